@@ -1,0 +1,105 @@
+package dev.sarm.backend;
+
+import static dev.sarm.tensor.InvalidInputException.require;
+
+import dev.sarm.spi.Device;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Owns memory and kernels on a device, and keeps them alive during the calls that use them. */
+final class Arena {
+    private final Device device;
+
+    /** Stands for the device itself, which every resource holds open. */
+    private final Resource connection;
+
+    private final @Nullable Arena parent;
+    private final List<Resource> resources = new ArrayList<>();
+    private final List<Arena> children = new ArrayList<>();
+    private volatile boolean closed;
+
+    Arena(Device device) {
+        this(device, new Resource(device::close), null);
+    }
+
+    private Arena(Device device, Resource connection, @Nullable Arena parent) {
+        this.device = device;
+        this.connection = connection;
+        this.parent = parent;
+    }
+
+    record Owned<T>(T value, Resource resource) {}
+
+    synchronized Arena child() {
+        requireOpen();
+        Arena child = new Arena(device, connection, this);
+        children.add(child);
+        return child;
+    }
+
+    synchronized <T> Owned<T> own(Supplier<T> create, Consumer<T> release) {
+        requireOpen();
+        T value = create.get();
+        connection.enter();
+        Resource resource = new Resource(() -> {
+            release.accept(value);
+            connection.leave();
+        });
+        resources.add(resource);
+        return new Owned<>(value, resource);
+    }
+
+    /** Runs an operation that uses the matrices, none of which can be freed meanwhile. */
+    void run(Runnable operation, Matrix... operands) {
+        requireOpen();
+        int entered = 0;
+        try {
+            for (; entered < operands.length; entered++) {
+                require(operands[entered].device.equals(device), "the matrix belongs to another workspace");
+                operands[entered].resource.enter();
+            }
+            operation.run();
+        } finally {
+            while (entered > 0) {
+                operands[--entered].resource.leave();
+            }
+        }
+    }
+
+    /** As {@link #run(Runnable, Matrix...)}, for an operation that also uses a kernel or a quantized matrix. */
+    void run(Resource used, Runnable operation, Matrix... operands) {
+        used.enter();
+        try {
+            run(operation, operands);
+        } finally {
+            used.leave();
+        }
+    }
+
+    private void requireOpen() {
+        if (closed) {
+            throw new IllegalStateException("the workspace is closed");
+        }
+    }
+
+    void close() {
+        List<Arena> open;
+        synchronized (this) {
+            closed = true;
+            open = List.copyOf(children);
+            resources.forEach(Resource::close);
+            resources.clear();
+        }
+        open.forEach(Arena::close);
+        if (parent == null) {
+            connection.close();
+        } else {
+            synchronized (parent) {
+                parent.children.remove(this);
+            }
+        }
+    }
+}

@@ -1,0 +1,338 @@
+package dev.sarm.backend;
+
+import static dev.sarm.tensor.InvalidInputException.require;
+
+import dev.sarm.ops.Binary;
+import dev.sarm.ops.Convolution;
+import dev.sarm.ops.Product;
+import dev.sarm.ops.Reduction;
+import dev.sarm.ops.Unary;
+import dev.sarm.spi.Device;
+import dev.sarm.spi.Kernel;
+import dev.sarm.spi.Memory;
+import dev.sarm.spi.ThreadBudget;
+import dev.sarm.spi.View;
+import dev.sarm.tensor.DType;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
+import java.nio.Buffer;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.IntConsumer;
+
+/**
+ * Matrices that stay resident on a backend, and the operations on them. Every operation writes into a given
+ * destination, which must not overlap an input unless the method says so.
+ *
+ * <p>Closing frees everything that the workspace and its scopes made; any use after that throws. Several threads may
+ * share a workspace if they write to different memory.
+ */
+public final class Workspace implements AutoCloseable {
+    private final Device device;
+    private final DType dtype;
+    private final Arena arena;
+
+    Workspace(Device device, DType dtype) {
+        this(device, dtype, new Arena(device));
+    }
+
+    private Workspace(Device device, DType dtype, Arena arena) {
+        this.device = device;
+        this.dtype = dtype;
+        this.arena = arena;
+    }
+
+    /** A workspace for temporary matrices: it can use this one's, and closing it frees only its own. */
+    public Workspace scope() {
+        return new Workspace(device, dtype, arena.child());
+    }
+
+    public DType dtype() {
+        return dtype;
+    }
+
+    /** How many rows of this length the backend likes in one block. It does not depend on the thread count. */
+    public int blockRows(int columns) {
+        return device.blockRows(columns);
+    }
+
+    /** The bytes that an algorithm may plan to keep resident. */
+    public long memoryBudget() {
+        return device.memoryBudget();
+    }
+
+    /**
+     * Runs tasks 0 to {@code tasks} − 1 within the thread budget. Operations inside a task stay on its thread.
+     *
+     * @throws CancellationException if the caller is interrupted
+     */
+    public void parallel(int tasks, IntConsumer task) {
+        if (tasks == 1) {
+            task.accept(0); // Leaves the cores to the operations inside.
+        } else {
+            ThreadBudget.run(device.threads(), tasks, task);
+        }
+    }
+
+    /** A new matrix of zeros. */
+    public Matrix zeros(int rows, int columns) {
+        int size = Shape.of(rows, columns).size();
+        require(size > 0, "a matrix needs at least one row and one column");
+        Arena.Owned<Memory> memory = arena.own(() -> device.allocate(size), device::free);
+        return new Matrix(device, memory.resource(), View.dense(memory.value(), rows, columns), 0);
+    }
+
+    /** A new matrix with a row for each entry of the tensor's first axis. */
+    public Matrix upload(Tensor tensor) {
+        int columns = tensor.shape().rowShape().size();
+        Matrix matrix = zeros(tensor.shape().extent(0), columns);
+        upload(tensor, matrix);
+        return matrix;
+    }
+
+    /** A new matrix of one row. */
+    public Matrix row(double... values) {
+        return upload(Tensor.of(values, 1, values.length));
+    }
+
+    /** Overwrites a matrix with a tensor of as many values. */
+    public void upload(Tensor tensor, Matrix target) {
+        require(tensor.shape().size() == target.view.size(), "%s does not fit a %s matrix", tensor, target);
+        arena.run(() -> device.upload(tensor.values(), target.view), target);
+    }
+
+    public Tensor download(Matrix source) {
+        return Tensor.build(dtype, Shape.of(source.rows(), source.columns()), values -> download(source, values, 0));
+    }
+
+    /** Writes a matrix into a float or double buffer, from the given index on. */
+    public void download(Matrix source, Buffer target, int index) {
+        require(
+                target instanceof FloatBuffer || target instanceof DoubleBuffer,
+                "the buffer must hold floats or doubles");
+        Buffer part = target.slice(index, source.view.size());
+        arena.run(() -> device.download(source.view, part), source);
+    }
+
+    public void fill(double value, Matrix out) {
+        arena.run(() -> device.fill(value, out.view), out);
+    }
+
+    /** out = function(in), perhaps in place. */
+    public void map(Unary function, Matrix in, Matrix out) {
+        out.requireShape(in.rows(), in.columns());
+        out.requireApartOrSame(in);
+        arena.run(() -> device.map(function, in.view, out.view), in, out);
+    }
+
+    /** out = function(a, b), perhaps in place. A {@code b} of one row, one column or one value is repeated to fit. */
+    public void zip(Binary function, Matrix a, Matrix b, Matrix out) {
+        out.requireShape(a.rows(), a.columns());
+        b.requireShape(b.rows() == 1 ? 1 : a.rows(), b.columns() == 1 ? 1 : a.columns());
+        out.requireApartOrSame(a);
+        out.requireApartOrSame(b);
+        View repeated = b.rows() == a.rows() ? b.view : new View(b.view.start(), a.rows(), b.columns(), 0);
+        arena.run(() -> device.zip(function, a.view, repeated, out.view), a, b, out);
+    }
+
+    /** out = α a + β out, perhaps in place. With β = 0 the old output is ignored, even if it is NaN. */
+    public void addScaled(double alpha, Matrix a, double beta, Matrix out) {
+        out.requireShape(a.rows(), a.columns());
+        out.requireApartOrSame(a);
+        arena.run(() -> device.addScaled(alpha, a.view, beta, out.view), a, out);
+    }
+
+    public void copy(Matrix source, Matrix out) {
+        addScaled(1, source, 0, out);
+    }
+
+    /** Reduces each row to one value, giving a column. */
+    public void reduceRows(Reduction function, Matrix in, Matrix out) {
+        out.requireShape(in.rows(), 1);
+        out.requireApartFrom(in);
+        arena.run(() -> device.reduceRows(function, in.view, out.view), in, out);
+    }
+
+    /** Reduces each column to one value, giving a row. */
+    public void reduceColumns(Reduction function, Matrix in, Matrix out) {
+        out.requireShape(1, in.columns());
+        out.requireApartFrom(in);
+        arena.run(() -> device.reduceColumns(function, in.view, out.view), in, out);
+    }
+
+    /** The column of the first largest value in each row. */
+    public int[] argMax(Matrix in) {
+        int[][] result = new int[1][];
+        arena.run(() -> result[0] = device.argMax(in.view), in);
+        return result[0];
+    }
+
+    /** out[i] = source[rows[i]], or zeros where rows[i] is -1. */
+    public void gather(Matrix source, int[] rows, Matrix out) {
+        out.requireShape(rows.length, source.columns());
+        out.requireApartFrom(source);
+        int[] checked = checkedRows(rows, source);
+        arena.run(() -> device.gather(source.view, checked, out.view), source, out);
+    }
+
+    /** out[rows[i]] += source[i] in the order of i, skipping each rows[i] of -1. */
+    public void scatterAdd(Matrix source, int[] rows, Matrix out) {
+        source.requireShape(rows.length, out.columns());
+        out.requireApartFrom(source);
+        int[] checked = checkedRows(rows, out);
+        arena.run(() -> device.scatterAdd(source.view, checked, out.view), source, out);
+    }
+
+    private static int[] checkedRows(int[] rows, Matrix matrix) {
+        int[] copy = rows.clone();
+        for (int row : copy) {
+            if (row != -1) {
+                Objects.checkIndex(row, matrix.rows());
+            }
+        }
+        return copy;
+    }
+
+    /** c = α op(a) op(b) + β c. With β = 0 the old c is ignored. */
+    public void gemm(Product product, double alpha, Matrix a, Matrix b, double beta, Matrix c) {
+        int depth = product.transposesA() ? a.rows() : a.columns();
+        require(
+                depth == (product.transposesB() ? b.columns() : b.rows()),
+                "cannot form %s of %s and %s",
+                product,
+                a,
+                b);
+        c.requireShape(product.transposesA() ? a.columns() : a.rows(), product.transposesB() ? b.rows() : b.columns());
+        c.requireApartFrom(a);
+        c.requireApartFrom(b);
+        arena.run(() -> device.gemm(product, alpha, a.view, b.view, beta, c.view), a, b, c);
+    }
+
+    /** A new matrix that holds op(a) op(b). */
+    public Matrix multiply(Product product, Matrix a, Matrix b) {
+        Matrix c =
+                zeros(product.transposesA() ? a.columns() : a.rows(), product.transposesB() ? b.rows() : b.columns());
+        gemm(product, 1, a, b, 0, c);
+        return c;
+    }
+
+    /** c = α aᵀa + β c, for a symmetric c. Both triangles are written. */
+    public void syrk(double alpha, Matrix a, double beta, Matrix c) {
+        c.requireShape(a.columns(), a.columns());
+        c.requireApartFrom(a);
+        arena.run(() -> device.syrk(alpha, a.view, beta, c.view), a, c);
+    }
+
+    /**
+     * Replaces a symmetric matrix by the lower triangular L for which it equals L Lᵀ.
+     *
+     * @throws ArithmeticException if the matrix is not positive definite
+     */
+    public void cholesky(Matrix a) {
+        a.requireShape(a.rows(), a.rows());
+        arena.run(
+                () -> {
+                    if (!device.cholesky(a.view)) {
+                        throw new ArithmeticException("the " + a + " matrix is not positive definite");
+                    }
+                },
+                a);
+    }
+
+    /** Replaces b by the x that solves L Lᵀ x = b, for a factor L from {@link #cholesky}. */
+    public void choleskySolve(Matrix factor, Matrix b) {
+        factor.requireShape(b.rows(), b.rows());
+        b.requireApartFrom(factor);
+        arena.run(() -> device.choleskySolve(factor.view, b.view), factor, b);
+    }
+
+    /**
+     * The eigenvalues of a symmetric matrix as a row, largest first, and its unit eigenvectors as rows. The entry of
+     * largest magnitude in each vector is positive.
+     *
+     * @throws ArithmeticException if the matrix is not finite
+     */
+    public void eigen(Matrix a, Matrix values, Matrix vectors) {
+        a.requireShape(a.rows(), a.rows());
+        values.requireShape(1, a.rows());
+        vectors.requireShape(a.rows(), a.rows());
+        values.requireApartFrom(a);
+        vectors.requireApartFrom(a);
+        vectors.requireApartFrom(values);
+        arena.run(() -> device.eigen(a.view, values.view, vectors.view), a, values, vectors);
+    }
+
+    /** The DFT of each row as a real (height, width) map: (height, width / 2 + 1) pairs of real and imaginary parts. */
+    public void fft(int height, int width, Matrix maps, Matrix spectra) {
+        requireSpectra(height, width, maps, spectra);
+        arena.run(() -> device.fft(height, width, maps.view, spectra.view), maps, spectra);
+    }
+
+    /** The inverse of {@link #fft}, divided by height · width. */
+    public void inverseFft(int height, int width, Matrix spectra, Matrix maps) {
+        requireSpectra(height, width, maps, spectra);
+        arena.run(() -> device.inverseFft(height, width, spectra.view, maps.view), maps, spectra);
+    }
+
+    private static void requireSpectra(int height, int width, Matrix maps, Matrix spectra) {
+        maps.requireShape(spectra.rows(), Shape.of(height, width).size());
+        spectra.requireShape(maps.rows(), Shape.of(height, width / 2 + 1, 2).size());
+        maps.requireApartFrom(spectra);
+    }
+
+    /** A copy of a finite matrix that takes one byte a value. */
+    public QuantizedMatrix quantize(Matrix source) {
+        int rows = source.rows();
+        int columns = source.columns();
+        Arena.Owned<Memory> bytes = arena.own(() -> device.allocateBytes(rows * columns), device::free);
+        Matrix low = zeros(1, columns);
+        Matrix step = zeros(1, columns);
+        reduceColumns(Reduction.MIN, source, low);
+        reduceColumns(Reduction.MAX, source, step);
+        addScaled(-1.0 / 255, low, 1.0 / 255, step);
+        try (Workspace scope = scope()) {
+            Matrix inverse = scope.zeros(1, columns);
+            map(Unary.RECIPROCAL_OR_ZERO, step, inverse);
+            arena.run(
+                    bytes.resource(),
+                    () -> device.quantize(source.view, low.view, inverse.view, bytes.value()),
+                    source,
+                    low,
+                    inverse);
+        }
+        return out -> {
+            out.requireShape(rows, columns);
+            arena.run(
+                    bytes.resource(),
+                    () -> device.dequantize(bytes.value(), low.view, step.view, out.view),
+                    low,
+                    step,
+                    out);
+        };
+    }
+
+    /** Prepares a convolution of matrices with one image in each row. */
+    public Transform prepare(Convolution convolution) {
+        Arena.Owned<Optional<Kernel>> fused =
+                arena.own(() -> device.prepare(convolution), kernel -> kernel.ifPresent(Kernel::close));
+        Transform unchecked = fused.value()
+                .<Transform>map(kernel ->
+                        (in, out) -> arena.run(fused.resource(), () -> kernel.run(in.view, out.view), in, out))
+                .orElseGet(() -> new ComposedConvolution(this, convolution));
+        int inputSize = convolution.input().size();
+        int outputSize = convolution.output().size();
+        return (in, out) -> {
+            in.requireShape(in.rows(), inputSize);
+            out.requireShape(in.rows(), outputSize);
+            out.requireApartFrom(in);
+            unchecked.apply(in, out);
+        };
+    }
+
+    @Override
+    public void close() {
+        arena.close();
+    }
+}

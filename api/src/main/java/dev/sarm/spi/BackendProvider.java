@@ -1,0 +1,25 @@
+package dev.sarm.spi;
+
+import dev.sarm.tensor.DType;
+import java.util.Optional;
+
+/** A backend, found through {@link java.util.ServiceLoader}. Its constructor must be cheap and must not fail. */
+public interface BackendProvider {
+    /** The name that users ask for. */
+    String name();
+
+    /** The default backend is the available one of highest rank. One of negative rank runs only by name. */
+    int rank();
+
+    /** Why the backend cannot run here, or nothing if it can. This may load libraries. */
+    Optional<String> unavailableReason();
+
+    /** What an available backend runs on, such as its instruction set. */
+    String description();
+
+    /** Opens an available backend, to compute in one precision on at most so many threads. */
+    Device open(DType dtype, int threads);
+
+    /** The bytes that all its devices now hold outside the Java heap. */
+    long offHeapBytes();
+}

@@ -1,0 +1,90 @@
+package dev.sarm.spi;
+
+import dev.sarm.ops.Binary;
+import dev.sarm.ops.Convolution;
+import dev.sarm.ops.Product;
+import dev.sarm.ops.Reduction;
+import dev.sarm.ops.Unary;
+import java.nio.Buffer;
+import java.util.Optional;
+
+/**
+ * The operations of one backend in one precision. Values stay in the device's memory between calls, and only
+ * {@link #download}, {@link #argMax} and the factorisations need to wait for earlier calls to finish.
+ *
+ * <p>The methods of {@code Workspace} with the same names give each operation's meaning. Views are never empty. Calls
+ * may come from several threads, and a result must not depend on how many.
+ */
+public interface Device extends AutoCloseable {
+    /** How many blocks are worth working on at once: 1 for a GPU. */
+    int threads();
+
+    /** How many rows of this length suit one block: cache-sized on a CPU, card-filling on a GPU. */
+    int blockRows(int columns);
+
+    /** The bytes that a caller may plan to keep resident. */
+    long memoryBudget();
+
+    /** Zeroed memory for so many values. Throws {@link OutOfMemoryError} if there is none. */
+    Memory allocate(int count);
+
+    /** Memory for {@link #quantize}, whose elements are single bytes. */
+    Memory allocateBytes(int count);
+
+    void free(Memory memory);
+
+    /** Reads a float or double buffer from index 0, converting its precision. */
+    void upload(Buffer source, View target);
+
+    /** Writes a float or double buffer from index 0, converting the precision. */
+    void download(View source, Buffer target);
+
+    void fill(double value, View out);
+
+    void map(Unary function, View in, View out);
+
+    /** {@code b} has the rows of {@code a}, perhaps through a stride of 0, and either its columns or one. */
+    void zip(Binary function, View a, View b, View out);
+
+    void addScaled(double alpha, View a, double beta, View out);
+
+    void reduceRows(Reduction function, View in, View out);
+
+    void reduceColumns(Reduction function, View in, View out);
+
+    int[] argMax(View in);
+
+    void gather(View source, int[] rows, View out);
+
+    void scatterAdd(View source, int[] rows, View out);
+
+    /** bytes = round((in − low) · inverseStep), for values that this brings into 0 to 255. Both factors are rows. */
+    void quantize(View in, View low, View inverseStep, Memory bytes);
+
+    /** out = bytes · step + low. Both factors are rows. */
+    void dequantize(Memory bytes, View low, View step, View out);
+
+    void gemm(Product product, double alpha, View a, View b, double beta, View c);
+
+    void syrk(double alpha, View a, double beta, View c);
+
+    /** Returns false, and leaves the matrix as it was, if it is not positive definite. */
+    boolean cholesky(View a);
+
+    void choleskySolve(View factor, View b);
+
+    void eigen(View a, View values, View vectors);
+
+    void fft(int height, int width, View maps, View spectra);
+
+    void inverseFft(int height, int width, View spectra, View maps);
+
+    /** The fused kernel, or nothing to have it composed from the primitives. */
+    default Optional<Kernel> prepare(Convolution convolution) {
+        return Optional.empty();
+    }
+
+    /** Frees what the device itself holds. All memory and kernels were freed before. */
+    @Override
+    void close();
+}

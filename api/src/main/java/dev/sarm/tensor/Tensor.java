@@ -1,0 +1,140 @@
+package dev.sarm.tensor;
+
+import static dev.sarm.tensor.InvalidInputException.require;
+
+import java.nio.Buffer;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An immutable row-major array of float32 or float64 values on the heap, safe to share between threads.
+ *
+ * <p>Samples and atoms are rows. Images are (n, height, width, channels).
+ */
+public final class Tensor {
+    private final Shape shape;
+    private final Buffer values;
+
+    private Tensor(Shape shape, Buffer values) {
+        require(
+                shape.size() == values.limit(),
+                "shape %s needs %s values, but there are %s",
+                shape,
+                shape.size(),
+                values.limit());
+        this.shape = shape;
+        this.values = values;
+    }
+
+    /** A float32 tensor with a copy of the values. */
+    public static Tensor of(float[] values, int... extents) {
+        return new Tensor(Shape.of(extents), FloatBuffer.wrap(values.clone()));
+    }
+
+    /** A float64 tensor with a copy of the values. */
+    public static Tensor of(double[] values, int... extents) {
+        return new Tensor(Shape.of(extents), DoubleBuffer.wrap(values.clone()));
+    }
+
+    /** A tensor written in place, with no copy. The writer gets a zeroed buffer of the dtype and must not keep it. */
+    public static Tensor build(DType dtype, Shape shape, Consumer<Buffer> writer) {
+        Buffer values = dtype.allocate(shape.size());
+        writer.accept(values.duplicate());
+        return new Tensor(shape, values);
+    }
+
+    public DType dtype() {
+        return values instanceof FloatBuffer ? DType.FLOAT32 : DType.FLOAT64;
+    }
+
+    public Shape shape() {
+        return shape;
+    }
+
+    /** The value at one index for each axis. */
+    public double get(int... index) {
+        require(index.length == shape.rank(), "shape %s needs %s indices, not %s", shape, shape.rank(), index.length);
+        int flat = 0;
+        for (int axis = 0; axis < index.length; axis++) {
+            flat = flat * shape.extent(axis) + Objects.checkIndex(index[axis], shape.extent(axis));
+        }
+        return values instanceof FloatBuffer floats ? floats.get(flat) : ((DoubleBuffer) values).get(flat);
+    }
+
+    /** A read-only {@link FloatBuffer} or {@link DoubleBuffer} over the values. */
+    public Buffer values() {
+        return values instanceof FloatBuffer floats
+                ? floats.asReadOnlyBuffer()
+                : ((DoubleBuffer) values).asReadOnlyBuffer();
+    }
+
+    public float[] toFloatArray() {
+        float[] copy = new float[shape.size()];
+        Buffers.copy(values, 0, FloatBuffer.wrap(copy), 0, copy.length);
+        return copy;
+    }
+
+    public double[] toDoubleArray() {
+        double[] copy = new double[shape.size()];
+        Buffers.copy(values, 0, DoubleBuffer.wrap(copy), 0, copy.length);
+        return copy;
+    }
+
+    /** The same values under another shape, with no copy. */
+    public Tensor reshape(int... extents) {
+        return new Tensor(Shape.of(extents), values);
+    }
+
+    /** {@code count} entries of the first axis from {@code first} on, with no copy. */
+    public Tensor rows(int first, int count) {
+        Shape row = shape.rowShape();
+        Objects.checkFromIndexSize(first, count, shape.extent(0));
+        return new Tensor(row.times(count), values.slice(first * row.size(), count * row.size()));
+    }
+
+    /** The values in the given precision. */
+    public Tensor as(DType dtype) {
+        return dtype == dtype()
+                ? this
+                : build(dtype, shape, target -> Buffers.copy(values, 0, target, 0, shape.size()));
+    }
+
+    /** The row-major position of the first NaN or infinity, or -1. */
+    public int firstNonFinite() {
+        int size = shape.size();
+        if (values instanceof FloatBuffer floats) {
+            float[] array = floats.array();
+            for (int offset = floats.arrayOffset(), i = 0; i < size; i++) {
+                if (!Float.isFinite(array[offset + i])) {
+                    return i;
+                }
+            }
+        } else {
+            DoubleBuffer doubles = (DoubleBuffer) values;
+            for (int i = 0; i < size; i++) {
+                if (!Double.isFinite(doubles.get(i))) {
+                    return i;
+                }
+            }
+        }
+        return -1;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Tensor tensor && shape.equals(tensor.shape) && values.equals(tensor.values);
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(shape, dtype().bytes());
+    }
+
+    @Override
+    public String toString() {
+        return dtype() + " tensor " + shape;
+    }
+}
