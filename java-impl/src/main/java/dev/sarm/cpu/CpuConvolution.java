@@ -1,0 +1,179 @@
+package dev.sarm.cpu;
+
+import dev.sarm.ops.Convolution;
+import dev.sarm.spi.Kernel;
+import dev.sarm.spi.Memory;
+import dev.sarm.spi.ScratchPool;
+import dev.sarm.spi.ThreadBudget;
+import dev.sarm.spi.View;
+import dev.sarm.tensor.Tensor;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The fused convolution. An image goes through in bands of rows and panels of filters, and each panel is thresholded
+ * and pooled while it is still in cache, so the full map of responses never exists.
+ */
+final class CpuConvolution implements Kernel {
+    private final Convolution convolution;
+    private final CpuParts parts;
+    private final int threads;
+    private final Allocations memory;
+    private final FilterGeometry geometry;
+    private final Correlator correlator;
+    private final List<Memory> panels;
+    private final List<Memory> normPanels;
+    private final Memory thresholds;
+    private final int cellStride;
+    private final List<Optional<BandPooling>> poolings;
+    private final ScratchPool<Worker> workers = new ScratchPool<>(Worker::new);
+
+    private CpuConvolution(Convolution convolution, CpuParts parts, int threads, Allocations memory) {
+        this.convolution = convolution;
+        this.parts = parts;
+        this.threads = threads;
+        this.memory = memory;
+        geometry = FilterGeometry.of(convolution, parts.tiles().lanes());
+        correlator = cheapest(geometry, parts.tiles(), memory);
+        panels = pack(convolution.filters());
+        normPanels = convolution.normShare() == 0 ? List.of() : pack(convolution.normFilters());
+        cellStride = panels.size() * geometry.panelWidth();
+        thresholds = memory.copyOf(Arrays.copyOf(convolution.thresholds().toDoubleArray(), cellStride));
+        poolings = BandPooling.plan(convolution.pooling(), geometry, correlator, cellStride, memory);
+    }
+
+    static Kernel prepare(Convolution convolution, CpuParts parts, int threads) {
+        Allocations memory = new Allocations(parts);
+        try {
+            return new CpuConvolution(convolution, parts, threads, memory);
+        } catch (RuntimeException | Error failure) {
+            memory.close();
+            throw failure;
+        }
+    }
+
+    private static Correlator cheapest(FilterGeometry geometry, TileKernels kernels, Allocations memory) {
+        int points = WinogradCorrelator.cost(geometry, 6) <= WinogradCorrelator.cost(geometry, 8) ? 6 : 8;
+        return WinogradCorrelator.cost(geometry, points) < DirectCorrelator.cost(geometry)
+                ? new WinogradCorrelator(geometry, points, kernels, memory)
+                : new DirectCorrelator(geometry, kernels, memory);
+    }
+
+    private List<Memory> pack(Tensor filters) {
+        int count = filters.shape().extent(0);
+        List<Memory> packed = new ArrayList<>();
+        for (int first = 0; first < count; first += geometry.panelWidth()) {
+            Tensor panel = filters.rows(first, Math.min(geometry.panelWidth(), count - first));
+            packed.add(memory.copyOf(correlator.pack(panel.toDoubleArray())));
+        }
+        return packed;
+    }
+
+    @Override
+    public void run(View input, View output) {
+        ThreadBudget.run(
+                threads,
+                input.rows(),
+                image -> workers.use(worker -> worker.convolve(
+                        input.row(image).start(), output.row(image).start())));
+    }
+
+    @Override
+    public void close() {
+        memory.close();
+    }
+
+    /** The working memory of one thread. */
+    private final class Worker {
+        private final TileKernels kernels = parts.tiles();
+        private final int width = geometry.panelWidth();
+        private final int pixelSlots = correlator.bandRows() * correlator.outputPitch() + TileKernels.ROW_SLACK;
+        private final int cells = convolution.pooling().rows().size()
+                * convolution.pooling().columns().size();
+        private final int filters = convolution.filters().shape().extent(0);
+        private final Memory planes = memory.zeros(geometry.planes(), correlator.planeStride());
+        private final Correlator.Band band = correlator.newBand(memory, planes);
+        private final Memory panel = memory.zeros(pixelSlots, width);
+        private final Memory squares = memory.zeros(pixelSlots, geometry.lanes());
+        private final Memory norms = memory.zeros(pixelSlots);
+        private final Memory lines = memory.zeros(
+                poolings.stream()
+                        .flatMap(Optional::stream)
+                        .mapToInt(pooling -> pooling.down().windows())
+                        .max()
+                        .orElse(0),
+                geometry.width(),
+                width);
+        private final Memory pooled = memory.zeros(cells, cellStride);
+
+        void convolve(Memory image, Memory out) {
+            View rows = View.dense(image, geometry.height(), geometry.width() * geometry.channels());
+            for (int index = 0; index < poolings.size(); index++) {
+                Optional<BandPooling> pooling = poolings.get(index);
+                if (pooling.isPresent()) {
+                    convolveBand(rows, index * correlator.bandRows(), pooling.get());
+                }
+            }
+            kernels.finish(
+                    new View(pooled, cells, filters, cellStride),
+                    convolution.rootOffset().orElse(-1),
+                    View.dense(out, cells, filters));
+        }
+
+        private void convolveBand(View image, int top, BandPooling pooling) {
+            int rows = Math.min(correlator.bandRows(), geometry.height() - top);
+            int pixels = (rows - 1) * correlator.outputPitch() + geometry.width();
+            stage(image, top);
+            band.begin(rows);
+            for (Memory weights : normPanels) {
+                band.respond(weights, panel);
+                kernels.addSquares(panel, pixels, width, squares);
+            }
+            if (!normPanels.isEmpty()) {
+                kernels.takeNorms(squares, pixels, convolution.normShare(), norms);
+            }
+            Memory target = pooled.plus(pooling.firstCell() * pooling.across().targetBatch());
+            for (int index = 0; index < panels.size(); index++) {
+                band.respond(panels.get(index), panel);
+                kernels.threshold(panel, pixels, width, thresholds.plus(index * width), norms);
+                kernels.pool(pooling.down(), panel, lines);
+                kernels.pool(pooling.across(), lines, target.plus(index * width));
+            }
+        }
+
+        /** Copies the rows that a band reads into the planes. The margins at the sides are never written. */
+        private void stage(View image, int top) {
+            int first = top - geometry.margin();
+            int count = correlator.bandRows() + geometry.side() - 1;
+            int from = Math.max(0, -first);
+            int to = Math.min(count, geometry.height() - first);
+            if (poolings.size() > 1) {
+                clearRows(0, from);
+                clearRows(to, count);
+            }
+            Memory start = planes.plus((from * correlator.inputPitch() + geometry.margin()) * geometry.lanes());
+            kernels.spread(
+                    image.rows(first + from, to - from),
+                    geometry.channels(),
+                    start,
+                    correlator.inputPitch(),
+                    correlator.planeStride());
+        }
+
+        private void clearRows(int from, int to) {
+            int row = correlator.inputPitch() * geometry.lanes();
+            if (to > from) {
+                parts.elements()
+                        .fill(
+                                0,
+                                new View(
+                                        planes.plus(from * row),
+                                        geometry.planes(),
+                                        (to - from) * row,
+                                        correlator.planeStride()));
+            }
+        }
+    }
+}

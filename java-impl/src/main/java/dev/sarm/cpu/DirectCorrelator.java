@@ -1,0 +1,100 @@
+package dev.sarm.cpu;
+
+import dev.sarm.spi.Counts;
+import dev.sarm.spi.Memory;
+import dev.sarm.tensor.Shape;
+import java.util.stream.IntStream;
+
+/**
+ * Correlation as one product for each panel. A band is treated as one long row of pixels, in which each image row
+ * shares its right padding with the left padding of the next; the responses at padding pixels are ignored.
+ */
+final class DirectCorrelator implements Correlator {
+    /** Keeps a panel within the second-level cache. */
+    private static final int BAND_PIXELS = 1024;
+
+    private final FilterGeometry geometry;
+    private final TileKernels kernels;
+    private final int pitch;
+    private final int bandRows;
+    private final int planeStride;
+    private final Memory offsets;
+
+    DirectCorrelator(FilterGeometry geometry, TileKernels kernels, Allocations memory) {
+        this.geometry = geometry;
+        this.kernels = kernels;
+        int side = geometry.side();
+        pitch = pitch(geometry);
+        bandRows = Counts.evenSize(geometry.height(), Math.max(side, BAND_PIXELS / pitch));
+        planeStride = Shape.of(bandRows + side, pitch + TileKernels.ROW_SLACK, geometry.lanes())
+                .size();
+        offsets = memory.copyOf(IntStream.range(0, geometry.filterSize())
+                .map(k -> {
+                    int tap = k / geometry.channels();
+                    return (tap / side * pitch + tap % side) * geometry.lanes()
+                            + geometry.channelOffset(k % geometry.channels(), planeStride);
+                })
+                .toArray());
+    }
+
+    private static int pitch(FilterGeometry geometry) {
+        return geometry.width() + geometry.side() / 2;
+    }
+
+    /** Vector operations for one image. */
+    static double cost(FilterGeometry geometry) {
+        return (double) geometry.height() * pitch(geometry) * geometry.filterSize() * geometry.responseVectors();
+    }
+
+    @Override
+    public int bandRows() {
+        return bandRows;
+    }
+
+    @Override
+    public int inputPitch() {
+        return pitch;
+    }
+
+    @Override
+    public int planeStride() {
+        return planeStride;
+    }
+
+    @Override
+    public int outputPitch() {
+        return pitch;
+    }
+
+    @Override
+    public double[] pack(double[] filters) {
+        int depth = geometry.filterSize();
+        double[] packed = new double[depth * geometry.panelWidth()];
+        for (int i = 0; i < filters.length; i++) {
+            packed[i % depth * geometry.panelWidth() + i / depth] = filters[i];
+        }
+        return packed;
+    }
+
+    @Override
+    public Band newBand(Allocations memory, Memory planes) {
+        return new Band() {
+            private int pixels;
+
+            @Override
+            public void begin(int rows) {
+                pixels = (rows - 1) * pitch + geometry.width();
+            }
+
+            @Override
+            public void respond(Memory weights, Memory panel) {
+                int width = geometry.panelWidth();
+                kernels.multiply(
+                        new PanelProduct(1, 0, pixels, geometry.filterSize(), offsets, width, width),
+                        planes,
+                        weights,
+                        panel);
+            }
+        };
+    }
+}

@@ -1,0 +1,43 @@
+package dev.sarm.jvm;
+
+import dev.sarm.cpu.Allocator;
+import dev.sarm.spi.Memory;
+import dev.sarm.spi.View;
+import java.nio.Buffer;
+import java.nio.FloatBuffer;
+
+/** Memory as arrays on the Java heap. */
+final class FloatHeap implements Allocator {
+    @Override
+    public Memory values(int count) {
+        return new HeapMemory(new float[count], 0);
+    }
+
+    @Override
+    public Memory bytes(int count) {
+        return new HeapMemory(new byte[count], 0);
+    }
+
+    @Override
+    public Memory ints(int[] table) {
+        return new HeapMemory(table.clone(), 0);
+    }
+
+    @Override
+    public void free(Memory memory) {
+        // The collector does it.
+    }
+
+    @Override
+    public Buffer buffer(Memory start, int count) {
+        return FloatBuffer.wrap(array(start)).slice(HeapMemory.offset(start), count);
+    }
+
+    static float[] array(Memory memory) {
+        return (float[]) ((HeapMemory) memory).array();
+    }
+
+    static float[] array(View view) {
+        return array(view.start());
+    }
+}
