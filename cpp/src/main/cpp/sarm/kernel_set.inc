@@ -1,0 +1,132 @@
+// Binds the templates to sarm::Kernels. Included once for each instruction set, inside its namespace.
+
+#include "vector.inc"
+// The rest depends on vector.inc.
+#include "elements.inc"
+#include "panels.inc"
+#include "product.inc"
+#include "winograd.inc"
+
+template <typename T>
+struct KernelSet final : Kernels {
+    static constexpr int L = kLanes<T>;
+
+    static const T* at(const void* start, Index offset = 0) { return static_cast<const T*>(start) + offset; }
+    static T* at(void* start, Index offset = 0) { return static_cast<T*>(start) + offset; }
+
+    int lanes() const override { return L; }
+
+    void fill(int rows, int columns, double value, void* out, int outStride) const override {
+        for (Index row = 0; row < rows; row++) {
+            T* values = at(out, row * outStride);
+            for (Index i = 0; i < columns; i++) values[i] = static_cast<T>(value);
+        }
+    }
+
+    void zip(Binary function, int rows, int columns, const void* a, int aStride, const void* b, int bStride,
+             bool bIsColumn, void* out, int outStride) const override {
+        for (Index row = 0; row < rows; row++) {
+            zipRow(function, columns, at(a, row * aStride), at(b, row * bStride), bIsColumn, at(out, row * outStride));
+        }
+    }
+
+    void addScaled(int rows, int columns, double alpha, const void* a, int aStride, double beta, void* out,
+                   int outStride) const override {
+        for (Index row = 0; row < rows; row++) {
+            addScaledRow(columns, static_cast<T>(alpha), at(a, row * aStride), static_cast<T>(beta),
+                         at(out, row * outStride));
+        }
+    }
+
+    void reduceRows(Reduction function, int rows, int columns, const void* in, int inStride, void* out,
+                    int outStride) const override {
+        for (Index row = 0; row < rows; row++)
+            *at(out, row * outStride) = reduceRow(function, columns, at(in, row * inStride));
+    }
+
+    void quantize(int rows, int columns, const void* in, int inStride, const void* low, const void* inverseStep,
+                  void* bytes) const override {
+        for (Index row = 0; row < rows; row++) {
+            quantizeRow(columns, at(in, row * inStride), at(low), at(inverseStep),
+                        static_cast<std::uint8_t*>(bytes) + row * columns);
+        }
+    }
+
+    void dequantize(int rows, int columns, const void* bytes, const void* low, const void* step, void* out,
+                    int outStride) const override {
+        for (Index row = 0; row < rows; row++) {
+            dequantizeRow(columns, static_cast<const std::uint8_t*>(bytes) + row * columns, at(low), at(step),
+                          at(out, row * outStride));
+        }
+    }
+
+    void spread(int rows, int width, int channels, const void* image, int imageStride, void* planes, int pitch,
+                int planeStride) const override {
+        for (Index y = 0; y < rows; y++)
+            spreadRow(width, channels, at(image, y * imageStride), at(planes, y * pitch * L), planeStride);
+    }
+
+    void multiply(int batches, int batchStride, int rows, int depth, const void* offsets, int width, int outStride,
+                  const void* planes, const void* weights, void* out) const override {
+        (width == L ? multiplyPanel<1, T> : multiplyPanel<2, T>)(batches, batchStride, rows, depth,
+                                                                 static_cast<const int*>(offsets), outStride,
+                                                                 at(planes), at(weights), at(out));
+    }
+
+    void transformInput(int points, int step, int rows, int columns, int planeCount, int pitch, int planeStride,
+                        int transformedStride, const void* planes, void* transformed) const override {
+        for (Index plane = 0; plane < planeCount; plane++) {
+            (points == 6 ? transformInputPlane<6, T>
+                         : transformInputPlane<8, T>)(step, rows, columns, pitch, Index{planeCount} * transformedStride,
+                                                      at(planes, plane * planeStride),
+                                                      at(transformed, plane * transformedStride));
+        }
+    }
+
+    void transformOutput(int points, int step, int rows, int columns, int productStride, int width,
+                         const void* products, void* panel) const override {
+        if (width == L) {
+            transformOutputPanel<1>(points, step, rows, columns, productStride, at(products), at(panel));
+        } else {
+            transformOutputPanel<2>(points, step, rows, columns, productStride, at(products), at(panel));
+        }
+    }
+
+    void addSquares(const void* panel, int pixels, int width, void* sums) const override {
+        addPanelSquares(at(panel), pixels, width, at(sums));
+    }
+
+    void takeNorms(void* sums, int pixels, double scale, void* norms) const override {
+        takePixelNorms(at(sums), pixels, static_cast<T>(scale), at(norms));
+    }
+
+    void threshold(void* panel, int pixels, int width, const void* thresholds, const void* norms) const override {
+        (width == L ? thresholdPanel<1, T> : thresholdPanel<2, T>)(at(panel), pixels, at(thresholds), at(norms));
+    }
+
+    void pool(bool maximum, bool accumulate, int windows, const void* table, const void* weights, int length,
+              int sourceStep, int targetStep, int batches, int sourceBatch, int targetBatch, const void* source,
+              void* target) const override {
+        for (Index batch = 0; batch < batches; batch++) {
+            (maximum ? poolWindows<true, T>
+                     : poolWindows<false, T>)(accumulate, windows, static_cast<const int*>(table), at(weights), length,
+                                              sourceStep, targetStep, at(source, batch * sourceBatch),
+                                              at(target, batch * targetBatch));
+        }
+    }
+
+    void finish(int cells, int filters, void* pooled, int pooledStride, double rootOffset, void* out) const override {
+        const Index runs = pooledStride == filters ? 1 : cells;
+        const Index length = Index{cells} * filters / runs;
+        for (Index run = 0; run < runs; run++) {
+            finishRun(length, at(pooled, run * pooledStride), static_cast<T>(rootOffset), at(out, run * length));
+        }
+        fill(cells, pooledStride, 0, pooled, pooledStride);
+    }
+};
+
+inline const Kernels* find(int valueBytes) {
+    static const KernelSet<float> single;
+    static const KernelSet<double> twice;
+    return valueBytes == sizeof(float) ? static_cast<const Kernels*>(&single) : &twice;
+}

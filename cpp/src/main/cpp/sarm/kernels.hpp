@@ -1,0 +1,48 @@
+// The kernels of the native backend. Each has the meaning of the Java method of the same name in
+// dev.sarm.cpu.ElementKernels or TileKernels. Java checks all arguments; strides count elements.
+#pragma once
+
+namespace sarm {
+
+// These follow the order of the Java enums.
+enum class Binary { Add, Subtract, Multiply, Divide, Max, Min };
+enum class Reduction { Sum, Norm, Max, Min, Peak };
+enum class InstructionSet { Portable, Avx2, Avx512 };
+
+// The kernels for one instruction set and precision. They hold no state.
+struct Kernels {
+    virtual int lanes() const = 0;
+
+    virtual void fill(int rows, int columns, double value, void* out, int outStride) const = 0;
+    virtual void zip(Binary function, int rows, int columns, const void* a, int aStride, const void* b, int bStride,
+                     bool bIsColumn, void* out, int outStride) const = 0;
+    virtual void addScaled(int rows, int columns, double alpha, const void* a, int aStride, double beta, void* out,
+                           int outStride) const = 0;
+    virtual void reduceRows(Reduction function, int rows, int columns, const void* in, int inStride, void* out,
+                            int outStride) const = 0;
+    virtual void quantize(int rows, int columns, const void* in, int inStride, const void* low, const void* inverseStep,
+                          void* bytes) const = 0;
+    virtual void dequantize(int rows, int columns, const void* bytes, const void* low, const void* step, void* out,
+                            int outStride) const = 0;
+
+    virtual void spread(int rows, int width, int channels, const void* image, int imageStride, void* planes, int pitch,
+                        int planeStride) const = 0;
+    virtual void multiply(int batches, int batchStride, int rows, int depth, const void* offsets, int width,
+                          int outStride, const void* planes, const void* weights, void* out) const = 0;
+    virtual void transformInput(int points, int step, int rows, int columns, int planeCount, int pitch, int planeStride,
+                                int transformedStride, const void* planes, void* transformed) const = 0;
+    virtual void transformOutput(int points, int step, int rows, int columns, int productStride, int width,
+                                 const void* products, void* panel) const = 0;
+    virtual void addSquares(const void* panel, int pixels, int width, void* sums) const = 0;
+    virtual void takeNorms(void* sums, int pixels, double scale, void* norms) const = 0;
+    virtual void threshold(void* panel, int pixels, int width, const void* thresholds, const void* norms) const = 0;
+    virtual void pool(bool maximum, bool accumulate, int windows, const void* table, const void* weights, int length,
+                      int sourceStep, int targetStep, int batches, int sourceBatch, int targetBatch, const void* source,
+                      void* target) const = 0;
+    virtual void finish(int cells, int filters, void* pooled, int pooledStride, double rootOffset, void* out) const = 0;
+
+protected:
+    ~Kernels() = default;
+};
+
+}  // namespace sarm

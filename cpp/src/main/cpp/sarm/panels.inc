@@ -1,0 +1,98 @@
+// What a convolution does around its products: staging, norms, thresholds and pooling.
+
+template <typename T>
+void spreadRow(int width, int channels, const T* in, T* out, Index planeStride) {
+    constexpr int L = kLanes<T>;
+    int channel = 0;
+    for (; channel + L <= channels; channel += L, out += planeStride) {
+        for (Index x = 0; x < width; x++) store(out + x * L, load(in + x * channels + channel));
+    }
+    for (; channel < channels; channel++, out++) {
+        for (Index x = 0; x < width; x++) out[x * L] = in[x * channels + channel];
+    }
+}
+
+template <typename T>
+void addPanelSquares(const T* panel, int pixels, int width, T* sums) {
+    constexpr int L = kLanes<T>;
+    for (int n = 0; n < width; n += L) {
+        for (Index pixel = 0; pixel < pixels; pixel++) {
+            const Vector<T> value = load(panel + pixel * width + n);
+            store(sums + pixel * L, load(sums + pixel * L) + value * value);
+        }
+    }
+}
+
+template <typename T>
+void takePixelNorms(T* sums, int pixels, T scale, T* norms) {
+    constexpr int L = kLanes<T>;
+#pragma omp simd
+    for (Index pixel = 0; pixel < pixels; pixel++) {
+        T total = 0;
+        SARM_UNROLL
+        for (int lane = 0; lane < L; lane++) total += sums[pixel * L + lane];
+        norms[pixel] = scale * std::sqrt(total);
+    }
+    std::memset(sums, 0, sizeof(T) * L * static_cast<std::size_t>(pixels));
+}
+
+template <int vectors, typename T>
+void thresholdPanel(T* panel, int pixels, const T* thresholds, const T* norms) {
+    constexpr int L = kLanes<T>;
+    Vector<T> fixed[vectors];
+    SARM_UNROLL
+    for (int n = 0; n < vectors; n++) fixed[n] = load(thresholds + n * L);
+    for (Index pixel = 0; pixel < pixels; pixel++, panel += vectors * L) {
+        const T norm = norms[pixel];
+        SARM_UNROLL
+        for (int n = 0; n < vectors; n++) {
+            store(panel + n * L, larger(load(panel + n * L) - fixed[n] - norm, Vector<T>{}));
+        }
+    }
+}
+
+template <bool maximum, int vectors, typename T>
+SARM_INLINE void poolVectors(bool accumulate, const T* weights, int taps, const T* in, Index step, T* out) {
+    constexpr int L = kLanes<T>;
+    Vector<T> pooled[vectors];
+    SARM_UNROLL
+    for (int n = 0; n < vectors; n++) pooled[n] = accumulate ? load(out + n * L) : Vector<T>{};
+    for (int tap = 0; tap < taps; tap++, in += step) {
+        SARM_UNROLL
+        for (int n = 0; n < vectors; n++) {
+            const Vector<T> term = weights[tap] * load(in + n * L);
+            pooled[n] = maximum ? larger(pooled[n], term) : pooled[n] + term;
+        }
+    }
+    SARM_UNROLL
+    for (int n = 0; n < vectors; n++) store(out + n * L, pooled[n]);
+}
+
+// One batch of a dev.sarm.cpu.PoolPass.
+template <bool maximum, typename T>
+void poolWindows(bool accumulate, int windows, const int* table, const T* weights, int length, Index sourceStep,
+                 Index targetStep, const T* source, T* target) {
+    constexpr int L = kLanes<T>;
+    for (int window = 0; window < windows; window++, table += 3, target += targetStep) {
+        const T* in = source + table[0] * sourceStep;
+        const int taps = table[1];
+        const T* first = weights + table[2];
+        int i = 0;
+        for (; i + 8 * L <= length; i += 8 * L)
+            poolVectors<maximum, 8>(accumulate, first, taps, in + i, sourceStep, target + i);
+        for (; i + 2 * L <= length; i += 2 * L)
+            poolVectors<maximum, 2>(accumulate, first, taps, in + i, sourceStep, target + i);
+        if (i < length) poolVectors<maximum, 1>(accumulate, first, taps, in + i, sourceStep, target + i);
+    }
+}
+
+template <typename T>
+void finishRun(Index count, const T* pooled, T rootOffset, T* out) {
+    if (rootOffset < 0) {
+        std::memcpy(out, pooled, sizeof(T) * static_cast<std::size_t>(count));
+        return;
+    }
+    const T floor = std::sqrt(rootOffset);
+#pragma omp simd
+    for (Index i = 0; i < count; i++) out[i] = std::sqrt(pooled[i] + rootOffset) - floor;
+}

@@ -1,0 +1,66 @@
+package dev.sarm.jni;
+
+import dev.sarm.cpu.Allocator;
+import dev.sarm.spi.Memory;
+import dev.sarm.tensor.DType;
+import java.nio.Buffer;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Memory outside the heap, freed explicitly and never by the collector. */
+final class NativeAllocator implements Allocator {
+    private static final AtomicLong LIVE_BYTES = new AtomicLong();
+
+    private final DType dtype;
+    private final Map<Memory, Long> sizes = new ConcurrentHashMap<>();
+
+    NativeAllocator(DType dtype) {
+        this.dtype = dtype;
+    }
+
+    static long liveBytes() {
+        return LIVE_BYTES.get();
+    }
+
+    @Override
+    public Memory values(int count) {
+        return allocate(count, dtype.bytes());
+    }
+
+    @Override
+    public Memory bytes(int count) {
+        return allocate(count, 1);
+    }
+
+    @Override
+    public Memory ints(int[] table) {
+        Memory memory = allocate(table.length, Integer.BYTES);
+        NativeMemory.buffer(memory, table.length).asIntBuffer().put(table);
+        return memory;
+    }
+
+    private Memory allocate(int count, int elementBytes) {
+        long bytes = (long) count * elementBytes;
+        long address = CppKernels.allocate(bytes);
+        if (address == 0) {
+            throw new OutOfMemoryError("cannot allocate " + bytes + " bytes outside the heap");
+        }
+        Memory memory = new NativeMemory(address, elementBytes);
+        sizes.put(memory, bytes);
+        LIVE_BYTES.addAndGet(bytes);
+        return memory;
+    }
+
+    @Override
+    public void free(Memory memory) {
+        LIVE_BYTES.addAndGet(-Objects.requireNonNull(sizes.remove(memory), "the memory was already freed"));
+        CppKernels.release(NativeMemory.address(memory));
+    }
+
+    @Override
+    public Buffer buffer(Memory start, int count) {
+        return dtype.view(NativeMemory.buffer(start, count));
+    }
+}

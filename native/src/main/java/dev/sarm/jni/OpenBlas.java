@@ -1,0 +1,95 @@
+package dev.sarm.jni;
+
+import static dev.sarm.jni.NativeMemory.doubles;
+import static dev.sarm.jni.NativeMemory.floats;
+
+import dev.sarm.cpu.LinearAlgebra;
+import dev.sarm.ops.Product;
+import dev.sarm.spi.View;
+import dev.sarm.tensor.DType;
+import org.bytedeco.openblas.global.openblas;
+
+/** Linear algebra from OpenBLAS, which runs single-threaded inside the thread budget. */
+record OpenBlas(DType dtype) implements LinearAlgebra {
+    /** LAPACK reads columns, so its upper triangle is the lower one of a row-major matrix. */
+    private static final byte LOWER = 'U';
+
+    static void load() {
+        // Its own threads would oversubscribe the cores, and overflow the JVM's small stacks in LAPACK.
+        openblas.blas_set_num_threads(1);
+    }
+
+    @Override
+    public void gemm(Product product, double alpha, View a, View b, double beta, View c) {
+        int opA = product.transposesA() ? openblas.CblasTrans : openblas.CblasNoTrans;
+        int opB = product.transposesB() ? openblas.CblasTrans : openblas.CblasNoTrans;
+        int depth = product.transposesA() ? a.rows() : a.columns();
+        if (dtype == DType.FLOAT32) {
+            openblas.cblas_sgemm(
+                    openblas.CblasRowMajor,
+                    opA,
+                    opB,
+                    c.rows(),
+                    c.columns(),
+                    depth,
+                    (float) alpha,
+                    floats(a.start()),
+                    a.stride(),
+                    floats(b.start()),
+                    b.stride(),
+                    (float) beta,
+                    floats(c.start()),
+                    c.stride());
+        } else {
+            openblas.cblas_dgemm(
+                    openblas.CblasRowMajor,
+                    opA,
+                    opB,
+                    c.rows(),
+                    c.columns(),
+                    depth,
+                    alpha,
+                    doubles(a.start()),
+                    a.stride(),
+                    doubles(b.start()),
+                    b.stride(),
+                    beta,
+                    doubles(c.start()),
+                    c.stride());
+        }
+    }
+
+    @Override
+    public boolean cholesky(double[] a, int n) {
+        return openblas.LAPACKE_dpotrf(openblas.LAPACK_COL_MAJOR, LOWER, n, a, n) == 0;
+    }
+
+    @Override
+    public void choleskySolve(double[] factor, int n, double[] b, int columns) {
+        for (int transpose : new int[] {openblas.CblasNoTrans, openblas.CblasTrans}) {
+            openblas.cblas_dtrsm(
+                    openblas.CblasRowMajor,
+                    openblas.CblasLeft,
+                    openblas.CblasLower,
+                    transpose,
+                    openblas.CblasNonUnit,
+                    n,
+                    columns,
+                    1,
+                    factor,
+                    n,
+                    b,
+                    columns);
+        }
+    }
+
+    @Override
+    public double[] eigen(double[] a, int n) {
+        double[] values = new double[n];
+        int status = openblas.LAPACKE_dsyevd(openblas.LAPACK_COL_MAJOR, (byte) 'V', LOWER, n, a, n, values);
+        if (status != 0) {
+            throw new ArithmeticException("the eigenvalues were not found: LAPACK's status is " + status);
+        }
+        return values;
+    }
+}
