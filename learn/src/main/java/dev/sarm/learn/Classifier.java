@@ -1,0 +1,158 @@
+package dev.sarm.learn;
+
+import dev.sarm.learn.data.Dataset;
+import dev.sarm.learn.data.Samples;
+import dev.sarm.learn.layer.Layer;
+import dev.sarm.learn.layer.LayerSpec;
+import dev.sarm.learn.support.Json;
+import dev.sarm.learn.support.Settings;
+import dev.sarm.learn.support.Weights;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+
+/**
+ * A fitted model: an immutable heap value, safe to share between threads, that runs on any backend. Each call opens and
+ * closes a workspace of its own; for many small calls, {@link #prepare} keeps the weights resident.
+ */
+public final class Classifier {
+    static final String HEAD = "head/";
+
+    private final Recipe recipe;
+    private final long seed;
+    private final Shape inputShape;
+    private final List<String> classes;
+    private final Map<String, Tensor> arrays;
+    private final List<Layer> layers = new ArrayList<>();
+    private final Optional<Options> options;
+
+    Classifier(
+            Recipe recipe,
+            long seed,
+            Shape inputShape,
+            List<String> classes,
+            Map<String, Tensor> arrays,
+            Optional<Options> options) {
+        this.recipe = recipe;
+        this.seed = seed;
+        this.inputShape = inputShape;
+        this.classes = List.copyOf(classes);
+        this.arrays = Collections.unmodifiableMap(new TreeMap<>(arrays));
+        this.options = options;
+        Shape shape = inputShape;
+        for (LayerSpec spec : recipe.layers()) {
+            Layer layer = spec.build(shape, new Weights(layerPrefix(layers.size()), arrays));
+            layers.add(layer);
+            shape = layer.output();
+        }
+        layers.add(recipe.head().build(shape, classes.size(), new Weights(HEAD, arrays)));
+    }
+
+    static String layerPrefix(int index) {
+        return "layer" + (index + 1) + "/";
+    }
+
+    /** Grey images with their single channel written out. */
+    static Shape canonical(Shape sample) {
+        return sample.rank() == 2 ? Shape.of(sample.extent(0), sample.extent(1), 1) : sample;
+    }
+
+    /** Rebuilds a model from its {@link #manifest} and {@link #arrays}, and refuses any that do not agree. */
+    public static Classifier restore(Map<String, Object> manifest, Map<String, Tensor> arrays) {
+        return Settings.read(manifest, "the manifest", settings -> {
+            Shape input = Shape.of(settings.list("input", Integer.class, "whole numbers").stream()
+                    .mapToInt(Integer::intValue)
+                    .toArray());
+            List<String> classes = settings.list("classes", String.class, "names");
+            settings.check(input.size() > 0, "the input has no values");
+            settings.check(
+                    classes.size() >= 2 && Set.copyOf(classes).size() == classes.size(),
+                    "the classes must be 2 or more distinct names");
+            return new Classifier(
+                    settings.object("recipe", Recipe::read),
+                    settings.longInteger("seed"),
+                    input,
+                    classes,
+                    arrays,
+                    Optional.empty());
+        });
+    }
+
+    /** All but the arrays, as JSON values: the input shape, the classes, the seed and the recipe. */
+    public Map<String, Object> manifest() {
+        Map<String, Object> manifest = new LinkedHashMap<>();
+        manifest.put("input", Arrays.stream(inputShape.extents()).boxed().toList());
+        manifest.put("classes", classes);
+        manifest.put("seed", seed);
+        manifest.put("recipe", Json.parse(recipe.toJson().getBytes(StandardCharsets.UTF_8), "the recipe"));
+        return manifest;
+    }
+
+    /** What was learned, by names such as {@code layer2/filters} and {@code head/weights}. */
+    public Map<String, Tensor> arrays() {
+        return arrays;
+    }
+
+    public Recipe recipe() {
+        return recipe;
+    }
+
+    public long seed() {
+        return seed;
+    }
+
+    /** The shape of one sample. Grey images have a last axis of 1, which samples may leave out. */
+    public Shape inputShape() {
+        return inputShape;
+    }
+
+    /** The names of the classes, in the order of the scores. */
+    public List<String> classes() {
+        return classes;
+    }
+
+    /** The same model, run with other options. A new model runs on the backend that fitted it, a loaded one on the preferred. */
+    public Classifier with(Options newOptions) {
+        return new Classifier(recipe, seed, inputShape, classes, arrays, Optional.of(newOptions));
+    }
+
+    /** Makes the weights resident until the predictor is closed. */
+    public Predictor prepare() {
+        return Predictor.open(inputShape, classes, layers, options.orElseGet(Options::defaults));
+    }
+
+    /** The class of each sample. */
+    public List<String> predict(Samples samples) {
+        return once(predictor -> predictor.predict(samples));
+    }
+
+    /** (samples, classes): the higher the score, the likelier the class. */
+    public Tensor scores(Samples samples) {
+        return once(predictor -> predictor.scores(samples));
+    }
+
+    /** (samples, features): what the head sees. */
+    public Tensor features(Samples samples) {
+        return once(predictor -> predictor.features(samples));
+    }
+
+    public Evaluation evaluate(Dataset test) {
+        return once(predictor -> predictor.evaluate(test));
+    }
+
+    private <T> T once(Function<Predictor, T> call) {
+        try (Predictor predictor = prepare()) {
+            return call.apply(predictor);
+        }
+    }
+}

@@ -1,0 +1,77 @@
+package dev.sarm.learn.data;
+
+import dev.sarm.tensor.InvalidInputException;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** The class of each sample. Classes are known by name; numbers come first in numeric order, then other text. */
+public final class Labels {
+    private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?");
+    private static final Comparator<String> ORDER = Comparator.<String>comparingDouble(
+                    name -> NUMBER.matcher(name).matches() ? Double.parseDouble(name) : Double.POSITIVE_INFINITY)
+            .thenComparing(Comparator.naturalOrder());
+
+    private final List<String> classes;
+    private final int[] indices;
+
+    private Labels(List<String> classes, int[] indices) {
+        this.classes = classes;
+        this.indices = indices;
+    }
+
+    public static Labels of(List<String> names) {
+        List<String> classes = names.stream().distinct().sorted(ORDER).toList();
+        Map<String, Integer> positions = positions(classes);
+        return new Labels(
+                classes,
+                names.stream()
+                        .mapToInt(name -> Objects.requireNonNull(positions.get(name)))
+                        .toArray());
+    }
+
+    public static Labels of(int... numbers) {
+        return of(Arrays.stream(numbers).mapToObj(Integer::toString).toList());
+    }
+
+    private static Map<String, Integer> positions(List<String> classes) {
+        return IntStream.range(0, classes.size()).boxed().collect(Collectors.toMap(classes::get, index -> index));
+    }
+
+    public int count() {
+        return indices.length;
+    }
+
+    /** The distinct names, in order. */
+    public List<String> classes() {
+        return classes;
+    }
+
+    /** The position in {@link #classes} of one sample's class. */
+    public int classOf(int sample) {
+        return indices[sample];
+    }
+
+    /** Each sample's position in a model's classes. Refuses a label that the model does not know. */
+    public int[] positionsIn(List<String> known) {
+        Map<String, Integer> positions = positions(known);
+        int[] translated = classes.stream()
+                .mapToInt(name -> {
+                    Integer position = positions.get(name);
+                    if (position == null) {
+                        throw new InvalidInputException("label '" + name + "' is not one of the " + known.size()
+                                + " classes of the training data ("
+                                + String.join(", ", known.subList(0, Math.min(10, known.size())))
+                                + (known.size() > 10 ? ", ...)" : ")"));
+                    }
+                    return position;
+                })
+                .toArray();
+        return Arrays.stream(indices).map(index -> translated[index]).toArray();
+    }
+}

@@ -1,0 +1,56 @@
+package dev.sarm.learn.data;
+
+import static dev.sarm.tensor.InvalidInputException.require;
+
+import dev.sarm.tensor.DType;
+import dev.sarm.tensor.InvalidInputException;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+
+/** Samples of one shape that can be read in any order, so that they need not all be in memory as floats. */
+public interface Samples {
+    int count();
+
+    /** The shape of one sample: (features), (height, width) or (height, width, channels). */
+    Shape shape();
+
+    /** The samples at these positions, stacked along the first axis. Several threads may call this at once. */
+    Tensor read(int[] positions);
+
+    /** One sample for each entry of the tensor's first axis. */
+    static Samples of(Tensor tensor) {
+        require(tensor.shape().rank() >= 2, "samples need a shape of (count, ...), not %s", tensor.shape());
+        return new TensorSamples(tensor);
+    }
+
+    /** As {@link #read}, in the given precision. Refuses NaN and infinity, naming the sample and the position. */
+    default Tensor readFinite(int[] positions, DType dtype) {
+        Tensor stored = read(positions);
+        Tensor batch = stored.as(dtype);
+        int bad = batch.firstNonFinite();
+        if (bad < 0) {
+            return batch;
+        }
+        int[] index = shape().extents();
+        int rest = bad;
+        for (int axis = index.length - 1; axis >= 0; axis--) {
+            index[axis] = rest % shape().extent(axis);
+            rest /= shape().extent(axis);
+        }
+        double value = stored.reshape(stored.shape().size()).get(bad);
+        throw new InvalidInputException(
+                "sample " + positions[rest] + " has " + value + " at position " + Arrays.toString(index)
+                        + " (counting from 0)" + (Double.isFinite(value) ? ", which is too large for " + dtype : ""));
+    }
+
+    /** Reads every sample once, so that NaN or infinity is refused before any long work. */
+    default void requireFinite(DType dtype) {
+        int batch = Math.max(1, (1 << 16) / Math.max(1, shape().size()));
+        for (int first = 0, rows; first < count(); first += rows) {
+            rows = Math.min(batch, count() - first);
+            readFinite(IntStream.range(first, first + rows).toArray(), dtype);
+        }
+    }
+}

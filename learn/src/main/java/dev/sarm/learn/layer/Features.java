@@ -1,0 +1,105 @@
+package dev.sarm.learn.layer;
+
+import dev.sarm.backend.Matrix;
+import dev.sarm.backend.Workspace;
+import dev.sarm.learn.data.Samples;
+import dev.sarm.learn.support.Progress;
+import dev.sarm.spi.Counts;
+import dev.sarm.spi.ScratchPool;
+import dev.sarm.spi.ThreadBudget;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
+import java.util.Arrays;
+import java.util.function.LongConsumer;
+import java.util.function.ObjIntConsumer;
+import java.util.stream.IntStream;
+
+/** What a {@link Pipeline} makes of some samples. Nothing is stored: each request computes its samples anew. */
+public final class Features {
+    /** Bounds the tensors that {@link #stream} hands out. */
+    private static final int BATCH_VALUES = 1 << 22;
+
+    private final Pipeline pipeline;
+    private final Workspace workspace;
+    private final Samples samples;
+    private final Progress progress;
+
+    Features(Pipeline pipeline, Samples samples, Progress progress) {
+        this.pipeline = pipeline;
+        this.samples = samples;
+        this.progress = progress;
+        workspace = pipeline.workspace();
+    }
+
+    /** Takes blocks of features, on several threads at once. The matrix is reused after the call. */
+    public interface BlockConsumer {
+        /** @param first where the block starts among the requested positions */
+        void accept(int first, Matrix block);
+    }
+
+    public Workspace workspace() {
+        return workspace;
+    }
+
+    public Progress progress() {
+        return progress;
+    }
+
+    public int count() {
+        return samples.count();
+    }
+
+    /** The shape of one sample's features. */
+    public Shape shape() {
+        return pipeline.output();
+    }
+
+    /** Writes one row for each position. */
+    public void compute(int[] positions, Matrix out) {
+        int size = pipeline.blockRows();
+        workspace.parallel(Counts.pieces(positions.length, size), block -> {
+            int[] part = Arrays.copyOfRange(positions, block * size, Math.min(positions.length, (block + 1) * size));
+            pipeline.apply(samples.readFinite(part, workspace.dtype()), out.rows(block * size, part.length));
+        });
+    }
+
+    public void forEachBlock(int[] positions, BlockConsumer consumer) {
+        int size = Math.min(pipeline.blockRows(), Math.max(1, positions.length));
+        try (Workspace scope = workspace.scope()) {
+            ScratchPool<Matrix> outputs = new ScratchPool<>(() -> scope.zeros(size, shape().size()));
+            workspace.parallel(
+                    Counts.pieces(positions.length, size),
+                    block -> outputs.use(output -> {
+                        int[] part = Arrays.copyOfRange(
+                                positions, block * size, Math.min(positions.length, (block + 1) * size));
+                        compute(part, output.rows(0, part.length));
+                        consumer.accept(block * size, output.rows(0, part.length));
+                    }));
+        }
+    }
+
+    /** The features of all samples, on the heap. */
+    public Tensor toTensor(String stage) {
+        return toTensor(0, count(), progress.begin(stage, count()));
+    }
+
+    /** Hands out the features of all samples in order, a batch at a time, with the position of its first sample. */
+    public void stream(String stage, ObjIntConsumer<Tensor> consumer) {
+        LongConsumer done = progress.begin(stage, count());
+        int batch = Counts.roundUp(Math.max(ThreadBudget.CORES, BATCH_VALUES / shape().size()), pipeline.blockRows());
+        for (int first = 0, rows; first < count(); first += rows) {
+            rows = Math.min(batch, count() - first);
+            consumer.accept(toTensor(first, rows, done), first);
+        }
+    }
+
+    private Tensor toTensor(int from, int rows, LongConsumer done) {
+        return Tensor.build(
+                workspace.dtype(),
+                shape().times(rows),
+                values -> forEachBlock(IntStream.range(from, from + rows).toArray(), (first, block) -> {
+                    workspace.download(block, values, first * block.columns());
+                    done.accept(block.rows());
+                }));
+    }
+}

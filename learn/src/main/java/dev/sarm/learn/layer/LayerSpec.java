@@ -1,0 +1,39 @@
+package dev.sarm.learn.layer;
+
+import dev.sarm.learn.support.Settings;
+import dev.sarm.learn.support.Weights;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
+import java.util.Map;
+import java.util.Random;
+
+/** One step of a recipe. Fitting yields only named arrays, so a new model and a loaded one are built the same way. */
+public interface LayerSpec {
+    /** The kinds of layer that a recipe can name. */
+    enum Type {
+        PATCH_ARM,
+        NORMALIZE,
+        STANDARDIZE
+    }
+
+    static LayerSpec read(Settings settings) {
+        return switch (settings.choice("type", Type.class)) {
+            case PATCH_ARM -> PatchArm.read(settings);
+            case NORMALIZE -> Normalize.read(settings);
+            case STANDARDIZE -> Standardize.read(settings);
+        };
+    }
+
+    /** Whether the layer works on images, and not on each value alike. */
+    default boolean usesLayout() {
+        return false;
+    }
+
+    /** Refuses samples that do not suit this layer, when it is the first to use their layout. */
+    default void checkSamples(Shape samples) {}
+
+    /** Learns from the output of the layers before this one. */
+    Map<String, Tensor> fit(Features input, Random random);
+
+    Layer build(Shape input, Weights weights);
+}

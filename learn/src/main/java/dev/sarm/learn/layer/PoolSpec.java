@@ -1,0 +1,74 @@
+package dev.sarm.learn.layer;
+
+import static dev.sarm.tensor.InvalidInputException.require;
+
+import dev.sarm.learn.support.Settings;
+import dev.sarm.ops.Pooling;
+import dev.sarm.spi.Counts;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * Pooling of maps of any size, either at a fixed stride or to a fixed grid.
+ *
+ * @param size the stride, or the side of the grid; a smaller map keeps its own side
+ */
+public record PoolSpec(Method method, boolean toGrid, int size) {
+    /** Gaussian weights beyond this many deviations, about 1% of the peak, are dropped. */
+    private static final double REACH = 3;
+
+    public enum Method {
+        MAX,
+        AVERAGE,
+        /** Overlapping windows whose deviation is half the stride. */
+        GAUSSIAN
+    }
+
+    static final PoolSpec NONE = new PoolSpec(Method.AVERAGE, false, 1);
+
+    public PoolSpec {
+        require(size >= 1, "a pooling stride or grid must be at least 1, not %s", size);
+    }
+
+    static PoolSpec read(Settings settings) {
+        Method method = settings.choice("method", Method.class);
+        boolean toGrid = settings.has("grid");
+        settings.check(toGrid != settings.has("stride"), "give either 'stride' or 'grid'");
+        return new PoolSpec(method, toGrid, settings.integer(toGrid ? "grid" : "stride", 1, 1024));
+    }
+
+    /** The windows for maps of this size. Cells at the far borders may be smaller, so no pixel is dropped. */
+    public Pooling windows(int height, int width) {
+        return new Pooling(method == Method.MAX, along(height), along(width));
+    }
+
+    private List<Pooling.Window> along(int extent) {
+        int cells = toGrid ? Math.min(size, extent) : Counts.pieces(extent, size);
+        return IntStream.range(0, cells)
+                .mapToObj(cell -> method == Method.GAUSSIAN ? bell(cell, cells, extent) : box(cell, cells, extent))
+                .toList();
+    }
+
+    private Pooling.Window box(long cell, int cells, int extent) {
+        int start = (int) (toGrid ? cell * extent / cells : cell * size);
+        int end = (int) (toGrid ? ((cell + 1) * extent + cells - 1) / cells : Math.min(extent, (cell + 1) * size));
+        return new Pooling.Window(
+                start, Collections.nCopies(end - start, method == Method.MAX ? 1.0 : 1.0 / (end - start)));
+    }
+
+    private Pooling.Window bell(int cell, int cells, int extent) {
+        double stride = toGrid ? (double) extent / cells : size;
+        double centre = (cell - (cells - 1) / 2.0) * stride + (extent - 1) / 2.0;
+        double deviation = stride / 2;
+        int start = (int) Math.max(0, Math.ceil(centre - REACH * deviation));
+        int last = (int) Math.min(extent - 1, Math.floor(centre + REACH * deviation));
+        double[] weights = IntStream.rangeClosed(start, last)
+                .mapToDouble(position -> StrictMath.exp(-0.5 * StrictMath.pow((position - centre) / deviation, 2)))
+                .toArray();
+        double total = Arrays.stream(weights).sum();
+        return new Pooling.Window(
+                start, Arrays.stream(weights).mapToObj(weight -> weight / total).toList());
+    }
+}

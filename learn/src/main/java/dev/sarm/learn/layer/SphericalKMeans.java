@@ -1,0 +1,71 @@
+package dev.sarm.learn.layer;
+
+import dev.sarm.backend.Matrix;
+import dev.sarm.backend.Workspace;
+import dev.sarm.learn.support.Progress;
+import dev.sarm.learn.support.Rows;
+import dev.sarm.learn.support.Sampling;
+import dev.sarm.ops.Product;
+import dev.sarm.ops.Reduction;
+import dev.sarm.spi.Counts;
+import dev.sarm.spi.ScratchPool;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Random;
+import java.util.function.LongConsumer;
+import java.util.stream.IntStream;
+
+/** Dictionary learning with one non-negative atom for each signal: the simplest relative of K-SVD. */
+final class SphericalKMeans {
+    private SphericalKMeans() {}
+
+    /** Unit atoms for unit signals. An atom that no signal chooses starts again from a random signal. */
+    static Matrix learn(Workspace workspace, Matrix signals, int atoms, int rounds, Random random, Progress progress) {
+        int count = signals.rows();
+        int[] starts = Sampling.distinct(count, Math.min(count, atoms), random);
+        Matrix dictionary = Rows.select(
+                workspace,
+                signals,
+                IntStream.range(0, atoms)
+                        .map(atom -> starts[atom % starts.length])
+                        .toArray());
+        LongConsumer done = progress.begin("dictionary", rounds);
+        for (int round = 0; round < rounds; round++) {
+            int[] nearest = nearestAtoms(workspace, signals, dictionary);
+            BitSet used = new BitSet(atoms);
+            Arrays.stream(nearest).forEach(used::set);
+            workspace.gather(
+                    signals,
+                    IntStream.range(0, atoms)
+                            .map(atom -> used.get(atom) ? -1 : random.nextInt(count))
+                            .toArray(),
+                    dictionary);
+            workspace.scatterAdd(signals, nearest, dictionary);
+            Rows.divideBy(workspace, Reduction.NORM, dictionary, dictionary);
+            done.accept(1);
+        }
+        return dictionary;
+    }
+
+    private static int[] nearestAtoms(Workspace workspace, Matrix signals, Matrix dictionary) {
+        int[] nearest = new int[signals.rows()];
+        int size = Math.min(signals.rows(), workspace.blockRows(dictionary.rows()));
+        try (Workspace scope = workspace.scope()) {
+            ScratchPool<Matrix> scratch = new ScratchPool<>(() -> scope.zeros(size, dictionary.rows()));
+            scope.parallel(
+                    Counts.pieces(nearest.length, size),
+                    block -> scratch.use(buffer -> {
+                        Matrix correlations = buffer.rows(0, Math.min(size, nearest.length - block * size));
+                        scope.gemm(
+                                Product.A_BT,
+                                1,
+                                signals.rows(block * size, correlations.rows()),
+                                dictionary,
+                                0,
+                                correlations);
+                        System.arraycopy(scope.argMax(correlations), 0, nearest, block * size, correlations.rows());
+                    }));
+        }
+        return nearest;
+    }
+}

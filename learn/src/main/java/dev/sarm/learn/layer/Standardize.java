@@ -1,0 +1,73 @@
+package dev.sarm.learn.layer;
+
+import dev.sarm.backend.Matrix;
+import dev.sarm.backend.Workspace;
+import dev.sarm.learn.support.Rows;
+import dev.sarm.learn.support.Sampling;
+import dev.sarm.learn.support.Settings;
+import dev.sarm.learn.support.Weights;
+import dev.sarm.ops.Binary;
+import dev.sarm.ops.Reduction;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+
+/**
+ * Subtracts each feature's mean, and may divide by its standard deviation. Both are measured on a random sample.
+ *
+ * @param scale whether to divide; a constant feature then becomes zero
+ */
+record Standardize(boolean scale) implements LayerSpec {
+    private static final int SAMPLE_VALUES = 1 << 24;
+    private static final int LEAST_SAMPLES = 32;
+
+    /** A mean is settled far sooner than the deviation of a feature that is seldom set. */
+    private static final int SAMPLES_FOR_MEAN = 1024;
+
+    static Standardize read(Settings settings) {
+        return new Standardize(settings.withDefault("scale", true).flag("scale"));
+    }
+
+    @Override
+    public Map<String, Tensor> fit(Features input, Random random) {
+        int size = input.shape().size();
+        int count = Math.min(
+                input.count(),
+                Math.max(LEAST_SAMPLES, Math.min(SAMPLE_VALUES / size, scale ? Integer.MAX_VALUE : SAMPLES_FOR_MEAN)));
+        try (Workspace scope = input.workspace().scope()) {
+            Matrix sample = scope.zeros(count, size);
+            input.compute(Sampling.distinct(input.count(), count, random), sample);
+            Tensor mean = scope.download(Rows.center(scope, sample)).reshape(size);
+            if (!scale) {
+                return Map.of("mean", mean);
+            }
+            Matrix norms = scope.zeros(1, size);
+            scope.reduceColumns(Reduction.NORM, sample, norms);
+            double[] factors = scope.download(norms).toDoubleArray();
+            for (int i = 0; i < size; i++) {
+                double deviation = factors[i] / Math.sqrt(count);
+                boolean onlyRounding = deviation <= 2 * scope.dtype().epsilon() * Math.abs(mean.get(i));
+                factors[i] = onlyRounding ? 0 : 1 / deviation;
+            }
+            return Map.of("mean", mean, "factors", Tensor.of(factors, size).as(scope.dtype()));
+        }
+    }
+
+    @Override
+    public Layer build(Shape input, Weights weights) {
+        int size = input.size();
+        Tensor mean = weights.get("mean", size).reshape(1, size);
+        Optional<Tensor> factors =
+                scale ? Optional.of(weights.get("factors", size).reshape(1, size)) : Optional.empty();
+        return new Layer(input, workspace -> {
+            Matrix residentMean = workspace.upload(mean);
+            Optional<Matrix> residentFactors = factors.map(workspace::upload);
+            return (in, out) -> {
+                workspace.zip(Binary.SUBTRACT, in, residentMean, out);
+                residentFactors.ifPresent(row -> workspace.zip(Binary.MULTIPLY, out, row, out));
+            };
+        });
+    }
+}

@@ -1,0 +1,5 @@
+/** Recipes, and the classifiers that they fit. */
+@NullMarked
+package dev.sarm.learn;
+
+import org.jspecify.annotations.NullMarked;
