@@ -1,0 +1,118 @@
+package dev.sarm.cli;
+
+import dev.sarm.backend.Backend;
+import dev.sarm.learn.Classifier;
+import dev.sarm.learn.Evaluation;
+import dev.sarm.learn.Options;
+import dev.sarm.learn.Recipe;
+import dev.sarm.learn.data.Dataset;
+import dev.sarm.learn.support.Json;
+import dev.sarm.tensor.DType;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** What the commands that compute share: the choice of backend, the stopwatch, and the report. */
+abstract class ComputingCommand implements Callable<Integer> {
+    @Spec
+    CommandSpec spec;
+
+    @Option(names = "--backend", paramLabel = "NAME", description = "java or native (default: the fastest that loads).")
+    @Nullable
+    String backendName;
+
+    @Option(names = "--threads", paramLabel = "N", description = "At most so many threads (default: all cores).")
+    int threads = Integer.MAX_VALUE;
+
+    @Option(names = "--seed", paramLabel = "N", description = "The seed of all random choices (default: 0).")
+    long seed;
+
+    @Option(names = "--dtype", paramLabel = "TYPE", description = "float32 (default) or float64.")
+    DType dtype = DType.FLOAT32;
+
+    @Option(names = "--json", description = "Print the result as one JSON object.")
+    boolean json;
+
+    final Stopwatch stopwatch = new Stopwatch();
+
+    private final Map<String, Object> facts = new LinkedHashMap<>();
+    private final List<String> lines = new ArrayList<>();
+
+    abstract void run(Options options) throws IOException;
+
+    @Override
+    public final Integer call() throws IOException {
+        Backend backend = (backendName == null ? Backend.preferred() : Backend.named(backendName))
+                .withDType(dtype)
+                .withThreads(threads);
+        run(new Options(backend, seed, new ProgressBar(spec.commandLine().getErr())));
+        report(
+                "seconds",
+                Math.round(stopwatch.seconds() * 1e4) / 1e4,
+                String.format(Locale.ROOT, "time      %.2f s", stopwatch.seconds()));
+        report("backend", backend.name(), "backend   " + backend.name());
+        if (json) {
+            out().println(Json.line(facts));
+        } else if (!resultIsOnStandardOutput()) {
+            lines.forEach(out()::println);
+        }
+        return 0;
+    }
+
+    /** Whether a summary in words would spoil the output. */
+    boolean resultIsOnStandardOutput() {
+        return false;
+    }
+
+    final PrintWriter out() {
+        return spec.commandLine().getOut();
+    }
+
+    /** Adds a fact to the JSON object alone. */
+    final void report(String key, Object value) {
+        facts.put(key, value);
+    }
+
+    /** Adds a fact to the JSON object, and a line to the summary in words. */
+    final void report(String key, Object value, String line) {
+        report(key, value);
+        lines.add(line);
+    }
+
+    final Classifier fit(Recipe recipe, Dataset train, Options options) {
+        Classifier model = stopwatch.time(() -> recipe.fit(train, options)).with(options);
+        report(
+                "recipe",
+                recipe.name(),
+                "trained   " + recipe.name() + " on " + train.samples().count() + " samples of "
+                        + model.classes().size() + " classes");
+        return model;
+    }
+
+    final void evaluate(Classifier model, Dataset test) {
+        Evaluation result = stopwatch.time(() -> model.evaluate(test));
+        report(
+                "accuracy",
+                result.accuracy(),
+                String.format(
+                        Locale.ROOT,
+                        "accuracy  %.2f%% (%d of %d)",
+                        100 * result.accuracy(),
+                        result.correct(),
+                        result.samples()));
+    }
+
+    final void reportOutput(Path file) {
+        report("output", file.toString(), "wrote     " + file);
+    }
+}

@@ -1,0 +1,60 @@
+package dev.sarm.cli;
+
+import static dev.sarm.tensor.InvalidInputException.require;
+
+import dev.sarm.io.AtomicFile;
+import dev.sarm.io.DataFiles;
+import dev.sarm.learn.Classifier;
+import dev.sarm.learn.data.Dataset;
+import dev.sarm.learn.data.Samples;
+import dev.sarm.tensor.InvalidInputException;
+import dev.sarm.tensor.Shape;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** Checks on the files that a command is given, made before any long work. */
+final class Inputs {
+    static final String DATA_HELP = "An IDX, .npy or .npz file.";
+    static final String LABELS_HELP = "The labels, if they are not in DATA or beside it under the standard IDX name.";
+
+    private Inputs() {}
+
+    static Dataset dataset(Path samples, @Nullable Path labels) throws IOException {
+        return labels == null ? DataFiles.readDataset(samples) : DataFiles.readDataset(samples, labels);
+    }
+
+    /** The samples of a file. A file that has the shape of one sample of the model is that one sample. */
+    static Samples samplesFor(Classifier model, Path file) throws IOException {
+        Samples samples = DataFiles.readSamples(file);
+        Shape input = model.inputShape();
+        boolean isOneImage = input.rank() == 3
+                && samples.count() == input.extent(0)
+                && (samples.shape().equals(input.rowShape())
+                        || (input.extent(2) == 1 && samples.shape().equals(Shape.of(input.extent(1)))));
+        return isOneImage
+                ? Samples.of(DataFiles.readTensor(file).reshape(input.times(1).extents()))
+                : samples;
+    }
+
+    /** Names the file in any complaint about its contents. */
+    static void check(Path file, Runnable check) {
+        try {
+            check.run();
+        } catch (InvalidInputException invalid) {
+            throw new InvalidInputException(file + ": " + invalid.getMessage(), invalid);
+        }
+    }
+
+    /** Refuses an output that cannot be written, or that would replace one of the inputs. */
+    static void requireOutput(Path output, @Nullable Path... inputs) throws IOException {
+        AtomicFile.requireWritable(output);
+        for (Path input : inputs) {
+            require(
+                    input == null || !Files.exists(output) || !Files.exists(input) || !Files.isSameFile(output, input),
+                    "cannot write %s: it is also an input",
+                    output);
+        }
+    }
+}

@@ -1,0 +1,37 @@
+package dev.sarm.cli;
+
+import dev.sarm.io.ModelFile;
+import dev.sarm.learn.Classifier;
+import dev.sarm.learn.Options;
+import dev.sarm.learn.Predictor;
+import dev.sarm.learn.data.Samples;
+import java.io.IOException;
+import java.nio.file.Path;
+import picocli.CommandLine.Parameters;
+
+/** A command that runs a saved model on data. */
+abstract class ModelCommand extends ComputingCommand {
+    @Parameters(index = "0", paramLabel = "MODEL", description = "A file from 'sarm train'.")
+    Path modelFile;
+
+    @Parameters(index = "1", paramLabel = "DATA", description = Inputs.DATA_HELP)
+    Path data;
+
+    abstract void run(Classifier model) throws IOException;
+
+    @Override
+    final void run(Options options) throws IOException {
+        run(ModelFile.load(modelFile).with(options));
+    }
+
+    /** Samples that suit the model, so that a fault in them shows before any output is written. */
+    final Samples readSamples(Classifier model) throws IOException {
+        Samples samples = Inputs.samplesFor(model, data);
+        Inputs.check(data, () -> {
+            Predictor.requireSameShape(model.inputShape(), samples.shape());
+            samples.requireFinite(dtype);
+        });
+        report("samples", samples.count(), "samples   " + samples.count());
+        return samples;
+    }
+}

@@ -1,0 +1,116 @@
+package dev.sarm.cli;
+
+import dev.sarm.backend.Backend;
+import dev.sarm.tensor.InvalidInputException;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
+import java.nio.file.NoSuchFileException;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+
+/** The {@code sarm} command. It exits with 0 on success, 2 on bad input and 1 on any other failure. */
+@Command(
+        name = "sarm",
+        description = "Sparse coding, and image classifiers that need no back-propagation.",
+        subcommands = {
+            DemoCommand.class,
+            BackendsCommand.class,
+            RecipesCommand.class,
+            TrainCommand.class,
+            EvaluateCommand.class,
+            PredictCommand.class,
+            FeaturesCommand.class
+        })
+public final class Sarm {
+    private static final int FAILURE = 1;
+    private static final int BAD_INPUT = 2;
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Show this help.")
+    boolean help;
+
+    @Option(
+            names = {"-V", "--version"},
+            versionHelp = true,
+            description = "Show the version.")
+    boolean version;
+
+    private Sarm() {}
+
+    public static void main(String[] arguments) {
+        System.exit(run(
+                new PrintWriter(System.out, false, StandardCharsets.UTF_8),
+                new PrintWriter(System.err, true, StandardCharsets.UTF_8),
+                arguments));
+    }
+
+    static int run(PrintWriter out, PrintWriter err, String... arguments) {
+        CommandLine command = new CommandLine(new Sarm())
+                .setOut(out)
+                .setErr(err)
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setParameterExceptionHandler((misuse, given) -> reportMisuse(misuse, given.length == 0, err))
+                .setExecutionExceptionHandler((failure, line, parsed) -> report(failure, err));
+        command.getCommandSpec().version("sarm " + Backend.class.getPackage().getImplementationVersion());
+        try {
+            int status = command.execute(arguments);
+            return out.checkError() ? fail(err, FAILURE, "cannot write to standard output") : status;
+        } catch (OutOfMemoryError full) {
+            return fail(
+                    err,
+                    FAILURE,
+                    "out of memory (" + full.getMessage() + "); allow more with, for example, JAVA_OPTS=-Xmx8g");
+        }
+    }
+
+    private static int reportMisuse(ParameterException misuse, boolean noArguments, PrintWriter err) {
+        if (noArguments) {
+            misuse.getCommandLine().usage(err);
+            return BAD_INPUT;
+        }
+        return fail(
+                err,
+                BAD_INPUT,
+                misuse.getMessage() + "; see '"
+                        + misuse.getCommandLine().getCommandSpec().qualifiedName() + " --help'");
+    }
+
+    private static int report(Exception thrown, PrintWriter err) throws Exception {
+        Exception failure = thrown instanceof UncheckedIOException unchecked
+                ? Objects.requireNonNull(unchecked.getCause())
+                : thrown;
+        if (failure instanceof NoSuchFileException missing) {
+            return fail(err, BAD_INPUT, missing.getFile() + ": no such file");
+        }
+        if (failure instanceof AccessDeniedException denied) {
+            return fail(err, BAD_INPUT, denied.getFile() + ": permission denied");
+        }
+        if (failure instanceof InvalidInputException
+                || failure instanceof ArithmeticException
+                || failure instanceof FileSystemException) {
+            return fail(err, BAD_INPUT, failure.getMessage());
+        }
+        if (failure instanceof IOException) {
+            return fail(err, FAILURE, failure.getMessage());
+        }
+        throw failure;
+    }
+
+    private static int fail(PrintWriter err, int status, @Nullable String message) {
+        err.println(ProgressBar.clearLine() + "sarm: " + String.valueOf(message).replaceAll("\\p{Cntrl}+", " "));
+        return status;
+    }
+}

@@ -1,0 +1,5 @@
+/** The {@code sarm} command. */
+@NullMarked
+package dev.sarm.cli;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,97 @@
+package dev.sarm.io;
+
+import static dev.sarm.tensor.InvalidInputException.require;
+
+import java.io.BufferedOutputStream;
+import java.io.FilterOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.util.Objects;
+import java.util.Random;
+
+/** Writes a file completely or not at all: an earlier file of the name stays intact until the new one is on disk. */
+public final class AtomicFile {
+    private AtomicFile() {}
+
+    interface Content {
+        void writeTo(OutputStream out) throws IOException;
+    }
+
+    /** Refuses a path that could not be written, so that no long work is lost to a typing mistake. */
+    public static void requireWritable(Path file) throws IOException {
+        require(!Files.isDirectory(file), "cannot write %s: it is a folder", file);
+        require(!Files.exists(file) || Files.isWritable(file), "cannot write %s: it is read-only", file);
+        if (!isDevice(file)) {
+            Path folder = Objects.requireNonNull(destination(file).getParent());
+            require(Files.isDirectory(folder), "cannot write %s: the folder %s does not exist", file, folder);
+            require(Files.isWritable(folder), "cannot write %s: the folder %s is read-only", file, folder);
+        }
+    }
+
+    /** A pipe or a device such as /dev/null must be written to, not replaced. */
+    private static boolean isDevice(Path file) {
+        return Files.exists(file) && !Files.isRegularFile(file);
+    }
+
+    /** The file that a symbolic link points to, so that the link stays a link. */
+    private static Path destination(Path file) throws IOException {
+        return Files.exists(file) ? file.toRealPath() : file.toAbsolutePath();
+    }
+
+    static void write(Path file, Content content) throws IOException {
+        requireWritable(file);
+        if (isDevice(file)) {
+            try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file))) {
+                content.writeTo(out);
+            }
+            return;
+        }
+        Path target = destination(file);
+        Path draft = target.resolveSibling(".sarm-" + Long.toHexString(new Random().nextLong()) + ".tmp");
+        Thread cleanup = new Thread(() -> draft.toFile().delete());
+        try (FileChannel channel = FileChannel.open(draft, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
+            onShutdown(() -> Runtime.getRuntime().addShutdownHook(cleanup));
+            if (Files.exists(target) && Files.getFileAttributeView(target, PosixFileAttributeView.class) != null) {
+                Files.setPosixFilePermissions(draft, Files.getPosixFilePermissions(target));
+            }
+            OutputStream out = new BufferedOutputStream(Channels.newOutputStream(channel), 1 << 16);
+            content.writeTo(new Unclosable(out));
+            out.flush();
+            channel.force(true);
+            Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+        } finally {
+            Files.deleteIfExists(draft);
+            onShutdown(() -> Runtime.getRuntime().removeShutdownHook(cleanup));
+        }
+    }
+
+    private static void onShutdown(Runnable changeHooks) {
+        try {
+            changeHooks.run();
+        } catch (IllegalStateException shuttingDown) {
+            // Hooks are fixed by now, and a program may well save its model from one.
+        }
+    }
+
+    /** Lets the content close its own writers while the file stays open to be forced to disk. */
+    private static final class Unclosable extends FilterOutputStream {
+        Unclosable(OutputStream out) {
+            super(out);
+        }
+
+        @Override
+        public void write(byte[] bytes, int offset, int length) throws IOException {
+            out.write(bytes, offset, length);
+        }
+
+        @Override
+        public void close() {}
+    }
+}

@@ -1,0 +1,45 @@
+package dev.sarm.io;
+
+import static dev.sarm.tensor.InvalidInputException.require;
+
+import dev.sarm.tensor.DType;
+import dev.sarm.tensor.Tensor;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.function.Consumer;
+
+/** Writes a .npy matrix a batch of rows at a time, so that it may be larger than memory. */
+public final class NpyWriter implements Consumer<Tensor> {
+    private final OutputStream out;
+    private final DType dtype;
+    private long missing;
+
+    private NpyWriter(OutputStream out, DType dtype, long values) {
+        this.out = out;
+        this.dtype = dtype;
+        missing = values;
+    }
+
+    /** Writes atomically the rows that {@code source} hands to its argument. */
+    public static void write(Path file, DType dtype, int rows, int columns, Consumer<Consumer<Tensor>> source)
+            throws IOException {
+        AtomicFile.write(file, out -> {
+            NpyFormat.writeHeader(out, dtype, rows, columns);
+            NpyWriter writer = new NpyWriter(out, dtype, (long) rows * columns);
+            source.accept(writer);
+            require(writer.missing == 0, "the batches do not add up to (%s, %s)", rows, columns);
+        });
+    }
+
+    @Override
+    public void accept(Tensor batch) {
+        try {
+            NpyFormat.writeValues(out, batch.as(dtype));
+            missing -= batch.shape().size();
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+}
