@@ -7,8 +7,8 @@
 
   <target name="find-compiler">
     <condition property="compiler" value="${env.CXX}"><isset property="env.CXX"/></condition>
-    <available property="compiler" value="g++" file="g++" filepath="${env.PATH}"/>
-    <available property="compiler" value="clang++" file="clang++" filepath="${env.PATH}"/>
+    <condition property="compiler" value="g++"><available file="g++" filepath="${env.PATH}"/></condition>
+    <condition property="compiler" value="clang++"><available file="clang++" filepath="${env.PATH}"/></condition>
     <exec if:set="compiler" executable="${compiler}" osfamily="unix" resultproperty="status" outputproperty="ignored"
           failifexecutionfails="false">
       <arg line="-std=c++17 -x c++ -fsyntax-only /dev/null"/>
@@ -27,13 +27,15 @@
     <echo unless:set="usable" level="error"
           message="No C++ compiler (g++, clang++ or $CXX) was found: building the java backend only."/>
     <java if:set="usable" classname="org.bytedeco.javacpp.tools.Builder" classpath="${classpath}" fork="true"
-          failonerror="true" logError="true" output="${classes}/../kernels.log">
+          dir="${classes}/.." outputproperty="log" resultproperty="built">
       <arg value="-Dplatform.compiler=${compiler}"/>
       <arg value="-Dplatform.includepath=${here}/src/main/cpp"/>
       <!-- Contraction gives fused multiply-adds; nothing here lets the compiler reorder sums. -->
       <arg value="-Dplatform.compiler.default=-std=c++17 -O3 -fopenmp-simd -ffp-contract=fast -fno-math-errno ${warnings}"/>
       <arg value="dev.sarm.jni.CppKernels"/>
     </java>
+    <condition property="succeeded"><equals arg1="${built}" arg2="0"/></condition>
+    <fail if="usable" message="${log}" unless="succeeded"/>
     <touch if:set="usable" file="${marker}"/>
   </target>
 </project>

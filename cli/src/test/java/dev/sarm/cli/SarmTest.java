@@ -1,0 +1,151 @@
+package dev.sarm.cli;
+
+import java.util.Arrays;
+import dev.sarm.conformance.Backends;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.params.provider.CsvSource;
+import dev.sarm.io.DataFiles;
+import dev.sarm.learn.data.Dataset;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.stream.IntStream;
+import dev.sarm.learn.support.Json;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.params.provider.MethodSource;
+import dev.sarm.io.ModelFile;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import java.io.PrintWriter;
+import java.nio.charset.StandardCharsets;
+import java.io.StringWriter;
+import org.junit.jupiter.api.io.TempDir;
+import dev.sarm.tensor.Tensor;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+class SarmTest {
+    @TempDir
+    static Path folder;
+
+    private record Result(int status, String out, String err) {
+        Map<String, Object> json() {
+            assertThat(status).as(err).isZero();
+            return Json.parse(out.getBytes(StandardCharsets.UTF_8), "the output");
+        }
+    }
+
+    /** Each word with a dot is a file in the folder. */
+    private static Result sarm(String line) {
+        StringWriter out = new StringWriter();
+        StringWriter err = new StringWriter();
+        String[] words = Arrays.stream(line.split(" ")).map(word -> word.contains(".") ? folder.resolve(word).toString() : word).toArray(String[]::new);
+        int status = Sarm.run(new PrintWriter(out), new PrintWriter(err), words);
+        return new Result(status, out.toString(), err.toString());
+    }
+
+    private static void save(String name, Tensor tensor) throws IOException {
+        DataFiles.writeNpy(tensor, folder.resolve(name));
+    }
+
+    @BeforeAll
+    static void writeFilesAndTrain() throws IOException {
+        Dataset sample = DemoCommand.sample("t10k");
+        Tensor images = sample.samples().read(IntStream.range(0, 200).toArray());
+        Tensor labels = Tensor.of(IntStream.range(0, 200).mapToDouble(i -> 10 * sample.labels().classOf(i)).toArray(), 200);
+        save("x.npy", images);
+        save("y.npy", labels);
+        save("one.npy", images.rows(2, 1).reshape(28, 28));
+        save("rows.npy", images.reshape(200, 784));
+        save("wide.npy", images.reshape(200, 14, 56));
+        save("few.npy", labels.rows(0, 150));
+        save("unknown.npy", Tensor.of(IntStream.range(0, 200).mapToDouble(i -> 7).toArray(), 200));
+        float[] pixels = images.toFloatArray();
+        pixels[199 * 784 + 30] = Float.NaN;
+        save("nan.npy", Tensor.of(pixels, 200, 28, 28));
+        assertThat(sarm("train x.npy --labels y.npy -o model.sarm --json").json()).containsKeys("backend", "seconds");
+        for (String name : List.of("x.npy", "model.sarm")) {
+            byte[] whole = Files.readAllBytes(folder.resolve(name));
+            Files.write(folder.resolve("cut-" + name), Arrays.copyOf(whole, whole.length / 2));
+            whole[whole.length / 2] ^= 1;
+            Files.write(folder.resolve("flipped-" + name), whole);
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("dev.sarm.conformance.Backends#names")
+    void theDemoLearns(String backend) {
+        Backends.get(backend);
+        Map<String, Object> result = sarm("demo --json --backend " + backend).json();
+        assertThat(result).containsEntry("backend", backend);
+        assertThat((Double) result.get("accuracy")).isGreaterThan(0.87);
+    }
+
+    @Test
+    void aSavedModelEvaluatesPredictsAndGivesFeatures() throws IOException {
+        assertThat((Double) sarm("evaluate model.sarm x.npy --labels y.npy --json").json().get("accuracy")).isGreaterThan(0.99);
+        assertThat(sarm("predict model.sarm x.npy").out()).startsWith("sample,label\n0,90\n1,20\n2,10\n").hasLineCount(201);
+        assertThat(sarm("predict model.sarm one.npy --json").json()).containsEntry("labels", List.of("10"));
+
+        sarm("predict model.sarm x.npy --scores -o scores.csv --json").json();
+        assertThat(Files.readAllLines(folder.resolve("scores.csv"))).hasSize(201).first().asString().startsWith("sample,label,score_0,score_10,");
+
+        sarm("features model.sarm x.npy -o features.npy --json").json();
+        assertThat(DataFiles.readTensor(folder.resolve("features.npy")))
+                .isEqualTo(ModelFile.load(folder.resolve("model.sarm")).features(DataFiles.readSamples(folder.resolve("x.npy"))));
+    }
+
+    @Test
+    void aPrintedRecipeAndOneThreadGiveTheSameFile() throws IOException {
+        Files.writeString(folder.resolve("recipe.json"), sarm("recipes sarm-fast").out());
+        sarm("train x.npy --labels y.npy --recipe recipe.json --threads 1 -o again.sarm --json").json();
+        assertThat(folder.resolve("again.sarm")).hasSameBinaryContentAs(folder.resolve("model.sarm"));
+    }
+
+    @Test
+    void rowsOfFeaturesGetTheLinearRecipe() {
+        assertThat(sarm("train rows.npy --labels y.npy --test rows.npy --test-labels y.npy --dtype float64 -o rows.sarm --json").json())
+                .containsEntry("recipe", "linear")
+                .containsEntry("accuracy", 1.0);
+    }
+
+    @Test
+    void listsBackendsAndRecipes() {
+        assertThat(sarm("backends --json").out()).startsWith("[").contains("{\"name\":\"java\",\"available\":true,\"reason\":\"\"");
+        assertThat(sarm("recipes").out()).startsWith("sarm-fast ");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            train cut-x.npy --labels y.npy -o kept.out                      | cut-x.npy: the file is truncated
+            train absent.npy -o kept.out                                    | absent.npy: no such file
+            train x.npy -o kept.out                                         | no labels were found
+            train nan.npy --labels y.npy -o kept.out                        | nan.npy: sample 199 has NaN at position [1, 2]
+            train x.npy --labels few.npy -o kept.out                        | 200 samples but 150 labels
+            train x.npy --labels unknown.npy -o kept.out                    | at least 2 classes
+            train rows.npy --labels y.npy --recipe sarm-fast -o kept.out    | needs images
+            train x.npy --labels y.npy --recipe best -o kept.out            | unknown recipe 'best'
+            train x.npy --labels y.npy --backend tpu -o kept.out            | unknown backend 'tpu'
+            train x.npy --labels y.npy --threads 0 -o kept.out              | at least 1
+            train x.npy --labels y.npy -o x.npy                             | also an input
+            train x.npy --labels y.npy -o absent/kept.out                   | does not exist
+            train x.npy --labels y.npy                                      | --output
+            train x.npy --labels y.npy --test nan.npy --test-labels y.npy -o kept.out     | nan.npy: sample 199
+            train x.npy --labels y.npy --test wide.npy --test-labels y.npy -o kept.out    | (14, 56, 1)
+            train x.npy --labels y.npy --test x.npy --test-labels unknown.npy -o kept.out | label '7'
+            evaluate model.sarm x.npy --labels unknown.npy                  | label '7'
+            predict model.sarm wide.npy -o kept.out                         | (14, 56, 1), but the training samples are (28, 28, 1)
+            predict model.sarm nan.npy                                      | sample 199
+            predict cut-model.sarm x.npy -o kept.out                        | truncated or damaged
+            predict flipped-model.sarm x.npy -o kept.out                    | damaged
+            predict x.npy model.sarm -o kept.out                            | not a model file
+            features model.sarm nan.npy -o kept.out                         | sample 199
+            """)
+    void badInputExitsWithOneMessageAndKeepsTheOutput(String line, String message) throws IOException {
+        Path kept = Files.writeString(folder.resolve("kept.out"), "earlier");
+        Result result = sarm(line);
+        assertThat(result.status()).isEqualTo(2);
+        assertThat(result.err()).startsWith("sarm: ").contains(message).hasLineCount(1);
+        assertThat(result.out()).isEmpty();
+        assertThat(kept).hasContent("earlier");
+    }
+}

@@ -1,0 +1,19 @@
+package dev.sarm.conformance;
+
+import dev.sarm.backend.Backend;
+import dev.sarm.jvm.JavaBackend;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+/** The build runs this twice: with the Vector API, and with the plain loops. */
+class JavaConformanceTest extends BackendConformance {
+    @Override
+    protected Backend backend() {
+        return Backends.get("java");
+    }
+
+    @Test
+    void usesTheVectorApiOnlyWhenItsModuleIsOn() {
+        boolean on = ModuleLayer.boot().findModule("jdk.incubator.vector").isPresent();
+        assertThat(new JavaBackend().description().contains("--add-modules jdk.incubator.vector")).isEqualTo(!on);
+    }
+}

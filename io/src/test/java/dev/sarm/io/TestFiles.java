@@ -1,0 +1,76 @@
+package dev.sarm.io;
+
+import java.util.HexFormat;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.zip.GZIPOutputStream;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.io.OutputStream;
+import java.util.Random;
+import java.nio.charset.StandardCharsets;
+import java.util.TreeMap;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
+/** Writes files byte by byte from the formats' specifications, sharing nothing with the readers. */
+final class TestFiles {
+    private TestFiles() {}
+
+    static byte[] npy(String descriptor, boolean fortran, String shape, byte[] values) {
+        String header = "{'descr': '" + descriptor + "', 'fortran_order': " + (fortran ? "True" : "False") + ", 'shape': " + shape + ", }\n";
+        return ByteBuffer.allocate(10 + header.length() + values.length).order(ByteOrder.LITTLE_ENDIAN)
+                .put("\u0093NUMPY\1\0".getBytes(StandardCharsets.ISO_8859_1))
+                .putShort((short) header.length())
+                .put(header.getBytes(StandardCharsets.US_ASCII))
+                .put(values)
+                .array();
+    }
+
+    static byte[] idx(byte[] values, int... extents) {
+        ByteBuffer file = ByteBuffer.allocate(4 + 4 * extents.length + values.length).putInt(0x800 + extents.length);
+        Arrays.stream(extents).forEach(file::putInt);
+        return file.put(values).array();
+    }
+
+    static byte[] hex(String digits) {
+        return HexFormat.of().parseHex(digits.replace(" ", ""));
+    }
+
+    static byte[] gzip(byte[] plain) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (OutputStream out = new GZIPOutputStream(bytes)) {
+            out.write(plain);
+        }
+        return bytes.toByteArray();
+    }
+
+    static byte[] zip(Map<String, byte[]> entries) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (ZipOutputStream out = new ZipOutputStream(bytes)) {
+            for (Map.Entry<String, byte[]> entry : new TreeMap<>(entries).entrySet()) {
+                out.putNextEntry(new ZipEntry(entry.getKey()));
+                out.write(entry.getValue());
+            }
+        }
+        return bytes.toByteArray();
+    }
+
+    /** Every shorter prefix, and copies with one byte changed. */
+    static List<byte[]> damaged(byte[] file, int changes) {
+        Random random = new Random(4);
+        List<byte[]> copies = new ArrayList<>();
+        for (int length = 0; length < file.length; length += 1 + file.length / 200) {
+            copies.add(Arrays.copyOf(file, length));
+        }
+        for (int change = 0; change < changes; change++) {
+            byte[] copy = file.clone();
+            copy[random.nextInt(copy.length)] ^= (byte) random.nextInt(1, 256);
+            copies.add(copy);
+        }
+        return copies;
+    }
+}

@@ -1,0 +1,33 @@
+package dev.sarm.bench;
+
+import java.util.Arrays;
+import dev.sarm.backend.Backend;
+import java.io.IOException;
+import dev.sarm.learn.support.Json;
+import java.util.List;
+import java.nio.file.Path;
+/** The entry point behind {@code jmh/run}. */
+public final class Benchmarks {
+    private static final String USAGE = """
+            usage: jmh/run kernels [JMH OPTIONS]           time the kernels on each backend
+                   jmh/run peers PEERS.py [WORKLOAD...]    time ours beside the peers ($PYTHON runs them)
+                   jmh/run workload INPUTS NAME BACKEND    time one of ours on the peers' input files
+            """;
+
+    private Benchmarks() {}
+
+    public static void main(String[] arguments) throws IOException, InterruptedException {
+        List<String> words = List.of(arguments);
+        String mode = words.isEmpty() ? "" : words.get(0);
+        if (mode.equals("kernels")) {
+            org.openjdk.jmh.Main.main(Arrays.copyOfRange(arguments, 1, arguments.length));
+        } else if (mode.equals("peers") && words.size() >= 2) {
+            PeerComparison.run(Path.of(words.get(1)), words.size() == 2 ? Workloads.NAMES : words.subList(2, words.size()));
+        } else if (mode.equals("workload") && words.size() == 4) {
+            System.out.println(Json.line(new Workloads(Path.of(words.get(1)), Backend.named(words.get(3))).run(words.get(2))));
+        } else {
+            System.err.print(USAGE);
+            System.exit(2);
+        }
+    }
+}

@@ -1,0 +1,60 @@
+package dev.sarm.learn;
+
+import dev.sarm.learn.data.Dataset;
+import java.util.stream.IntStream;
+import dev.sarm.learn.data.Labels;
+import java.util.List;
+import java.util.Random;
+import dev.sarm.learn.data.Samples;
+import dev.sarm.tensor.Tensor;
+import static org.assertj.core.api.Assertions.assertThat;
+/** Seeded data whose classes are known by construction. */
+final class Examples {
+    /** A small stack with every kind of step, quick enough to fit many times. */
+    static final Recipe SMALL = Recipe.parse("""
+            {"layers": [
+              {"type": "normalize", "by": "peak"},
+              {"type": "patch-arm", "size": 3, "atoms": 8, "zeros": 0.6, "center": true, "patches": 2000,
+               "pool": {"method": "max", "stride": 2}, "root": true},
+              {"type": "patch-arm", "size": 3, "atoms": 24, "zeros": 0.5, "whiten": 0.1, "patches": 2000,
+               "pool": {"method": "gaussian", "grid": 3}, "root": true},
+              {"type": "standardize", "scale": false},
+              {"type": "normalize"}],
+             "head": {"loss": "squared-hinge", "cache": "bytes"}}
+            """);
+
+    private Examples() {}
+
+    /** Noisy stripes of random phase that run across, down or diagonally, by class. */
+    static Dataset stripes(int count, int height, int width, int channels, long seed, double unit) {
+        Random random = new Random(seed);
+        double[] pixels = new double[count * height * width * channels];
+        int next = 0;
+        for (int image = 0; image < count; image++) {
+            double phase = 7 * random.nextDouble();
+            for (int pixel = 0; pixel < height * width; pixel++) {
+                int position = (image % 3 == 0 ? 0 : pixel / width) + (image % 3 == 1 ? 0 : pixel % width);
+                for (int channel = 0; channel < channels; channel++) {
+                    pixels[next++] = unit * (1 + Math.sin(1.3 * position + phase) + 0.3 * random.nextGaussian());
+                }
+            }
+        }
+        List<String> names = List.of("across", "down", "diagonal");
+        return Dataset.of(Tensor.of(pixels, count, height, width, channels), Labels.of(IntStream.range(0, count).mapToObj(i -> names.get(i % 3)).toList()));
+    }
+
+    static Dataset stripes(int count, long seed) {
+        return stripes(count, 12, 10, 1, seed, 1);
+    }
+
+    static Tensor all(Samples samples) {
+        return samples.read(IntStream.range(0, samples.count()).toArray());
+    }
+
+    static double largestDifference(Tensor a, Tensor b) {
+        double[] first = a.toDoubleArray();
+        double[] second = b.toDoubleArray();
+        assertThat(a.shape()).isEqualTo(b.shape());
+        return IntStream.range(0, first.length).mapToDouble(i -> Math.abs(first[i] - second[i])).max().orElseThrow();
+    }
+}
