@@ -149,7 +149,7 @@
       <!-- Spotless, Error Prone and C++ warnings on all code, and NullAway on the source. -->
       <id>lint</id>
       <properties>
-        <cpp.warnings>-Wall -Wextra -Werror</cpp.warnings>
+        <cpp.warnings>-Wall -Wextra -Wno-unused-parameter -Werror</cpp.warnings>
       </properties>
       <build>
         <plugins>

@@ -27,7 +27,7 @@ public interface TileKernels {
     /** V = Bᵀ d B for each tile d of each plane. */
     void transformInput(TileGrid grid, Memory planes, Memory transformed);
 
-    /** Y = Aᵀ M A for each tile, into a panel whose rows are {@code grid.columns() · grid.step()} pixels. */
+    /** Y = Aᵀ M A for each tile, into a panel with rows of {@code columns · step} pixels. May overwrite M. */
     void transformOutput(TileGrid grid, int width, Memory products, Memory panel);
 
     /** Adds the squares of each pixel's values into its L sums. */

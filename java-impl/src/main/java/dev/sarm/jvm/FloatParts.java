@@ -1,5 +1,6 @@
 package dev.sarm.jvm;
 
+import dev.sarm.cpu.LinearAlgebra;
 import dev.sarm.cpu.CpuParts;
 import dev.sarm.tensor.DType;
 
@@ -11,12 +12,8 @@ final class FloatParts {
         DType dtype = Float.BYTES == DType.FLOAT32.bytes() ? DType.FLOAT32 : DType.FLOAT64;
         FloatTiles tiles = vectors ? new FloatVectorTiles() : new FloatPlainTiles();
         FloatElements elements = vectors ? new FloatVectorElements() : new FloatElements();
-        return new CpuParts(
-                dtype,
-                new FloatHeap(),
-                elements,
-                tiles,
-                new FloatGemm(tiles, elements),
+        LinearAlgebra algebra = vectors ? new FloatVectorGemm(elements) : new FloatPlainGemm();
+        return new CpuParts(dtype, new FloatHeap(), elements, tiles, algebra,
                 new JavaFourier(new FloatHeap()));
     }
 }

@@ -79,9 +79,7 @@ final class FloatPlainTiles extends FloatTiles {
             int outAt,
             int outStep,
             int outSkip) {
-        for (int line = 0; line < count; line++) {
-            apply(INPUT[points / 8], in, inAt + line * inSkip, inStep, out, outAt + line * outSkip, outStep);
-        }
+        apply(INPUT[points / 8], count, in, inAt, inStep, inSkip, out, outAt, outStep, outSkip);
     }
 
     @Override
@@ -97,37 +95,32 @@ final class FloatPlainTiles extends FloatTiles {
             int outAt,
             int outStep,
             int outSkip) {
-        for (int line = 0; line < count; line++) {
-            apply(
-                    OUTPUT[points / 8][results - 1],
-                    in,
-                    inAt + line * inSkip,
-                    inStep,
-                    out,
-                    outAt + line * outSkip,
-                    outStep);
-        }
+        apply(OUTPUT[points / 8][results - 1], count, in, inAt, inStep, inSkip, out, outAt, outStep, outSkip);
     }
 
-    private static void apply(
-            double[][] matrix, float[] in, int inAt, int inStep, float[] out, int outAt, int outStep) {
-        for (int i = 0; i < matrix.length; i++) {
-            float s0 = 0, s1 = 0, s2 = 0, s3 = 0;
-            for (int j = 0, at = inAt; j < matrix[i].length; j++, at += inStep) {
-                float weight = (float) matrix[i][j];
-                s0 += weight * in[at];
-                s1 += weight * in[at + 1];
-                s2 += weight * in[at + 2];
-                s3 += weight * in[at + 3];
+    private void apply(double[][] matrix, int count, float[] in, int inAt, int inStep, int inSkip, float[] out, int outAt, int outStep, int outSkip) {
+        int points = matrix[0].length;
+        float[] line = new float[points * L];
+        for (int done = 0; done < count; done++, inAt += inSkip, outAt += outSkip) {
+            copyVectors(points, in, inAt, inStep, line, 0);
+            for (int i = 0; i < matrix.length; i++) {
+                float s0 = 0, s1 = 0, s2 = 0, s3 = 0;
+                for (int j = 0; j < points; j++) {
+                    float weight = (float) matrix[i][j];
+                    s0 += weight * line[L * j];
+                    s1 += weight * line[L * j + 1];
+                    s2 += weight * line[L * j + 2];
+                    s3 += weight * line[L * j + 3];
+                }
+                store(out, outAt + i * outStep, s0, s1, s2, s3);
             }
-            store(out, outAt + i * outStep, s0, s1, s2, s3);
         }
     }
 
     @Override
-    void copyVectors(int count, float[] in, int inAt, int inStep, float[] out, int outAt, int outStep) {
+    void copyVectors(int count, float[] in, int inAt, int inStep, float[] out, int outAt) {
         for (int i = 0, at = inAt; i < count; i++, at += inStep) {
-            store(out, outAt + i * outStep, in[at], in[at + 1], in[at + 2], in[at + 3]);
+            store(out, outAt + i * L, in[at], in[at + 1], in[at + 2], in[at + 3]);
         }
     }
 

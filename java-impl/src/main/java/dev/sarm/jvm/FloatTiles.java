@@ -33,7 +33,7 @@ abstract class FloatTiles implements TileKernels {
             int cAt,
             int cStride);
 
-    /** Applies Bᵀ to {@code count} lines of vectors. A line's vectors are a step apart, and the lines a skip apart. */
+    /** Applies Bᵀ to {@code count} lines of vectors, perhaps in place. A line's vectors are a step apart, and the lines a skip apart. */
     abstract void inputLines(
             int points,
             int count,
@@ -65,7 +65,7 @@ abstract class FloatTiles implements TileKernels {
             PoolPass pass, float[] weights, int first, int taps, float[] in, int inAt, float[] out, int outAt);
 
     /** Copies {@code count} vectors that lie a step apart. */
-    abstract void copyVectors(int count, float[] in, int inAt, int inStep, float[] out, int outAt, int outStep);
+    abstract void copyVectors(int count, float[] in, int inAt, int inStep, float[] out, int outAt);
 
     /** out = √(in + offset) − √offset. */
     void root(float offset, float[] in, int inAt, float[] out, int outAt, int count) {
@@ -90,7 +90,7 @@ abstract class FloatTiles implements TileKernels {
             int inAt = offset(image, y);
             int outAt = offset(planes) + y * pitch * lanes;
             for (int plane = 0; plane < whole; plane++) {
-                copyVectors(width, in, inAt + plane * lanes, channels, out, outAt + plane * planeStride, lanes);
+                copyVectors(width, in, inAt + plane * lanes, channels, out, outAt + plane * planeStride);
             }
             for (int channel = whole * lanes; channel < channels; channel++) {
                 int to = outAt + whole * planeStride + channel - whole * lanes;
@@ -132,25 +132,16 @@ abstract class FloatTiles implements TileKernels {
     @Override
     public final void transformInput(TileGrid grid, Memory planes, Memory transformed) {
         int points = grid.points();
-        int line = points * lanes;
-        float[] half = new float[points * line];
+        int point = grid.pointStride();
+        int line = points * point;
+        float[] out = array(transformed);
         for (int plane = 0; plane < grid.planes(); plane++) {
             for (int tile = 0; tile < grid.rows() * grid.columns(); tile++) {
                 int pixel = (tile / grid.columns() * grid.pitch() + tile % grid.columns()) * grid.step();
                 int inAt = offset(planes) + plane * grid.planeStride() + pixel * lanes;
                 int outAt = offset(transformed) + plane * grid.transformedStride() + tile * lanes;
-                inputLines(points, points, array(planes), inAt, grid.pitch() * lanes, lanes, half, 0, line, lanes);
-                inputLines(
-                        points,
-                        points,
-                        half,
-                        0,
-                        lanes,
-                        line,
-                        array(transformed),
-                        outAt,
-                        grid.pointStride(),
-                        points * grid.pointStride());
+                inputLines(points, points, array(planes), inAt, grid.pitch() * lanes, lanes, out, outAt, line, point);
+                inputLines(points, points, out, outAt, point, line, out, outAt, point, line);
             }
         }
     }
@@ -161,13 +152,13 @@ abstract class FloatTiles implements TileKernels {
         int step = grid.step();
         int line = points * width;
         int rowStride = grid.columns() * step * width;
-        float[] half = new float[step * line];
+        float[] in = array(products);
         for (int tile = 0; tile < grid.rows() * grid.columns(); tile++) {
             int inAt = offset(products) + tile * grid.productStride();
             int outAt = offset(panel) + (tile / grid.columns() * rowStride + tile % grid.columns() * width) * step;
-            outputLines(points, step, line / lanes, array(products), inAt, line, lanes, half, 0, line, lanes);
+            outputLines(points, step, line / lanes, in, inAt, line, lanes, in, inAt, line, lanes);
             for (int n = 0; n < width; n += lanes) {
-                outputLines(points, step, step, half, n, width, line, array(panel), outAt + n, width, rowStride);
+                outputLines(points, step, step, in, inAt + n, width, line, array(panel), outAt + n, width, rowStride);
             }
         }
     }

@@ -6,7 +6,8 @@ import jdk.incubator.vector.VectorSpecies;
 /**
  * The register blocks of a {@link PanelProduct}, named for their rows and their vectors in a row. Twelve sums keep both
  * multiply-add units busy and, with their operands, fill AVX2's sixteen registers. Java keeps only named locals in
- * registers, so each block is spelled out.
+ * registers, so each block is spelled out. Loops count on the offset into the weights: counting on the depth halves the
+ * speed on JDK 25.
  */
 final class FloatVectorProducts {
     private static final VectorSpecies<Float> S = FloatVector.SPECIES_PREFERRED;
@@ -19,7 +20,7 @@ final class FloatVectorProducts {
         FloatVector zero = FloatVector.zero(S);
         FloatVector c00 = zero, c01 = zero, c10 = zero, c11 = zero, c20 = zero, c21 = zero;
         FloatVector c30 = zero, c31 = zero, c40 = zero, c41 = zero, c50 = zero, c51 = zero;
-        for (int k = 0; k < depth; k++, bAt += 2 * L) {
+        for (int k = 0, end = bAt + depth * 2 * L; bAt < end; k++, bAt += 2 * L) {
             int i = aAt + offsets[k];
             FloatVector b0 = FloatVector.fromArray(S, b, bAt);
             FloatVector b1 = FloatVector.fromArray(S, b, bAt + L);
@@ -61,7 +62,7 @@ final class FloatVectorProducts {
         FloatVector zero = FloatVector.zero(S);
         FloatVector c00 = zero, c01 = zero, c10 = zero, c11 = zero;
         FloatVector c20 = zero, c21 = zero, c30 = zero, c31 = zero;
-        for (int k = 0; k < depth; k++, bAt += 2 * L) {
+        for (int k = 0, end = bAt + depth * 2 * L; bAt < end; k++, bAt += 2 * L) {
             int i = aAt + offsets[k];
             FloatVector b0 = FloatVector.fromArray(S, b, bAt);
             FloatVector b1 = FloatVector.fromArray(S, b, bAt + L);
@@ -93,7 +94,7 @@ final class FloatVectorProducts {
         FloatVector zero = FloatVector.zero(S);
         FloatVector c0 = zero, c1 = zero, c2 = zero, c3 = zero, c4 = zero, c5 = zero;
         FloatVector c6 = zero, c7 = zero, c8 = zero, c9 = zero, c10 = zero, c11 = zero;
-        for (int k = 0; k < depth; k++, bAt += L) {
+        for (int k = 0, end = bAt + depth * L; bAt < end; k++, bAt += L) {
             int i = aAt + offsets[k];
             FloatVector b0 = FloatVector.fromArray(S, b, bAt);
             c0 = FloatVector.broadcast(S, a[i]).fma(b0, c0);

@@ -59,13 +59,7 @@ final class FloatVectorTiles extends FloatTiles {
             int outAt,
             int outStep,
             int outSkip) {
-        for (int line = 0; line < count; line++, inAt += inSkip, outAt += outSkip) {
-            if (points == 6) {
-                FloatVectorWinograd.input6(in, inAt, inStep, out, outAt, outStep);
-            } else {
-                FloatVectorWinograd.input8(in, inAt, inStep, out, outAt, outStep);
-            }
-        }
+        FloatVectorWinograd.inputLines(points, count, in, inAt, inStep, inSkip, out, outAt, outStep, outSkip);
     }
 
     @Override
@@ -81,18 +75,12 @@ final class FloatVectorTiles extends FloatTiles {
             int outAt,
             int outStep,
             int outSkip) {
-        for (int line = 0; line < count; line++, inAt += inSkip, outAt += outSkip) {
-            if (points == 6) {
-                FloatVectorWinograd.output6(results, in, inAt, inStep, out, outAt, outStep);
-            } else {
-                FloatVectorWinograd.output8(results, in, inAt, inStep, out, outAt, outStep);
-            }
-        }
+        FloatVectorWinograd.outputLines(points, results, count, in, inAt, inStep, inSkip, out, outAt, outStep, outSkip);
     }
 
     @Override
-    void copyVectors(int count, float[] in, int inAt, int inStep, float[] out, int outAt, int outStep) {
-        for (int i = 0; i < count; i++, inAt += inStep, outAt += outStep) {
+    void copyVectors(int count, float[] in, int inAt, int inStep, float[] out, int outAt) {
+        for (int end = outAt + count * L; outAt < end; inAt += inStep, outAt += L) {
             FloatVector.fromArray(S, in, inAt).intoArray(out, outAt);
         }
     }
@@ -129,33 +117,43 @@ final class FloatVectorTiles extends FloatTiles {
 
     @Override
     void poolWindow(PoolPass pass, float[] weights, int first, int taps, float[] in, int inAt, float[] out, int outAt) {
-        int length = pass.length();
+        int i = 0;
+        for (; i + 2 * L <= pass.length(); i += 2 * L) {
+            poolPair(pass, weights, first, taps, in, inAt + i, out, outAt + i, L);
+        }
+        if (i < pass.length()) {
+            poolPair(pass, weights, first, taps, in, inAt + i, out, outAt + i, 0);
+        }
+    }
+
+    /** Pools two vectors that lie a gap apart; with no gap, one vector. */
+    private static void poolPair(PoolPass pass, float[] weights, int first, int taps, float[] in, int inAt, float[] out, int outAt, int gap) {
         if (!pass.accumulate()) {
-            Arrays.fill(out, outAt, outAt + length, 0);
+            FloatVector.zero(S).intoArray(out, outAt);
+            FloatVector.zero(S).intoArray(out, outAt + gap);
         }
-        for (int tap = first; tap < first + taps; tap++, inAt += pass.sourceStep()) {
-            if (pass.maximum()) {
-                keepLarger(weights[tap], in, inAt, out, outAt, length);
-            } else {
-                addWeighted(weights[tap], in, inAt, out, outAt, length);
+        FloatVector left = FloatVector.fromArray(S, out, outAt);
+        FloatVector right = FloatVector.fromArray(S, out, outAt + gap);
+        int step = pass.sourceStep();
+        // An equality test on the offset keeps the compiler from splitting so short a loop into three.
+        int end = inAt + taps * step;
+        if (pass.maximum()) {
+            for (; inAt != end; first++, inAt += step) {
+                FloatVector leftTerm = FloatVector.fromArray(S, in, inAt).mul(weights[first]);
+                FloatVector rightTerm = FloatVector.fromArray(S, in, inAt + gap).mul(weights[first]);
+                left = left.blend(leftTerm, left.lt(leftTerm));
+                right = right.blend(rightTerm, right.lt(rightTerm));
             }
-        }
-    }
-
-    private static void keepLarger(float weight, float[] in, int inAt, float[] out, int outAt, int length) {
-        for (int i = 0; i < length; i += L) {
-            FloatVector old = FloatVector.fromArray(S, out, outAt + i);
-            FloatVector term = FloatVector.fromArray(S, in, inAt + i).mul(weight);
-            old.blend(term, old.lt(term)).intoArray(out, outAt + i);
-        }
-    }
-
-    private static void addWeighted(float weight, float[] in, int inAt, float[] out, int outAt, int length) {
-        FloatVector factor = FloatVector.broadcast(S, weight);
-        for (int i = 0; i < length; i += L) {
-            FloatVector.fromArray(S, in, inAt + i)
-                    .fma(factor, FloatVector.fromArray(S, out, outAt + i))
-                    .intoArray(out, outAt + i);
+            left.intoArray(out, outAt);
+            right.intoArray(out, outAt + gap);
+        } else {
+            for (; inAt != end; first++, inAt += step) {
+                FloatVector weight = FloatVector.broadcast(S, weights[first]);
+                left = FloatVector.fromArray(S, in, inAt).fma(weight, left);
+                right = FloatVector.fromArray(S, in, inAt + gap).fma(weight, right);
+            }
+            left.intoArray(out, outAt);
+            right.intoArray(out, outAt + gap);
         }
     }
 

@@ -3,13 +3,20 @@ package dev.sarm.jvm;
 import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.VectorSpecies;
 
-/** The {@link Winograd} matrices applied to one line of vectors. Each pair of points ±p shares an even and an odd part. */
+/**
+ * The {@link Winograd} matrices applied to lines of vectors. Each pair of points ±p shares an even and an odd part.
+ *
+ * <p>Both tile sizes share a method so that it is too long to be inlined. Inside a large caller, JDK 17's compiler runs
+ * out of its inlining budget and allocates every vector.
+ */
 final class FloatVectorWinograd {
     private static final VectorSpecies<Float> S = FloatVector.SPECIES_PREFERRED;
 
     private FloatVectorWinograd() {}
 
-    static void input6(float[] in, int at, int step, float[] out, int to, int outStep) {
+static void inputLines(int points, int count, float[] in, int at, int step, int skip, float[] out, int to, int outStep, int outSkip) {
+if (points == 6) {
+for (int line = 0; line < count; line++, at += skip, to += outSkip) {
         FloatVector d0 = FloatVector.fromArray(S, in, at);
         FloatVector d1 = FloatVector.fromArray(S, in, at + step);
         FloatVector d2 = FloatVector.fromArray(S, in, at + 2 * step);
@@ -26,9 +33,10 @@ final class FloatVectorWinograd {
         even2.add(odd2).intoArray(out, to + 3 * outStep);
         even2.sub(odd2).intoArray(out, to + 4 * outStep);
         d5.sub(d3).sub(odd2.add(odd2)).intoArray(out, to + 5 * outStep);
-    }
-
-    static void input8(float[] in, int at, int step, float[] out, int to, int outStep) {
+}
+return;
+}
+for (int line = 0; line < count; line++, at += skip, to += outSkip) {
         FloatVector d1 = FloatVector.fromArray(S, in, at + step);
         FloatVector d2 = FloatVector.fromArray(S, in, at + 2 * step);
         FloatVector d3 = FloatVector.fromArray(S, in, at + 3 * step);
@@ -54,10 +62,13 @@ final class FloatVectorWinograd {
         odd = d5.mul(0.5f).add(d1.add(d1)).sub(middle);
         even.add(odd).intoArray(out, to + 5 * outStep);
         even.sub(odd).intoArray(out, to + 6 * outStep);
-    }
+}
+}
 
-    /** Gives two or four results. */
-    static void output6(int results, float[] in, int at, int step, float[] out, int to, int outStep) {
+/** Gives two or four results for each line. */
+static void outputLines(int points, int results, int count, float[] in, int at, int step, int skip, float[] out, int to, int outStep, int outSkip) {
+if (points == 6) {
+for (int line = 0; line < count; line++, at += skip, to += outSkip) {
         FloatVector m1 = FloatVector.fromArray(S, in, at + step);
         FloatVector m2 = FloatVector.fromArray(S, in, at + 2 * step);
         FloatVector m3 = FloatVector.fromArray(S, in, at + 3 * step);
@@ -71,15 +82,15 @@ final class FloatVectorWinograd {
         FloatVector second = odd2.add(odd2).add(odd1);
         if (results == 2) {
             second.add(last).intoArray(out, to + outStep);
-            return;
+            continue;
         }
         second.intoArray(out, to + outStep);
         even2.mul(4f).add(even1).intoArray(out, to + 2 * outStep);
         odd2.mul(8f).add(odd1).add(last).intoArray(out, to + 3 * outStep);
-    }
-
-    /** Gives two or four results. */
-    static void output8(int results, float[] in, int at, int step, float[] out, int to, int outStep) {
+}
+return;
+}
+for (int line = 0; line < count; line++, at += skip, to += outSkip) {
         FloatVector m1 = FloatVector.fromArray(S, in, at + step);
         FloatVector m2 = FloatVector.fromArray(S, in, at + 2 * step);
         FloatVector m3 = FloatVector.fromArray(S, in, at + 3 * step);
@@ -97,10 +108,11 @@ final class FloatVectorWinograd {
         FloatVector second = odd2.add(odd2).add(odd1).add(odd3.mul(0.5f));
         if (results == 2) {
             second.add(last).intoArray(out, to + outStep);
-            return;
+            continue;
         }
         second.intoArray(out, to + outStep);
         even2.mul(4f).add(even1).add(even3.mul(0.25f)).intoArray(out, to + 2 * outStep);
         odd2.mul(8f).add(odd1).add(odd3.mul(0.125f).add(last)).intoArray(out, to + 3 * outStep);
-    }
+}
+}
 }

@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
  * @param sample the first few thousand samples in this form, on which the mean and the spread were measured
  */
 record Centering(Matrix mean, double spread, Matrix sample) {
-    private static final int SAMPLE_ROWS = 2048;
+    private static final int SAMPLE_ROWS = 4096;
     private static final int SAMPLE_VALUES = 1 << 25;
 
     static Centering measure(Workspace workspace, FeatureCache cache) {

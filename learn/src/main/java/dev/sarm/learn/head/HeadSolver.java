@@ -57,7 +57,7 @@ final class HeadSolver {
         int passes = Math.max(leastPasses, Counts.pieces(LEAST_STEPS, batches));
         double step = 0.5 / curvature();
         if (batches > 1) { // Momentum adds up the noise of 1 / (1 − MOMENTUM) batches.
-            step = Math.min(step, (1 - MOMENTUM) * cache.samples() / batches / preconditioner.trace());
+            step = Math.min(step, 0.5 * (1 - MOMENTUM) * cache.samples() / batches / preconditioner.trace());
         }
         // A few extreme samples can escape both estimates.
         for (int attempt = 0; attempt < MOST_RESTARTS; attempt++, step /= 4) {

@@ -15,7 +15,7 @@ import java.util.Random;
  * weakest of their eigenvalues.
  */
 final class Preconditioner {
-    private static final int RANK = 64;
+    private static final int RANK = 192;
     private static final int ROUNDS = 2;
 
     /** Eigenvalues below this share of the largest are lost to rounding in float32. */
