@@ -58,6 +58,13 @@
                     <replacestring from="float" to="double"/>
                   </filterchain>
                 </copy>
+                <delete>
+                  <fileset dir="${project.build.directory}/generated-sources/double">
+                    <present present="srconly" targetdir="${project.build.sourceDirectory}">
+                      <regexpmapper from="^(.*)Double([^/]*)$" to="\1Float\2"/>
+                    </present>
+                  </fileset>
+                </delete>
               </target>
             </configuration>
           </execution>

@@ -1,23 +1,26 @@
 package dev.sarm.cli;
 
-import java.util.Arrays;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.sarm.spi.Device;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import dev.sarm.spi.View;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.sarm.spi.Device;
+import dev.sarm.spi.View;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ArchitectureTest {
-    private static final JavaClasses CODE = new ClassFileImporter().withImportOption(new ImportOption.DoNotIncludeTests()).importPackages("dev.sarm");
-    private static final List<String> API = List.of("dev.sarm.tensor", "dev.sarm.ops", "dev.sarm.spi", "dev.sarm.backend");
+    private static final JavaClasses CODE = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("dev.sarm");
+    private static final List<String> API =
+            List.of("dev.sarm.tensor", "dev.sarm.ops", "dev.sarm.spi", "dev.sarm.backend");
 
     @ParameterizedTest
     @CsvSource({
@@ -30,12 +33,26 @@ class ArchitectureTest {
         "dev.sarm.cli, dev.sarm.learn.. dev.sarm.io picocli"
     })
     void aModuleUsesOnlyTheApiAndWhatItNames(String packages, String allowed) {
-        String[] all = Stream.concat(API.stream(), Arrays.stream((packages + " " + allowed + " java.. org.jspecify..").split(" "))).toArray(String[]::new);
-        classes().that().resideInAnyPackage(packages.split(" ")).should().onlyDependOnClassesThat().resideInAnyPackage(all).check(CODE);
+        String[] all = Stream.concat(
+                        API.stream(), Arrays.stream((packages + " " + allowed + " java.. org.jspecify..").split(" ")))
+                .toArray(String[]::new);
+        classes()
+                .that()
+                .resideInAnyPackage(packages.split(" "))
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage(all)
+                .check(CODE);
     }
 
     @Test
     void algorithmsNeverBypassTheChecksOfTheWorkspace() {
-        noClasses().that().resideInAnyPackage("dev.sarm.learn..", "dev.sarm.io", "dev.sarm.cli").should().dependOnClassesThat().belongToAnyOf(Device.class, View.class).check(CODE);
+        noClasses()
+                .that()
+                .resideInAnyPackage("dev.sarm.learn..", "dev.sarm.io", "dev.sarm.cli")
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(Device.class, View.class)
+                .check(CODE);
     }
 }

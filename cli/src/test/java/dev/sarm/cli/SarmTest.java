@@ -1,28 +1,30 @@
 package dev.sarm.cli;
 
-import java.util.Arrays;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sarm.conformance.Backends;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.params.provider.CsvSource;
 import dev.sarm.io.DataFiles;
+import dev.sarm.io.ModelFile;
 import dev.sarm.learn.data.Dataset;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
 import dev.sarm.learn.support.Json;
+import dev.sarm.tensor.Tensor;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import dev.sarm.io.ModelFile;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.io.PrintWriter;
-import java.nio.charset.StandardCharsets;
-import java.io.StringWriter;
-import org.junit.jupiter.api.io.TempDir;
-import dev.sarm.tensor.Tensor;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
 class SarmTest {
     @TempDir
     static Path folder;
@@ -38,7 +40,9 @@ class SarmTest {
     private static Result sarm(String line) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
-        String[] words = Arrays.stream(line.split(" ")).map(word -> word.contains(".") ? folder.resolve(word).toString() : word).toArray(String[]::new);
+        String[] words = Arrays.stream(line.split(" "))
+                .map(word -> word.contains(".") ? folder.resolve(word).toString() : word)
+                .toArray(String[]::new);
         int status = Sarm.run(new PrintWriter(out), new PrintWriter(err), words);
         return new Result(status, out.toString(), err.toString());
     }
@@ -51,18 +55,25 @@ class SarmTest {
     static void writeFilesAndTrain() throws IOException {
         Dataset sample = DemoCommand.sample("t10k");
         Tensor images = sample.samples().read(IntStream.range(0, 200).toArray());
-        Tensor labels = Tensor.of(IntStream.range(0, 200).mapToDouble(i -> 10 * sample.labels().classOf(i)).toArray(), 200);
+        Tensor labels = Tensor.of(
+                IntStream.range(0, 200)
+                        .mapToDouble(i -> 10 * sample.labels().classOf(i))
+                        .toArray(),
+                200);
         save("x.npy", images);
         save("y.npy", labels);
         save("one.npy", images.rows(2, 1).reshape(28, 28));
         save("rows.npy", images.reshape(200, 784));
         save("wide.npy", images.reshape(200, 14, 56));
         save("few.npy", labels.rows(0, 150));
-        save("unknown.npy", Tensor.of(IntStream.range(0, 200).mapToDouble(i -> 7).toArray(), 200));
+        save(
+                "unknown.npy",
+                Tensor.of(IntStream.range(0, 200).mapToDouble(i -> 7).toArray(), 200));
         float[] pixels = images.toFloatArray();
         pixels[199 * 784 + 30] = Float.NaN;
         save("nan.npy", Tensor.of(pixels, 200, 28, 28));
-        assertThat(sarm("train x.npy --labels y.npy -o model.sarm --json").json()).containsKeys("backend", "seconds");
+        assertThat(sarm("train x.npy --labels y.npy -o model.sarm --json").json())
+                .containsKeys("backend", "seconds");
         for (String name : List.of("x.npy", "model.sarm")) {
             byte[] whole = Files.readAllBytes(folder.resolve(name));
             Files.write(folder.resolve("cut-" + name), Arrays.copyOf(whole, whole.length / 2));
@@ -82,35 +93,51 @@ class SarmTest {
 
     @Test
     void aSavedModelEvaluatesPredictsAndGivesFeatures() throws IOException {
-        assertThat((Double) sarm("evaluate model.sarm x.npy --labels y.npy --json").json().get("accuracy")).isGreaterThan(0.99);
-        assertThat(sarm("predict model.sarm x.npy").out()).startsWith("sample,label\n0,90\n1,20\n2,10\n").hasLineCount(201);
+        assertThat((Double) sarm("evaluate model.sarm x.npy --labels y.npy --json")
+                        .json()
+                        .get("accuracy"))
+                .isGreaterThan(0.99);
+        assertThat(sarm("predict model.sarm x.npy").out())
+                .startsWith("sample,label\n0,90\n1,20\n2,10\n")
+                .hasLineCount(201);
         assertThat(sarm("predict model.sarm one.npy --json").json()).containsEntry("labels", List.of("10"));
 
         sarm("predict model.sarm x.npy --scores -o scores.csv --json").json();
-        assertThat(Files.readAllLines(folder.resolve("scores.csv"))).hasSize(201).first().asString().startsWith("sample,label,score_0,score_10,");
+        assertThat(Files.readAllLines(folder.resolve("scores.csv")))
+                .hasSize(201)
+                .first()
+                .asString()
+                .startsWith("sample,label,score_0,score_10,");
 
         sarm("features model.sarm x.npy -o features.npy --json").json();
         assertThat(DataFiles.readTensor(folder.resolve("features.npy")))
-                .isEqualTo(ModelFile.load(folder.resolve("model.sarm")).features(DataFiles.readSamples(folder.resolve("x.npy"))));
+                .isEqualTo(ModelFile.load(folder.resolve("model.sarm"))
+                        .features(DataFiles.readSamples(folder.resolve("x.npy"))));
     }
 
     @Test
     void aPrintedRecipeAndOneThreadGiveTheSameFile() throws IOException {
-        Files.writeString(folder.resolve("recipe.json"), sarm("recipes sarm-fast").out());
-        sarm("train x.npy --labels y.npy --recipe recipe.json --threads 1 -o again.sarm --json").json();
+        Files.writeString(
+                folder.resolve("recipe.json"), sarm("recipes sarm-fast").out());
+        sarm("train x.npy --labels y.npy --recipe recipe.json --threads 1 -o again.sarm --json")
+                .json();
         assertThat(folder.resolve("again.sarm")).hasSameBinaryContentAs(folder.resolve("model.sarm"));
     }
 
     @Test
     void rowsOfFeaturesGetTheLinearRecipe() {
-        assertThat(sarm("train rows.npy --labels y.npy --test rows.npy --test-labels y.npy --dtype float64 -o rows.sarm --json").json())
+        assertThat(
+                        sarm("train rows.npy --labels y.npy --test rows.npy --test-labels y.npy --dtype float64 -o rows.sarm --json")
+                                .json())
                 .containsEntry("recipe", "linear")
                 .containsEntry("accuracy", 1.0);
     }
 
     @Test
     void listsBackendsAndRecipes() {
-        assertThat(sarm("backends --json").out()).startsWith("[").contains("{\"name\":\"java\",\"available\":true,\"reason\":\"\"");
+        assertThat(sarm("backends --json").out())
+                .startsWith("[")
+                .contains("{\"name\":\"java\",\"available\":true,\"reason\":\"\"");
         assertThat(sarm("recipes").out()).startsWith("sarm-fast ");
     }
 

@@ -1,22 +1,33 @@
 package dev.sarm.conformance;
 
+import static dev.sarm.conformance.Reference.matrix;
+import static dev.sarm.conformance.Reference.product;
+import static dev.sarm.conformance.Reference.transposed;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sarm.backend.Matrix;
+import dev.sarm.ops.Product;
+import dev.sarm.tensor.Shape;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import dev.sarm.backend.Matrix;
-import dev.sarm.ops.Product;
-import dev.sarm.tensor.Shape;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static dev.sarm.conformance.Reference.matrix;
-import static dev.sarm.conformance.Reference.product;
-import static dev.sarm.conformance.Reference.transposed;
 
 /** Products, factorisations and Fourier transforms. */
 final class AlgebraCases {
     /** (rows, depth, columns): around the register blocks, the packed slabs and the tiles. */
     private static final int[][] PRODUCTS = {
-        {1, 1, 1}, {1, 300, 1}, {5, 1, 17}, {6, 8, 16}, {7, 9, 15}, {13, 257, 33}, {10, 1031, 3}, {197, 31, 47}, {3, 20, 1061}, {1033, 5, 9}, {211, 263, 139}
+        {1, 1, 1},
+        {1, 300, 1},
+        {5, 1, 17},
+        {6, 8, 16},
+        {7, 9, 15},
+        {13, 257, 33},
+        {10, 1031, 3},
+        {197, 31, 47},
+        {3, 20, 1061},
+        {1033, 5, 9},
+        {211, 263, 139}
     };
 
     private static final int[][] MAPS = {{1, 1}, {1, 8}, {7, 1}, {2, 2}, {4, 6}, {5, 7}, {16, 16}, {13, 31}};
@@ -27,7 +38,9 @@ final class AlgebraCases {
         List<Case> cases = new ArrayList<>();
         for (int[] size : PRODUCTS) {
             for (Product product : Product.values()) {
-                cases.add(new Case("gemm " + product + " " + Shape.of(size), bench -> gemm(bench, product, size[0], size[1], size[2])));
+                cases.add(new Case(
+                        "gemm " + product + " " + Shape.of(size),
+                        bench -> gemm(bench, product, size[0], size[1], size[2])));
             }
         }
         for (int n : new int[] {1, 2, 7, 33, 130}) {
@@ -68,7 +81,8 @@ final class AlgebraCases {
 
     private static void cholesky(Bench bench, int n) {
         double[][] noise = bench.gaussian(n, n);
-        double[][] factor = matrix(n, n, (i, j) -> i == j ? 2 + Math.abs(noise[i][j]) : i > j ? noise[i][j] / Math.sqrt(n) : 0);
+        double[][] factor =
+                matrix(n, n, (i, j) -> i == j ? 2 + Math.abs(noise[i][j]) : i > j ? noise[i][j] / Math.sqrt(n) : 0);
         double[][] square = product(factor, transposed(factor));
         Matrix a = bench.guarded(square);
         bench.workspace.cholesky(a);
@@ -93,10 +107,14 @@ final class AlgebraCases {
         double[][] built = product(matrix(n, n, (i, j) -> reflection[j][i] * spectrum[0][j]), reflection);
         Matrix values = bench.output(1, n);
         Matrix vectors = bench.output(n, n);
-        bench.workspace.eigen(bench.input(matrix(n, n, (i, j) -> built[Math.max(i, j)][Math.min(i, j)])), values, vectors);
+        bench.workspace.eigen(
+                bench.input(matrix(n, n, (i, j) -> built[Math.max(i, j)][Math.min(i, j)])), values, vectors);
         bench.expect(values, spectrum, 64);
         double[] signs = Arrays.stream(reflection)
-                .mapToDouble(row -> Math.signum(Arrays.stream(row).boxed().max(Comparator.comparingDouble(Math::abs)).orElseThrow()))
+                .mapToDouble(row -> Math.signum(Arrays.stream(row)
+                        .boxed()
+                        .max(Comparator.comparingDouble(Math::abs))
+                        .orElseThrow()))
                 .toArray();
         bench.expect(vectors, matrix(n, n, (i, j) -> signs[i] * reflection[i][j]), 16.0 * n);
     }
@@ -106,12 +124,15 @@ final class AlgebraCases {
         Matrix vectors = bench.output(5, 5);
         bench.workspace.eigen(bench.input(new double[5][5]), values, vectors);
         bench.expect(values, new double[1][5], 0);
-        bench.expect(bench.workspace.multiply(Product.A_BT, vectors, vectors), matrix(5, 5, (i, j) -> i == j ? 1 : 0), 4);
+        bench.expect(
+                bench.workspace.multiply(Product.A_BT, vectors, vectors), matrix(5, 5, (i, j) -> i == j ? 1 : 0), 4);
     }
 
     private static void fourier(Bench bench, int height, int width) {
         double[][] maps = bench.gaussian(3, height * width);
-        double[][] spectra = Arrays.stream(maps).map(map -> Reference.dft(map, height, width)).toArray(double[][]::new);
+        double[][] spectra = Arrays.stream(maps)
+                .map(map -> Reference.dft(map, height, width))
+                .toArray(double[][]::new);
         Matrix forward = bench.output(3, spectra[0].length);
         bench.workspace.fft(height, width, bench.input(maps), forward);
         bench.expect(forward, spectra, 64);

@@ -1,29 +1,31 @@
 package dev.sarm.conformance;
 
-import java.util.Arrays;
-import dev.sarm.backend.Backend;
-import dev.sarm.ops.Binary;
-import java.util.concurrent.CompletableFuture;
-import dev.sarm.ops.Convolution;
-import java.util.concurrent.CountDownLatch;
-import dev.sarm.tensor.DType;
-import org.junit.jupiter.api.DynamicTest;
-import dev.sarm.tensor.InvalidInputException;
-import java.util.List;
-import dev.sarm.backend.Matrix;
-import java.util.Optional;
-import dev.sarm.ops.Pooling;
-import dev.sarm.ops.Product;
-import dev.sarm.backend.QuantizedMatrix;
-import dev.sarm.tensor.Shape;
-import java.util.stream.Stream;
-import dev.sarm.tensor.Tensor;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestFactory;
-import dev.sarm.backend.Transform;
-import dev.sarm.backend.Workspace;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sarm.backend.Backend;
+import dev.sarm.backend.Matrix;
+import dev.sarm.backend.QuantizedMatrix;
+import dev.sarm.backend.Transform;
+import dev.sarm.backend.Workspace;
+import dev.sarm.ops.Binary;
+import dev.sarm.ops.Convolution;
+import dev.sarm.ops.Pooling;
+import dev.sarm.ops.Product;
+import dev.sarm.tensor.DType;
+import dev.sarm.tensor.InvalidInputException;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
+
 /**
  * Extend this with a JUnit 5 test class to check a backend. Every operation runs in both precisions at awkward sizes,
  * against an independent float64 answer, inside guard regions, and must leave no memory allocated.
@@ -54,7 +56,8 @@ public abstract class BackendConformance {
 
     private Stream<DynamicTest> tests(List<Case> cases) {
         return cases.stream()
-                .flatMap(test -> Arrays.stream(DType.values()).map(dtype -> DynamicTest.dynamicTest(test.name() + " " + dtype, () -> check(test, dtype))));
+                .flatMap(test -> Arrays.stream(DType.values())
+                        .map(dtype -> DynamicTest.dynamicTest(test.name() + " " + dtype, () -> check(test, dtype))));
     }
 
     private void check(Case test, DType dtype) {
@@ -66,7 +69,10 @@ public abstract class BackendConformance {
 
     private static void agree(List<Bench.Result> first, List<Bench.Result> second, int tolerances) {
         for (int i = 0; i < first.size(); i++) {
-            Bench.assertClose(first.get(i).values(), second.get(i).values(), tolerances * first.get(i).tolerance());
+            Bench.assertClose(
+                    first.get(i).values().toDoubleArray(),
+                    second.get(i).values().toDoubleArray(),
+                    tolerances * first.get(i).tolerance());
         }
     }
 
@@ -75,13 +81,19 @@ public abstract class BackendConformance {
         try (Workspace workspace = backend().open()) {
             Workspace scope = workspace.scope();
             Matrix gone = scope.zeros(1, 4);
-            Transform convolution = scope.prepare(Convolution.of(Shape.of(2, 2, 1), Tensor.of(new float[1], 1, 1, 1, 1), 0, Pooling.none(2, 2)));
+            Transform convolution = scope.prepare(
+                    Convolution.of(Shape.of(2, 2, 1), Tensor.of(new float[1], 1, 1, 1, 1), 0, Pooling.none(2, 2)));
             QuantizedMatrix bytes = scope.quantize(gone);
             scope.close();
             Matrix live = workspace.zeros(2, 4);
-            for (Runnable use : List.<Runnable>of(() -> workspace.fill(1, gone), () -> scope.zeros(1, 1), () -> bytes.restore(live.row(0)),
+            for (Runnable use : List.<Runnable>of(
+                    () -> workspace.fill(1, gone),
+                    () -> scope.zeros(1, 1),
+                    () -> bytes.restore(live.row(0)),
                     () -> convolution.apply(live.row(0), live.row(1)))) {
-                assertThatThrownBy(use::run).isInstanceOf(IllegalStateException.class).hasMessageContaining("closed");
+                assertThatThrownBy(use::run)
+                        .isInstanceOf(IllegalStateException.class)
+                        .hasMessageContaining("closed");
             }
         }
     }
@@ -108,7 +120,8 @@ public abstract class BackendConformance {
 
     @Test
     final void wrongArgumentsAreRefusedBeforeTheyReachTheDevice() {
-        try (Workspace workspace = backend().open(); Workspace other = backend().open()) {
+        try (Workspace workspace = backend().open();
+                Workspace other = backend().open()) {
             Matrix wide = workspace.zeros(2, 3);
             Matrix square = workspace.zeros(3, 3);
             for (Runnable call : List.<Runnable>of(
@@ -124,7 +137,8 @@ public abstract class BackendConformance {
                     () -> other.fill(0, wide))) {
                 assertThatThrownBy(call::run).isInstanceOf(InvalidInputException.class);
             }
-            assertThatThrownBy(() -> workspace.gather(square, new int[] {0, 3}, wide)).isInstanceOf(IndexOutOfBoundsException.class);
+            assertThatThrownBy(() -> workspace.gather(square, new int[] {0, 3}, wide))
+                    .isInstanceOf(IndexOutOfBoundsException.class);
         }
     }
 }

@@ -1,9 +1,9 @@
 package dev.sarm.conformance;
 
-import java.util.Arrays;
 import dev.sarm.backend.Backend;
 import dev.sarm.backend.BackendStatus;
 import dev.sarm.tensor.InvalidInputException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
@@ -14,7 +14,9 @@ public final class Backends {
 
     /** The names of all installed backends and of those that the property {@code sarm.required} lists. */
     public static List<String> names() {
-        return Stream.concat(Backend.installed().stream().map(BackendStatus::name), required().stream()).distinct().toList();
+        return Stream.concat(Backend.installed().stream().map(BackendStatus::name), required().stream())
+                .distinct()
+                .toList();
     }
 
     /** The named backend. If it cannot run, this skips the test, or fails it if the backend is required. */
@@ -30,6 +32,8 @@ public final class Backends {
     }
 
     private static List<String> required() {
-        return Arrays.stream(System.getProperty("sarm.required", "").split(",")).filter(name -> !name.isBlank()).toList();
+        return Arrays.stream(System.getProperty("sarm.required", "").split(","))
+                .filter(name -> !name.isBlank())
+                .toList();
     }
 }

@@ -1,14 +1,16 @@
 package dev.sarm.conformance;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sarm.backend.Matrix;
+import dev.sarm.backend.Workspace;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import dev.sarm.backend.Matrix;
 import java.util.Random;
-import dev.sarm.tensor.Shape;
-import dev.sarm.tensor.Tensor;
-import dev.sarm.backend.Workspace;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** One run of a case: a workspace, seeded inputs, and guard regions around every matrix that it hands out. */
 final class Bench {
     private static final double GUARD = -12345;
@@ -22,7 +24,7 @@ final class Bench {
 
     private final List<Runnable> guardChecks = new ArrayList<>();
 
-    record Result(double[] values, double tolerance) {}
+    record Result(Tensor values, double tolerance) {}
 
     Bench(Workspace workspace) {
         this.workspace = workspace;
@@ -41,7 +43,8 @@ final class Bench {
     Matrix input(double[][] values) {
         Matrix matrix = guarded(values);
         Tensor before = workspace.download(matrix);
-        guardChecks.add(() -> assertThat(workspace.download(matrix)).as("an input").isEqualTo(before));
+        guardChecks.add(
+                () -> assertThat(workspace.download(matrix)).as("an input").isEqualTo(before));
         return matrix;
     }
 
@@ -59,8 +62,15 @@ final class Bench {
         Matrix inner = whole.rows(1, rows).columns(MARGIN, columns);
         workspace.upload(Tensor.of(Reference.flat(values), rows, columns), inner);
         guardChecks.add(() -> {
-            for (Matrix frame : List.of(whole.row(0), whole.row(rows + 1), whole.columns(0, MARGIN), whole.columns(MARGIN + columns, MARGIN))) {
-                assertThat(Arrays.stream(workspace.download(frame).toDoubleArray()).allMatch(value -> value == GUARD)).as("the guard region is intact").isTrue();
+            for (Matrix frame : List.of(
+                    whole.row(0),
+                    whole.row(rows + 1),
+                    whole.columns(0, MARGIN),
+                    whole.columns(MARGIN + columns, MARGIN))) {
+                assertThat(Arrays.stream(workspace.download(frame).toDoubleArray())
+                                .allMatch(value -> value == GUARD))
+                        .as("the guard region is intact")
+                        .isTrue();
             }
         });
         return inner;
@@ -70,19 +80,23 @@ final class Bench {
     void expect(Matrix actual, double[][] expected, double roundings) {
         double[] wanted = Reference.flat(expected);
         double largest = Arrays.stream(wanted).map(Math::abs).max().orElseThrow();
-        expect(workspace.download(actual).toDoubleArray(), wanted, roundings * workspace.dtype().epsilon() * largest);
+        expect(
+                workspace.download(actual).toDoubleArray(),
+                wanted,
+                roundings * workspace.dtype().epsilon() * largest);
     }
 
     void expect(double[] actual, double[] expected, double tolerance) {
         assertClose(actual, expected, tolerance);
-        results.add(new Result(actual, tolerance));
+        results.add(new Result(Tensor.of(actual, actual.length), tolerance));
     }
 
     static void assertClose(double[] actual, double[] expected, double tolerance) {
         assertThat(actual.length).isEqualTo(expected.length);
         for (int i = 0; i < actual.length; i++) {
             if (Double.isNaN(actual[i]) || Math.abs(actual[i] - expected[i]) > tolerance) {
-                throw new AssertionError("value " + i + " is " + actual[i] + ", not " + expected[i] + " within " + tolerance);
+                throw new AssertionError(
+                        "value " + i + " is " + actual[i] + ", not " + expected[i] + " within " + tolerance);
             }
         }
     }

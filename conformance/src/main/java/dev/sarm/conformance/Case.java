@@ -1,10 +1,12 @@
 package dev.sarm.conformance;
 
-import dev.sarm.backend.Backend;
-import java.util.function.Consumer;
-import java.util.List;
-import dev.sarm.backend.Workspace;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sarm.backend.Backend;
+import dev.sarm.backend.Workspace;
+import java.util.List;
+import java.util.function.Consumer;
+
 /** One operation at one size, checked against an independent answer. */
 record Case(String name, Consumer<Bench> body) {
     /** Runs the case, checks its guard regions and that it leaves no memory allocated, and returns its results. */

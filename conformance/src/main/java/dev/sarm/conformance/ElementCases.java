@@ -1,28 +1,31 @@
 package dev.sarm.conformance;
 
+import static dev.sarm.conformance.Reference.matrix;
+
+import dev.sarm.backend.Matrix;
+import dev.sarm.backend.Workspace;
+import dev.sarm.ops.Binary;
+import dev.sarm.ops.Reduction;
+import dev.sarm.ops.Unary;
+import dev.sarm.tensor.DType;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.Arrays;
-import dev.sarm.ops.Binary;
-import dev.sarm.tensor.DType;
-import java.util.stream.DoubleStream;
-import java.util.function.DoubleUnaryOperator;
-import java.util.stream.IntStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.sarm.backend.Matrix;
 import java.util.Objects;
-import dev.sarm.ops.Reduction;
-import dev.sarm.tensor.Shape;
-import dev.sarm.tensor.Tensor;
-import dev.sarm.ops.Unary;
-import dev.sarm.backend.Workspace;
-import static dev.sarm.conformance.Reference.matrix;
+import java.util.function.DoubleUnaryOperator;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
 
 /** Transfers, maps, reductions, gathers and quantization. */
 final class ElementCases {
     /** Below, at and just past the vector widths, and one large enough to be shared among threads. */
-    private static final int[][] SIZES = {{1, 1}, {1, 7}, {9, 1}, {3, 8}, {5, 15}, {2, 17}, {7, 33}, {4, 64}, {3, 1031}, {301, 521}};
+    private static final int[][] SIZES = {
+        {1, 1}, {1, 7}, {9, 1}, {3, 8}, {5, 15}, {2, 17}, {7, 33}, {4, 64}, {3, 1031}, {301, 521}
+    };
 
     private ElementCases() {}
 
@@ -46,7 +49,9 @@ final class ElementCases {
         List<Case> cases = new ArrayList<>();
         operations.forEach((name, operation) -> {
             for (int[] size : SIZES) {
-                cases.add(new Case(name + " " + Shape.of(size), bench -> operation.check(bench, bench.gaussian(size[0], size[1]), size[0], size[1])));
+                cases.add(new Case(
+                        name + " " + Shape.of(size),
+                        bench -> operation.check(bench, bench.gaussian(size[0], size[1]), size[0], size[1])));
             }
         });
         cases.add(new Case("long sums keep their digits", ElementCases::longSum));
@@ -57,7 +62,8 @@ final class ElementCases {
         for (DType dtype : DType.values()) {
             Matrix out = bench.output(rows, columns);
             bench.workspace.upload(Tensor.of(Reference.flat(a), rows, columns).as(dtype), out);
-            Tensor back = Tensor.build(dtype, Shape.of(rows + 1, columns), values -> bench.workspace.download(out, values, columns));
+            Tensor back = Tensor.build(
+                    dtype, Shape.of(rows + 1, columns), values -> bench.workspace.download(out, values, columns));
             bench.expect(back.rows(1, rows).toDoubleArray(), Reference.flat(a), 0);
         }
         bench.expect(bench.workspace.zeros(rows, columns), new double[rows][columns], 0);
@@ -71,11 +77,19 @@ final class ElementCases {
 
     private static void map(Bench bench, double[][] a, int rows, int columns) {
         double[][] x = matrix(rows, columns, (i, j) -> (i + j) % 5 == 4 ? 0 : Math.abs(a[i][j]));
-        Map<Unary, DoubleUnaryOperator> definitions = Map.of(Unary.SQRT, Math::sqrt, Unary.EXP, Math::exp, Unary.RECIPROCAL_OR_ZERO, v -> v == 0 ? 0 : 1 / v);
+        Map<Unary, DoubleUnaryOperator> definitions =
+                Map.of(Unary.SQRT, Math::sqrt, Unary.EXP, Math::exp, Unary.RECIPROCAL_OR_ZERO, v -> v == 0 ? 0 : 1 / v);
         for (Unary function : Unary.values()) {
             Matrix out = bench.output(rows, columns);
             bench.workspace.map(function, bench.input(x), out);
-            bench.expect(out, matrix(rows, columns, (i, j) -> Objects.requireNonNull(definitions.get(function)).applyAsDouble(x[i][j])), 2);
+            bench.expect(
+                    out,
+                    matrix(
+                            rows,
+                            columns,
+                            (i, j) -> Objects.requireNonNull(definitions.get(function))
+                                    .applyAsDouble(x[i][j])),
+                    2);
         }
     }
 
@@ -155,7 +169,12 @@ final class ElementCases {
         double[] expected = Arrays.stream(tied)
                 .mapToDouble(row -> Arrays.stream(row).boxed().toList().indexOf(reduce(Reduction.MAX, row)))
                 .toArray();
-        bench.expect(Arrays.stream(bench.workspace.argMax(bench.input(tied))).asDoubleStream().toArray(), expected, 0);
+        bench.expect(
+                Arrays.stream(bench.workspace.argMax(bench.input(tied)))
+                        .asDoubleStream()
+                        .toArray(),
+                expected,
+                0);
     }
 
     private static void gatherAndScatter(Bench bench, double[][] a, int rows, int columns) {
@@ -164,7 +183,10 @@ final class ElementCases {
         bench.workspace.gather(bench.input(a), picks, gathered);
         bench.expect(gathered, matrix(picks.length, columns, (i, j) -> picks[i] < 0 ? 0 : a[picks[i]][j]), 0);
 
-        long[] uses = IntStream.range(0, rows).mapToLong(row -> Arrays.stream(picks).filter(pick -> pick == row).count()).toArray();
+        long[] uses = IntStream.range(0, rows)
+                .mapToLong(
+                        row -> Arrays.stream(picks).filter(pick -> pick == row).count())
+                .toArray();
         Matrix sums = bench.guarded(a);
         bench.workspace.scatterAdd(gathered, picks, sums);
         bench.expect(sums, matrix(rows, columns, (i, j) -> (1 + uses[i]) * a[i][j]), 4);
@@ -177,8 +199,13 @@ final class ElementCases {
         Matrix out = bench.output(rows, columns);
         bench.workspace.quantize(bench.input(scaled)).restore(out);
         double[] restored = bench.workspace.download(out).toDoubleArray();
-        double[] level = Arrays.stream(byColumn).mapToDouble(column -> (reduce(Reduction.MAX, column) - reduce(Reduction.MIN, column)) / 255).toArray();
-        double[][] errors = matrix(rows, columns, (i, j) -> (restored[i * columns + j] - scaled[i][j]) / (level[j] + 1e-6 * Math.abs(scaled[i][j])));
+        double[] level = Arrays.stream(byColumn)
+                .mapToDouble(column -> (reduce(Reduction.MAX, column) - reduce(Reduction.MIN, column)) / 255)
+                .toArray();
+        double[][] errors = matrix(
+                rows,
+                columns,
+                (i, j) -> (restored[i * columns + j] - scaled[i][j]) / (level[j] + 1e-6 * Math.abs(scaled[i][j])));
         bench.expect(Reference.flat(errors), new double[restored.length], 0.501);
     }
 }

@@ -1,12 +1,13 @@
 package dev.sarm.conformance;
 
-import java.util.Arrays;
 import dev.sarm.ops.Convolution;
-import java.util.stream.DoubleStream;
-import java.util.OptionalDouble;
 import dev.sarm.ops.Pooling;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
+import java.util.Arrays;
+import java.util.OptionalDouble;
+import java.util.stream.DoubleStream;
+
 /** The definitions of the operations, as the plainest float64 loops. They share no code with any backend. */
 final class Reference {
     private Reference() {}
@@ -64,9 +65,13 @@ final class Reference {
         double[][] codes = correlate(convolution.input(), image, convolution.filters());
         double[][] projections = correlate(convolution.input(), image, convolution.normFilters());
         for (int pixel = 0; pixel < codes.length; pixel++) {
-            double norm = Math.sqrt(Arrays.stream(projections[pixel]).map(value -> value * value).sum());
+            double norm = Math.sqrt(Arrays.stream(projections[pixel])
+                    .map(value -> value * value)
+                    .sum());
             for (int filter = 0; filter < codes[pixel].length; filter++) {
-                codes[pixel][filter] = Math.max(0, codes[pixel][filter] - convolution.thresholds().get(filter) - convolution.normShare() * norm);
+                codes[pixel][filter] = Math.max(
+                        0,
+                        codes[pixel][filter] - convolution.thresholds().get(filter) - convolution.normShare() * norm);
             }
         }
         DoubleStream.Builder out = DoubleStream.builder();
@@ -76,12 +81,17 @@ final class Reference {
                     double pooled = 0;
                     for (int y = rows.start(); y < rows.end(); y++) {
                         for (int x = columns.start(); x < columns.end(); x++) {
-                            double term = rows.weights().get(y - rows.start()) * columns.weights().get(x - columns.start()) * codes[y * width + x][filter];
+                            double term = rows.weights().get(y - rows.start())
+                                    * columns.weights().get(x - columns.start())
+                                    * codes[y * width + x][filter];
                             pooled = convolution.pooling().maximum() ? Math.max(pooled, term) : pooled + term;
                         }
                     }
                     OptionalDouble offset = convolution.rootOffset();
-                    out.add(offset.isPresent() ? Math.sqrt(pooled + offset.getAsDouble()) - Math.sqrt(offset.getAsDouble()) : pooled);
+                    out.add(
+                            offset.isPresent()
+                                    ? Math.sqrt(pooled + offset.getAsDouble()) - Math.sqrt(offset.getAsDouble())
+                                    : pooled);
                 }
             }
         }
@@ -100,7 +110,8 @@ final class Reference {
                 int y = pixel / width + tap / side - (side - 1) / 2;
                 int x = pixel % width + tap % side - (side - 1) / 2;
                 for (int channel = 0; channel < channels && y >= 0 && y < height && x >= 0 && x < width; channel++) {
-                    sum += image[(y * width + x) * channels + channel] * filters[(filter * side * side + tap) * channels + channel];
+                    sum += image[(y * width + x) * channels + channel]
+                            * filters[(filter * side * side + tap) * channels + channel];
                 }
             }
             return sum;

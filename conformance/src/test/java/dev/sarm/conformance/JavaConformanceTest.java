@@ -1,9 +1,11 @@
 package dev.sarm.conformance;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sarm.backend.Backend;
 import dev.sarm.jvm.JavaBackend;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** The build runs this twice: with the Vector API, and with the plain loops. */
 class JavaConformanceTest extends BackendConformance {
     @Override
@@ -14,6 +16,7 @@ class JavaConformanceTest extends BackendConformance {
     @Test
     void usesTheVectorApiOnlyWhenItsModuleIsOn() {
         boolean on = ModuleLayer.boot().findModule("jdk.incubator.vector").isPresent();
-        assertThat(new JavaBackend().description().contains("--add-modules jdk.incubator.vector")).isEqualTo(!on);
+        assertThat(new JavaBackend().description().contains("--add-modules jdk.incubator.vector"))
+                .isEqualTo(!on);
     }
 }

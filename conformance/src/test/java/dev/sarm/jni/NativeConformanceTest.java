@@ -1,14 +1,15 @@
 package dev.sarm.jni;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sarm.backend.Backend;
+import dev.sarm.backend.Workspace;
 import dev.sarm.conformance.BackendConformance;
 import dev.sarm.conformance.Backends;
 import java.util.Optional;
-import org.junit.jupiter.api.Test;
-import dev.sarm.backend.Workspace;
-import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Test;
 
 /** Each instruction set of the C++ kernels, against the definitions and against the Java backend. */
 class NativeConformanceTest {

@@ -10,7 +10,6 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 
 /** The bytes of a stored array, readable from any position and any thread. Only small ones are held on the heap. */
@@ -24,9 +23,13 @@ interface ByteSource {
         int chunkSize = 1 << 18;
         List<byte[]> chunks = new ArrayList<>();
         long found = 0;
-        for (byte[] chunk;
-                found < length && (chunk = readUpTo(in, (int) Math.min(chunkSize, length - found))).length > 0;
-                found += chunk.length) {
+        while (found < length) {
+            byte[] chunk = new byte[(int) Math.min(chunkSize, length - found)];
+            int count = in.readNBytes(chunk, 0, chunk.length);
+            found += count;
+            if (count < chunk.length) {
+                break;
+            }
             chunks.add(chunk);
         }
         requireLength(length, found + (in.read() < 0 ? 0 : 1));
@@ -38,12 +41,6 @@ interface ByteSource {
                         chunks.get((int) ((position + done) / chunkSize)), within, target, offset + done, step);
             }
         };
-    }
-
-    private static byte[] readUpTo(InputStream in, int count) throws IOException {
-        byte[] bytes = new byte[count];
-        int found = in.readNBytes(bytes, 0, count);
-        return found == count ? bytes : Arrays.copyOf(bytes, found);
     }
 
     /** Reads from the end of a file as needed. The collector closes the file. */

@@ -1,29 +1,30 @@
 package dev.sarm.io;
 
-import org.junit.jupiter.params.provider.Arguments;
-import java.io.ByteArrayInputStream;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.sarm.learn.data.Dataset;
-import java.nio.file.Files;
-import java.io.IOException;
-import dev.sarm.tensor.InvalidInputException;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.nio.charset.StandardCharsets;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import dev.sarm.tensor.Tensor;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static dev.sarm.io.TestFiles.gzip;
 import static dev.sarm.io.TestFiles.hex;
 import static dev.sarm.io.TestFiles.idx;
 import static dev.sarm.io.TestFiles.npy;
 import static dev.sarm.io.TestFiles.zip;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sarm.learn.data.Dataset;
+import dev.sarm.tensor.InvalidInputException;
+import dev.sarm.tensor.Tensor;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class DataFilesTest {
     private static final byte[] PIXELS = hex("00 01 02 03 04 05 06 07 08 09 0a ff");
@@ -37,13 +38,23 @@ class DataFilesTest {
 
     @ParameterizedTest
     @CsvSource({
-        "|b1, 0001, 0, 1", "|u1, 02ff, 2, 255", "|i1, 02ff, 2, -1", "<u2, 0200ffff, 2, 65535", ">i2, 0002fffe, 2, -2",
-        "<u4, 02000000ffffffff, 2, 4294967295", ">i4, 01000001fffffffe, 16777217, -2",
-        "<i8, 0200000000000000feffffffffffffff, 2, -2", ">u8, 00000000000000028000000000000000, 2, 9223372036854775808",
-        "<f2, 00c10100, -2.5, 5.9604644775390625e-8", ">f4, c02000003f000000, -2.5, 0.5", "<f8, 00000000000004c09a9999999999b93f, -2.5, 0.1"
+        "|b1, 0001, 0, 1",
+        "|u1, 02ff, 2, 255",
+        "|i1, 02ff, 2, -1",
+        "<u2, 0200ffff, 2, 65535",
+        ">i2, 0002fffe, 2, -2",
+        "<u4, 02000000ffffffff, 2, 4294967295",
+        ">i4, 01000001fffffffe, 16777217, -2",
+        "<i8, 0200000000000000feffffffffffffff, 2, -2",
+        ">u8, 00000000000000028000000000000000, 2, 9223372036854775808",
+        "<f2, 00c10100, -2.5, 5.9604644775390625e-8",
+        ">f4, c02000003f000000, -2.5, 0.5",
+        "<f8, 00000000000004c09a9999999999b93f, -2.5, 0.1"
     })
     void readsEveryNumericType(String type, String bytes, double first, double second) throws IOException {
-        assertThat(DataFiles.readTensor(file("a.npy", npy(type, false, "(1, 2)", hex(bytes)))).toDoubleArray()).containsExactly(first, second);
+        assertThat(DataFiles.readTensor(file("a.npy", npy(type, false, "(1, 2)", hex(bytes))))
+                        .toDoubleArray())
+                .containsExactly(first, second);
     }
 
     @Test
@@ -54,7 +65,8 @@ class DataFilesTest {
 
     @ParameterizedTest
     @CsvSource({
-        "train-images-idx3-ubyte, train-labels-idx1-ubyte.gz", "t10k-images.idx3-ubyte, t10k-labels.idx1-ubyte",
+        "train-images-idx3-ubyte, train-labels-idx1-ubyte.gz",
+        "t10k-images.idx3-ubyte, t10k-labels.idx1-ubyte",
         "A-IMAGES-IDX3-UBYTE.GZ, a-labels-idx1-ubyte"
     })
     void findsIdxLabelsByTheStandardName(String images, String labels) throws IOException {
@@ -68,11 +80,15 @@ class DataFilesTest {
 
     @ParameterizedTest
     @CsvSource({
-        "<f4, '(2,)', 00004040cdcccc3d, 0.1, 3", "<i8, '(2, 1)', 0100000000002000ffffffffffffffff, -1, 9007199254740993",
+        "<f4, '(2,)', 00004040cdcccc3d, 0.1, 3",
+                "<i8, '(2, 1)', 0100000000002000ffffffffffffffff, -1, 9007199254740993",
         "<U2, '(2,)', e9000000000000006100000062000000, ab, é", "|S2, '(1, 2)', 62006161, aa, b"
     })
     void readsLabelsOfAnyType(String type, String shape, String bytes, String first, String second) throws IOException {
-        Path archive = file("a.npz", zip(Map.of("X.npy", npy("|u1", false, "(2, 6)", PIXELS), "y.npy", npy(type, false, shape, hex(bytes)))));
+        Path archive = file(
+                "a.npz",
+                zip(Map.of(
+                        "X.npy", npy("|u1", false, "(2, 6)", PIXELS), "y.npy", npy(type, false, shape, hex(bytes)))));
         assertThat(DataFiles.readDataset(archive).labels().classes()).containsExactly(first, second);
     }
 
@@ -81,8 +97,12 @@ class DataFilesTest {
         Path file = folder.resolve("out.npy");
         DataFiles.writeNpy(Tensor.of(new float[] {-2.5f, 0.5f}, 2), file);
         byte[] bytes = Files.readAllBytes(file);
-        assertThat(bytes).hasSize(136).startsWith(hex("93 4e554d5059 0100 7600")).endsWith(hex("0a 000020c0 0000003f"));
-        assertThat(new String(bytes, 10, 118, StandardCharsets.US_ASCII).strip()).isEqualTo("{'descr': '<f4', 'fortran_order': False, 'shape': (2,), }");
+        assertThat(bytes)
+                .hasSize(136)
+                .startsWith(hex("93 4e554d5059 0100 7600"))
+                .endsWith(hex("0a 000020c0 0000003f"));
+        assertThat(new String(bytes, 10, 118, StandardCharsets.US_ASCII).strip())
+                .isEqualTo("{'descr': '<f4', 'fortran_order': False, 'shape': (2,), }");
     }
 
     static Stream<Arguments> badFiles() throws IOException {
@@ -100,17 +120,25 @@ class DataFilesTest {
                 Arguments.of(npy("<c8", false, "(1, 1)", new byte[8]), "'<c8'"),
                 Arguments.of("a,b\n1,2\n".getBytes(StandardCharsets.UTF_8), "not an IDX, .npy or .npz file"),
                 Arguments.of(x, "no labels"),
-                Arguments.of(zip(Map.of("x_train.npy", x, "y_train.npy", x)), "named 'x', but its arrays are [x_train, y_train]"),
+                Arguments.of(
+                        zip(Map.of("x_train.npy", x, "y_train.npy", x)),
+                        "named 'x', but its arrays are [x_train, y_train]"),
                 Arguments.of(zip(Map.of("x.npy", x, "y.npy", x)), "one value for each sample"),
-                Arguments.of(zip(Map.of("x.npy", x, "y.npy", npy("|u1", false, "(3,)", new byte[3]))), "2 samples but 3 labels"),
-                Arguments.of(zip(Map.of("x.npy", x, "y.npy", npy(">f2", false, "(2,)", hex("00007e00")))), "label 1 (counting from 0) is NaN"));
+                Arguments.of(
+                        zip(Map.of("x.npy", x, "y.npy", npy("|u1", false, "(3,)", new byte[3]))),
+                        "2 samples but 3 labels"),
+                Arguments.of(
+                        zip(Map.of("x.npy", x, "y.npy", npy(">f2", false, "(2,)", hex("00007e00")))),
+                        "label 1 (counting from 0) is NaN"));
     }
 
     @ParameterizedTest(name = "{1}")
     @MethodSource("badFiles")
     void namesWhatIsWrong(byte[] bytes, String message) throws IOException {
         Path file = file("bad", bytes);
-        assertThatThrownBy(() -> DataFiles.readDataset(file)).isInstanceOf(InvalidInputException.class).hasMessageContainingAll(file.toString(), message);
+        assertThatThrownBy(() -> DataFiles.readDataset(file))
+                .isInstanceOf(InvalidInputException.class)
+                .hasMessageContainingAll(file.toString(), message);
     }
 
     @Test
@@ -130,7 +158,9 @@ class DataFilesTest {
 
     @Test
     void arraysTooLargeForTheHeapAreReadFromFiles() throws IOException {
-        for (ByteSource source : List.of(ByteSource.spilled(new ByteArrayInputStream(PIXELS), 12), ByteSource.inFile(file("x", idx(PIXELS, 12)), 8, 12))) {
+        for (ByteSource source : List.of(
+                ByteSource.spilled(new ByteArrayInputStream(PIXELS), 12),
+                ByteSource.inFile(file("x", idx(PIXELS, 12)), 8, 12))) {
             byte[] part = new byte[4];
             source.read(9, part, 1, 3);
             assertThat(part).isEqualTo(hex("00 09 0a ff"));

@@ -1,33 +1,37 @@
 package dev.sarm.io;
 
-import java.nio.file.attribute.PosixFilePermissions;
-import org.junit.jupiter.api.condition.OS;
-import org.junit.jupiter.api.condition.DisabledOnOs;
-import dev.sarm.learn.Classifier;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.sarm.learn.data.Dataset;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
-import dev.sarm.tensor.InvalidInputException;
-import dev.sarm.learn.data.Labels;
-import java.util.List;
-import java.util.Map;
-import dev.sarm.learn.Options;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import dev.sarm.learn.Predictor;
-import dev.sarm.learn.Recipe;
-import java.nio.charset.StandardCharsets;
-import java.io.StringWriter;
-import org.junit.jupiter.api.io.TempDir;
-import dev.sarm.tensor.Tensor;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sarm.learn.Classifier;
+import dev.sarm.learn.Options;
+import dev.sarm.learn.Predictor;
+import dev.sarm.learn.Recipe;
+import dev.sarm.learn.data.Dataset;
+import dev.sarm.learn.data.Labels;
+import dev.sarm.tensor.InvalidInputException;
+import dev.sarm.tensor.Tensor;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class OutputFilesTest {
-    private static final Dataset DATA = Dataset.of(Tensor.of(new float[] {0, 1, 2, 1, 5, 5}, 3, 2), Labels.of(List.of("=1+1", "a,\"é\"", "-4")));
-    private static final Classifier MODEL = Recipe.named("linear").fit(DATA, Options.defaults().withSeed(Long.MIN_VALUE));
+    private static final Dataset DATA =
+            Dataset.of(Tensor.of(new float[] {0, 1, 2, 1, 5, 5}, 3, 2), Labels.of(List.of("=1+1", "a,\"é\"", "-4")));
+    private static final Classifier MODEL =
+            Recipe.named("linear").fit(DATA, Options.defaults().withSeed(Long.MIN_VALUE));
 
     @TempDir
     Path folder;
@@ -75,9 +79,15 @@ class OutputFilesTest {
                 entries.put(name, archive.bytes(name, 1 << 20));
             }
         }
-        entries.compute("manifest.json", (name, text) -> new String(text, StandardCharsets.UTF_8).replace(from, to).getBytes(StandardCharsets.UTF_8));
+        entries.compute(
+                "manifest.json",
+                (name, text) -> new String(text, StandardCharsets.UTF_8)
+                        .replace(from, to)
+                        .getBytes(StandardCharsets.UTF_8));
         Files.write(file, TestFiles.zip(entries));
-        assertThatThrownBy(() -> ModelFile.load(file)).isInstanceOf(InvalidInputException.class).hasMessageContaining(message);
+        assertThatThrownBy(() -> ModelFile.load(file))
+                .isInstanceOf(InvalidInputException.class)
+                .hasMessageContaining(message);
     }
 
     @Test

@@ -1,28 +1,31 @@
 package dev.sarm.io;
 
-import java.util.HexFormat;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.zip.GZIPOutputStream;
-import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.io.OutputStream;
 import java.util.Random;
-import java.nio.charset.StandardCharsets;
 import java.util.TreeMap;
+import java.util.zip.GZIPOutputStream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
+
 /** Writes files byte by byte from the formats' specifications, sharing nothing with the readers. */
 final class TestFiles {
     private TestFiles() {}
 
     static byte[] npy(String descriptor, boolean fortran, String shape, byte[] values) {
-        String header = "{'descr': '" + descriptor + "', 'fortran_order': " + (fortran ? "True" : "False") + ", 'shape': " + shape + ", }\n";
-        return ByteBuffer.allocate(10 + header.length() + values.length).order(ByteOrder.LITTLE_ENDIAN)
+        String header = "{'descr': '" + descriptor + "', 'fortran_order': " + (fortran ? "True" : "False")
+                + ", 'shape': " + shape + ", }\n";
+        return ByteBuffer.allocate(10 + header.length() + values.length)
+                .order(ByteOrder.LITTLE_ENDIAN)
                 .put("\u0093NUMPY\1\0".getBytes(StandardCharsets.ISO_8859_1))
                 .putShort((short) header.length())
                 .put(header.getBytes(StandardCharsets.US_ASCII))
@@ -31,7 +34,8 @@ final class TestFiles {
     }
 
     static byte[] idx(byte[] values, int... extents) {
-        ByteBuffer file = ByteBuffer.allocate(4 + 4 * extents.length + values.length).putInt(0x800 + extents.length);
+        ByteBuffer file =
+                ByteBuffer.allocate(4 + 4 * extents.length + values.length).putInt(0x800 + extents.length);
         Arrays.stream(extents).forEach(file::putInt);
         return file.put(values).array();
     }

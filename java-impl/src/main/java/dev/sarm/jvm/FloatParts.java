@@ -1,7 +1,7 @@
 package dev.sarm.jvm;
 
-import dev.sarm.cpu.LinearAlgebra;
 import dev.sarm.cpu.CpuParts;
+import dev.sarm.cpu.LinearAlgebra;
 import dev.sarm.tensor.DType;
 
 /** Assembles the Java backend for float values. */
@@ -13,7 +13,6 @@ final class FloatParts {
         FloatTiles tiles = vectors ? new FloatVectorTiles() : new FloatPlainTiles();
         FloatElements elements = vectors ? new FloatVectorElements() : new FloatElements();
         LinearAlgebra algebra = vectors ? new FloatVectorGemm(elements) : new FloatPlainGemm();
-        return new CpuParts(dtype, new FloatHeap(), elements, tiles, algebra,
-                new JavaFourier(new FloatHeap()));
+        return new CpuParts(dtype, new FloatHeap(), elements, tiles, algebra, new JavaFourier(new FloatHeap()));
     }
 }

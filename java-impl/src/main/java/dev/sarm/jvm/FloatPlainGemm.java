@@ -1,10 +1,11 @@
 package dev.sarm.jvm;
 
+import static dev.sarm.jvm.FloatHeap.array;
+import static dev.sarm.jvm.HeapMemory.offset;
+
 import dev.sarm.ops.Product;
 import dev.sarm.spi.ScratchPool;
 import dev.sarm.spi.View;
-import static dev.sarm.jvm.FloatHeap.array;
-import static dev.sarm.jvm.HeapMemory.offset;
 
 /**
  * Matrix products as plain loops. The JIT compiler vectorises a loop only if it has one index into whole arrays, so
@@ -16,9 +17,17 @@ final class FloatPlainGemm extends EjmlFactorizations {
     private final ScratchPool<float[][]> slabs = new ScratchPool<>(() -> new float[DEPTH][0]);
 
     /** An operand as its entries lie in memory. */
-    private record Strided(float[] values, int start, int rowStep, int columnStep) {
-        static Strided of(View view, boolean transposed) {
-            return new Strided(array(view), offset(view, 0), transposed ? 1 : view.stride(), transposed ? view.stride() : 1);
+    private static final class Strided {
+        final float[] values;
+        final int start;
+        final int rowStep;
+        final int columnStep;
+
+        Strided(View view, boolean transposed) {
+            values = array(view);
+            start = offset(view, 0);
+            rowStep = transposed ? 1 : view.stride();
+            columnStep = transposed ? view.stride() : 1;
         }
 
         int index(int row, int column) {
@@ -30,14 +39,14 @@ final class FloatPlainGemm extends EjmlFactorizations {
     public void gemm(Product product, double alpha, View a, View b, double beta, View c) {
         int depth = product.transposesA() ? a.rows() : a.columns();
         boolean flip = c.columns() < Math.min(c.rows(), DEPTH);
-        Strided left = flip ? Strided.of(b, !product.transposesB()) : Strided.of(a, product.transposesA());
-        Strided right = flip ? Strided.of(a, !product.transposesA()) : Strided.of(b, product.transposesB());
+        Strided left = flip ? new Strided(b, !product.transposesB()) : new Strided(a, product.transposesA());
+        Strided right = flip ? new Strided(a, !product.transposesA()) : new Strided(b, product.transposesB());
         float[][] sums = flip ? new float[c.columns()][c.rows()] : new float[c.rows()][c.columns()];
         slabs.use(slab -> multiply(left, right, depth, slab, sums));
-        Strided out = Strided.of(c, flip);
+        Strided out = new Strided(c, flip);
         for (int i = 0; i < sums.length; i++) {
-            for (int j = 0, at = out.index(i, 0); j < sums[i].length; j++, at += out.columnStep()) {
-                out.values()[at] = (float) alpha * sums[i][j] + (beta == 0 ? 0 : (float) beta * out.values()[at]);
+            for (int j = 0, at = out.index(i, 0); j < sums[i].length; j++, at += out.columnStep) {
+                out.values[at] = (float) alpha * sums[i][j] + (beta == 0 ? 0 : (float) beta * out.values[at]);
             }
         }
     }
@@ -47,13 +56,14 @@ final class FloatPlainGemm extends EjmlFactorizations {
         for (int front = 0; front < depth; front += DEPTH) {
             int count = Math.min(DEPTH, depth - front);
             for (int k = 0; k < count; k++) {
-                float[] row = slab[k] = slab[k].length < columns ? new float[columns] : slab[k];
-                for (int j = 0, at = b.index(front + k, 0); j < columns; j++, at += b.columnStep()) {
-                    row[j] = b.values()[at];
+                float[] row = slab[k].length < columns ? new float[columns] : slab[k];
+                slab[k] = row;
+                for (int j = 0, at = b.index(front + k, 0); j < columns; j++, at += b.columnStep) {
+                    row[j] = b.values[at];
                 }
             }
-            float[] left = a.values();
-            int step = a.columnStep();
+            float[] left = a.values;
+            int step = a.columnStep;
             for (int i = 0; i < sums.length; i++) {
                 int k = 0;
                 int at = a.index(i, front);

@@ -98,7 +98,17 @@ final class FloatPlainTiles extends FloatTiles {
         apply(OUTPUT[points / 8][results - 1], count, in, inAt, inStep, inSkip, out, outAt, outStep, outSkip);
     }
 
-    private void apply(double[][] matrix, int count, float[] in, int inAt, int inStep, int inSkip, float[] out, int outAt, int outStep, int outSkip) {
+    private void apply(
+            double[][] matrix,
+            int count,
+            float[] in,
+            int inAt,
+            int inStep,
+            int inSkip,
+            float[] out,
+            int outAt,
+            int outStep,
+            int outSkip) {
         int points = matrix[0].length;
         float[] line = new float[points * L];
         for (int done = 0; done < count; done++, inAt += inSkip, outAt += outSkip) {

@@ -1,14 +1,15 @@
 package dev.sarm.jvm;
 
-import java.util.Arrays;
-import dev.sarm.spi.Counts;
-import jdk.incubator.vector.FloatVector;
-import dev.sarm.ops.Product;
-import dev.sarm.spi.ScratchPool;
-import jdk.incubator.vector.VectorSpecies;
-import dev.sarm.spi.View;
 import static dev.sarm.jvm.FloatHeap.array;
 import static dev.sarm.jvm.HeapMemory.offset;
+
+import dev.sarm.ops.Product;
+import dev.sarm.spi.Counts;
+import dev.sarm.spi.ScratchPool;
+import dev.sarm.spi.View;
+import java.util.Arrays;
+import jdk.incubator.vector.FloatVector;
+import jdk.incubator.vector.VectorSpecies;
 
 /**
  * Matrix products with the Vector API, one slab of the depth at a time. Six rows of A stay in the first-level cache
@@ -60,7 +61,11 @@ final class FloatVectorGemm extends EjmlFactorizations {
                 if (product.transposesA()) {
                     transpose((float) alpha, a.rows(front, slab), pack.a, 0, PITCH);
                 } else {
-                    elements.addScaled(alpha, a.columns(front, slab), 0, new View(new HeapMemory(pack.a, 0), c.rows(), slab, PITCH));
+                    elements.addScaled(
+                            alpha,
+                            a.columns(front, slab),
+                            0,
+                            new View(new HeapMemory(pack.a, 0), c.rows(), slab, PITCH));
                 }
                 for (int left = 0; left < c.columns(); left += COLUMNS) {
                     int columns = Math.min(COLUMNS, c.columns() - left);
@@ -142,7 +147,12 @@ final class FloatVectorGemm extends EjmlFactorizations {
         for (int k = 0; k < b.rows(); k++) {
             packRow(array(b), offset(b, k), whole, packed, k * WIDTH, panel);
             if (whole * WIDTH < b.columns()) {
-                System.arraycopy(array(b), offset(b, k) + whole * WIDTH, packed, whole * panel + k * WIDTH, b.columns() - whole * WIDTH);
+                System.arraycopy(
+                        array(b),
+                        offset(b, k) + whole * WIDTH,
+                        packed,
+                        whole * panel + k * WIDTH,
+                        b.columns() - whole * WIDTH);
             }
         }
     }
@@ -166,7 +176,9 @@ final class FloatVectorGemm extends EjmlFactorizations {
         int stride = source.stride();
         int row = 0;
         for (; row + 4 <= source.rows(); row += 4) {
-            for (int from = offset(source, row), end = from + source.columns(), to = outAt + row; from < end; from++, to += outStride) {
+            for (int from = offset(source, row), end = from + source.columns(), to = outAt + row;
+                    from < end;
+                    from++, to += outStride) {
                 out[to] = factor * in[from];
                 out[to + 1] = factor * in[from + stride];
                 out[to + 2] = factor * in[from + 2 * stride];
@@ -174,7 +186,9 @@ final class FloatVectorGemm extends EjmlFactorizations {
             }
         }
         for (; row < source.rows(); row++) {
-            for (int from = offset(source, row), end = from + source.columns(), to = outAt + row; from < end; from++, to += outStride) {
+            for (int from = offset(source, row), end = from + source.columns(), to = outAt + row;
+                    from < end;
+                    from++, to += outStride) {
                 out[to] = factor * in[from];
             }
         }

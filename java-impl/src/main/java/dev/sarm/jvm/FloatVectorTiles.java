@@ -5,7 +5,6 @@ import static dev.sarm.jvm.HeapMemory.offset;
 
 import dev.sarm.cpu.PoolPass;
 import dev.sarm.spi.Memory;
-import java.util.Arrays;
 import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.VectorSpecies;
 
@@ -127,7 +126,16 @@ final class FloatVectorTiles extends FloatTiles {
     }
 
     /** Pools two vectors that lie a gap apart; with no gap, one vector. */
-    private static void poolPair(PoolPass pass, float[] weights, int first, int taps, float[] in, int inAt, float[] out, int outAt, int gap) {
+    private static void poolPair(
+            PoolPass pass,
+            float[] weights,
+            int first,
+            int taps,
+            float[] in,
+            int inAt,
+            float[] out,
+            int outAt,
+            int gap) {
         if (!pass.accumulate()) {
             FloatVector.zero(S).intoArray(out, outAt);
             FloatVector.zero(S).intoArray(out, outAt + gap);

@@ -1,11 +1,12 @@
 package dev.sarm.bench;
 
-import java.util.Arrays;
 import dev.sarm.backend.Backend;
-import java.io.IOException;
 import dev.sarm.learn.support.Json;
-import java.util.List;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+
 /** The entry point behind {@code jmh/run}. */
 public final class Benchmarks {
     private static final String USAGE = """
@@ -22,9 +23,11 @@ public final class Benchmarks {
         if (mode.equals("kernels")) {
             org.openjdk.jmh.Main.main(Arrays.copyOfRange(arguments, 1, arguments.length));
         } else if (mode.equals("peers") && words.size() >= 2) {
-            PeerComparison.run(Path.of(words.get(1)), words.size() == 2 ? Workloads.NAMES : words.subList(2, words.size()));
+            PeerComparison.run(
+                    Path.of(words.get(1)), words.size() == 2 ? Workloads.NAMES : words.subList(2, words.size()));
         } else if (mode.equals("workload") && words.size() == 4) {
-            System.out.println(Json.line(new Workloads(Path.of(words.get(1)), Backend.named(words.get(3))).run(words.get(2))));
+            System.out.println(
+                    Json.line(new Workloads(Path.of(words.get(1)), Backend.named(words.get(3))).run(words.get(2))));
         } else {
             System.err.print(USAGE);
             System.exit(2);

@@ -1,8 +1,9 @@
 package dev.sarm.bench;
 
 import dev.sarm.backend.Matrix;
-import org.openjdk.jmh.annotations.Param;
 import dev.sarm.ops.Product;
+import org.openjdk.jmh.annotations.Param;
+
 /** Matrix products of rows x depth x columns. */
 public class GemmBenchmark extends OnBackend {
     @Param({"2048x2048x2048", "300x300x300", "64x6400x10", "10000x100x700"})

@@ -1,24 +1,24 @@
 package dev.sarm.bench;
 
-import java.util.Arrays;
 import dev.sarm.backend.Backend;
-import org.openjdk.jmh.annotations.Benchmark;
-import dev.sarm.tensor.DType;
 import dev.sarm.backend.Matrix;
-import org.openjdk.jmh.annotations.Param;
-import java.util.Random;
-import dev.sarm.learn.support.Sampling;
-import org.openjdk.jmh.annotations.Scope;
-import org.openjdk.jmh.annotations.Setup;
-import org.openjdk.jmh.annotations.State;
-import org.openjdk.jmh.annotations.TearDown;
 import dev.sarm.backend.Workspace;
+import dev.sarm.learn.support.Sampling;
+import dev.sarm.tensor.DType;
+import java.util.Arrays;
+import java.util.Random;
 import java.util.concurrent.TimeUnit;
+import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Fork;
 import org.openjdk.jmh.annotations.Measurement;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.annotations.OutputTimeUnit;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.annotations.Warmup;
 
 /** A benchmark of resident operands, on each backend. */

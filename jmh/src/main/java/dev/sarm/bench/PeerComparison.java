@@ -1,22 +1,22 @@
 package dev.sarm.bench;
 
-import java.lang.management.ManagementFactory;
-
-import java.util.ArrayList;
 import dev.sarm.backend.Backend;
 import dev.sarm.backend.BackendStatus;
-import java.util.stream.Collectors;
-import java.util.concurrent.CompletableFuture;
-import java.nio.file.Files;
-import java.io.IOException;
 import dev.sarm.learn.support.Json;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.nio.file.Path;
-import java.nio.charset.StandardCharsets;
-import java.util.stream.Stream;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /** Runs each workload on the peers and then on our backends, one process at a time, and prints the ratios. */
 final class PeerComparison {
     private static final String PYTHON = System.getenv().getOrDefault("PYTHON", "python3");
@@ -42,27 +42,44 @@ final class PeerComparison {
 
     private static void compare(Path script, Path inputs, String workload) throws IOException, InterruptedException {
         double fastest = Double.NaN;
-        for (Map<String, Object> row : lines(List.of(PYTHON, "-B", script.toString(), "run", inputs.toString(), workload))) {
+        for (Map<String, Object> row :
+                lines(List.of(PYTHON, "-B", script.toString(), "run", inputs.toString(), workload))) {
             row.remove("workload");
             double seconds = print(workload, String.valueOf(row.remove("peer")), row, Double.NaN);
             fastest = Double.isNaN(fastest) || seconds < fastest ? seconds : fastest;
         }
         for (BackendStatus backend : Backend.installed()) {
             // A JVM for each, so that one backend's profile cannot slow another's code.
-            List<String> command = new ArrayList<>(List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
+            List<String> command = new ArrayList<>(List.of(
+                    Path.of(System.getProperty("java.home"), "bin", "java").toString()));
             command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
-            command.addAll(List.of("-cp", System.getProperty("java.class.path"), Benchmarks.class.getName(), "workload", inputs.toString(), workload, backend.name()));
-            print(workload, backend.name(), backend.available() ? lines(command).get(0) : Map.of("skipped", backend.detail()), fastest);
+            command.addAll(List.of(
+                    "-cp",
+                    System.getProperty("java.class.path"),
+                    Benchmarks.class.getName(),
+                    "workload",
+                    inputs.toString(),
+                    workload,
+                    backend.name()));
+            print(
+                    workload,
+                    backend.name(),
+                    backend.available() ? lines(command).get(0) : Map.of("skipped", backend.detail()),
+                    fastest);
         }
     }
 
     /** Prints a row, and returns its seconds, or NaN if it was skipped. */
     private static double print(String workload, String name, Map<String, Object> row, double peerSeconds) {
         double seconds = row.get("seconds") instanceof Number number ? number.doubleValue() : Double.NaN;
-        String quality = new TreeMap<>(row).entrySet().stream()
-                .filter(entry -> !entry.getKey().equals("seconds"))
-                .map(entry -> entry.getKey() + " " + (entry.getValue() instanceof Number value ? format("%.6g", value.doubleValue()) : entry.getValue()))
-                .collect(Collectors.joining(", "));
+        String quality = new TreeMap<>(row)
+                .entrySet().stream()
+                        .filter(entry -> !entry.getKey().equals("seconds"))
+                        .map(entry -> entry.getKey() + " "
+                                + (entry.getValue() instanceof Number value
+                                        ? format("%.6g", value.doubleValue())
+                                        : entry.getValue()))
+                        .collect(Collectors.joining(", "));
         System.out.printf(ROW, workload, name, format("%.4f", seconds), format("%.2f", peerSeconds / seconds), quality);
         return seconds;
     }
@@ -74,11 +91,15 @@ final class PeerComparison {
     /** The JSON lines that a command prints. */
     private static List<Map<String, Object>> lines(List<String> command) throws IOException, InterruptedException {
         Process process = new ProcessBuilder(command).start();
-        CompletableFuture<List<String>> errors = CompletableFuture.supplyAsync(() -> process.errorReader().lines().toList());
+        CompletableFuture<List<String>> errors = CompletableFuture.supplyAsync(
+                () -> process.errorReader().lines().toList());
         List<String> output = process.inputReader().lines().toList();
         if (process.waitFor() != 0) {
             throw new IOException(String.join(" ", command) + " failed:\n" + String.join("\n", errors.join()));
         }
-        return output.stream().filter(line -> line.startsWith("{")).map(line -> Json.parse(line.getBytes(StandardCharsets.UTF_8), command.get(0))).toList();
+        return output.stream()
+                .filter(line -> line.startsWith("{"))
+                .map(line -> Json.parse(line.getBytes(StandardCharsets.UTF_8), command.get(0)))
+                .toList();
     }
 }

@@ -1,12 +1,13 @@
 package dev.sarm.bench;
 
-import dev.sarm.ops.Binary;
 import dev.sarm.backend.Matrix;
-import org.openjdk.jmh.annotations.Param;
-import dev.sarm.ops.Product;
 import dev.sarm.backend.QuantizedMatrix;
-import dev.sarm.ops.Reduction;
 import dev.sarm.backend.Workspace;
+import dev.sarm.ops.Binary;
+import dev.sarm.ops.Product;
+import dev.sarm.ops.Reduction;
+import org.openjdk.jmh.annotations.Param;
+
 /** The other primitives, on 256 rows of 4096 values. */
 public class PrimitiveBenchmark extends OnBackend {
     @Param({"zip", "norms", "quantize", "restore", "argMax", "syrk", "eigen", "fft"})
@@ -22,11 +23,12 @@ public class PrimitiveBenchmark extends OnBackend {
         return switch (primitive) {
             case "zip" -> () -> workspace.zip(Binary.SUBTRACT, in, in.row(0), out);
             case "norms" -> () -> workspace.reduceRows(Reduction.NORM, in, out.columns(0, 1));
-            case "quantize" -> () -> {
-                try (Workspace scope = workspace.scope()) {
-                    scope.quantize(in);
-                }
-            };
+            case "quantize" ->
+                () -> {
+                    try (Workspace scope = workspace.scope()) {
+                        scope.quantize(in);
+                    }
+                };
             case "restore" -> () -> bytes.restore(out);
             case "argMax" -> () -> workspace.argMax(in);
             case "syrk" -> () -> workspace.syrk(1, in.reshape(4096, 256), 0, square);

@@ -1,6 +1,7 @@
 package dev.sarm.bench;
 
 import java.util.function.Supplier;
+
 /** The best of three warm runs, as in {@code peers.py}, and a result. */
 record Timed<T>(double seconds, T result) {
     /** Long enough for the JIT compiler to finish. */

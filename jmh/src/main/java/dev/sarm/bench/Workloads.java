@@ -1,29 +1,30 @@
 package dev.sarm.bench;
 
-import java.util.ArrayList;
-import java.util.Arrays;
 import dev.sarm.backend.Backend;
-import dev.sarm.ops.Convolution;
-import dev.sarm.io.DataFiles;
-import dev.sarm.learn.layer.Features;
-import java.io.IOException;
-import dev.sarm.tensor.InvalidInputException;
-import dev.sarm.learn.layer.Layer;
-import java.util.List;
-import java.util.Map;
 import dev.sarm.backend.Matrix;
-import java.nio.file.Path;
+import dev.sarm.backend.Workspace;
+import dev.sarm.io.DataFiles;
+import dev.sarm.learn.data.Samples;
+import dev.sarm.learn.layer.Features;
+import dev.sarm.learn.layer.Layer;
 import dev.sarm.learn.layer.Pipeline;
 import dev.sarm.learn.layer.PoolSpec;
+import dev.sarm.learn.support.Progress;
+import dev.sarm.learn.support.Sampling;
+import dev.sarm.ops.Convolution;
 import dev.sarm.ops.Pooling;
 import dev.sarm.ops.Product;
-import dev.sarm.learn.support.Progress;
-import java.util.Random;
-import dev.sarm.learn.data.Samples;
-import dev.sarm.learn.support.Sampling;
+import dev.sarm.tensor.InvalidInputException;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
-import dev.sarm.backend.Workspace;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+
 /** Our side of each workload of {@code peers.py}, on the inputs that it writes. */
 final class Workloads {
     private static final int GEMM_SIDE = 2048;
@@ -83,7 +84,11 @@ final class Workloads {
         try (Workspace workspace = backend.open()) {
             Features features = new Pipeline(workspace, first, layers).over(Samples.of(images), Progress.NONE);
             Timed<Tensor> timed = Timed.of(() -> features.toTensor("forward"));
-            return Map.of("seconds", timed.seconds(), "mean", Arrays.stream(timed.result().toDoubleArray()).average().orElseThrow());
+            return Map.of(
+                    "seconds",
+                    timed.seconds(),
+                    "mean",
+                    Arrays.stream(timed.result().toDoubleArray()).average().orElseThrow());
         }
     }
 }

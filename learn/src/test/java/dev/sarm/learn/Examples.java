@@ -1,13 +1,15 @@
 package dev.sarm.learn;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sarm.learn.data.Dataset;
-import java.util.stream.IntStream;
 import dev.sarm.learn.data.Labels;
-import java.util.List;
-import java.util.Random;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.tensor.Tensor;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+
 /** Seeded data whose classes are known by construction. */
 final class Examples {
     /** A small stack with every kind of step, quick enough to fit many times. */
@@ -40,7 +42,11 @@ final class Examples {
             }
         }
         List<String> names = List.of("across", "down", "diagonal");
-        return Dataset.of(Tensor.of(pixels, count, height, width, channels), Labels.of(IntStream.range(0, count).mapToObj(i -> names.get(i % 3)).toList()));
+        return Dataset.of(
+                Tensor.of(pixels, count, height, width, channels),
+                Labels.of(IntStream.range(0, count)
+                        .mapToObj(i -> names.get(i % 3))
+                        .toList()));
     }
 
     static Dataset stripes(int count, long seed) {
@@ -55,6 +61,9 @@ final class Examples {
         double[] first = a.toDoubleArray();
         double[] second = b.toDoubleArray();
         assertThat(a.shape()).isEqualTo(b.shape());
-        return IntStream.range(0, first.length).mapToDouble(i -> Math.abs(first[i] - second[i])).max().orElseThrow();
+        return IntStream.range(0, first.length)
+                .mapToDouble(i -> Math.abs(first[i] - second[i]))
+                .max()
+                .orElseThrow();
     }
 }

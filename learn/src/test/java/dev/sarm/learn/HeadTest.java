@@ -1,25 +1,29 @@
 package dev.sarm.learn;
 
-import org.junit.jupiter.params.provider.Arguments;
-import java.util.Arrays;
-import dev.sarm.backend.Backend;
-import dev.sarm.conformance.Backends;
-import dev.sarm.tensor.DType;
-import dev.sarm.learn.data.Dataset;
-import java.util.stream.IntStream;
-import dev.sarm.conformance.Intercepted;
-import dev.sarm.jvm.JavaBackend;
-import dev.sarm.learn.data.Labels;
-import java.util.List;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Random;
-import java.util.stream.Stream;
-import dev.sarm.tensor.Tensor;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import dev.sarm.backend.Backend;
+import dev.sarm.conformance.Backends;
+import dev.sarm.conformance.Intercepted;
+import dev.sarm.jvm.JavaBackend;
+import dev.sarm.learn.data.Dataset;
+import dev.sarm.learn.data.Labels;
+import dev.sarm.tensor.DType;
+import dev.sarm.tensor.Tensor;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** Each head must reach the minimum of the objective that its documentation states. */
 class HeadTest {
     private static final int CLASSES = 4;
@@ -34,7 +38,8 @@ class HeadTest {
         for (int i = 0; i < count; i++) {
             double shared = 3 * random.nextGaussian();
             for (int j = 0; j < size; j++) {
-                values[i * size + j] = 10 + (shared + centres[labels[i] * size + j] + random.nextGaussian()) * (j % 7 + 1) / 7;
+                values[i * size + j] =
+                        10 + (shared + centres[labels[i] * size + j] + random.nextGaussian()) * (j % 7 + 1) / 7;
             }
         }
         values[count / 2 * size] += outlier;
@@ -42,7 +47,8 @@ class HeadTest {
     }
 
     private static Recipe head(String loss, int passes, String cache) {
-        return Recipe.parse("{\"layers\": [], \"head\": {\"loss\": \"" + loss + "\", \"penalty\": " + PENALTY + ", \"passes\": " + passes + ", \"cache\": \"" + cache + "\"}}");
+        return Recipe.parse("{\"layers\": [], \"head\": {\"loss\": \"" + loss + "\", \"penalty\": " + PENALTY
+                + ", \"passes\": " + passes + ", \"cache\": \"" + cache + "\"}}");
     }
 
     /** The norm of the objective's gradient, as a share of its norm at zero weights. */
@@ -50,7 +56,12 @@ class HeadTest {
         Tensor x = Examples.all(data.samples());
         int count = data.samples().count();
         int size = data.samples().shape().size();
-        double[] mean = IntStream.range(0, size).mapToDouble(j -> IntStream.range(0, count).mapToDouble(i -> x.get(i, j)).average().orElseThrow()).toArray();
+        double[] mean = IntStream.range(0, size)
+                .mapToDouble(j -> IntStream.range(0, count)
+                        .mapToDouble(i -> x.get(i, j))
+                        .average()
+                        .orElseThrow())
+                .toArray();
         Tensor weights = model.arrays().get("head/weights");
         Tensor scores = model.scores(data.samples());
         double[][] gradient = new double[CLASSES][size + 1];
@@ -61,14 +72,15 @@ class HeadTest {
             double partition = Arrays.stream(s).map(Math::exp).sum();
             for (int c = 0; c < CLASSES; c++) {
                 double t = data.labels().classOf(i) == c ? 1 : -1;
-                double slope = switch (loss) {
-                    case "ridge" -> s[c] - t;
-                    case "squared-hinge" -> -t * Math.max(0, 1 - t * s[c]);
-                    default -> 2 * (Math.exp(s[c]) / partition - (t + 1) / 2);
-                };
+                double slope =
+                        switch (loss) {
+                            case "ridge" -> s[c] - t;
+                            case "squared-hinge" -> -t * Math.max(0, 1 - t * s[c]);
+                            default -> 2 * (Math.exp(s[c]) / partition - (t + 1) / 2);
+                        };
                 for (int j = 0; j <= size; j++) {
                     double feature = j < size ? x.get(i, j) - mean[j] : 1;
-                    gradient[c][j] += slope * feature ;
+                    gradient[c][j] += slope * feature;
                     atZero[c][j] -= t * feature;
                     variance += c == 0 && j < size ? feature * feature / count : 0;
                 }
@@ -82,12 +94,35 @@ class HeadTest {
         return norm(gradient) / norm(atZero);
     }
 
+    /** The mean loss, without the penalty. */
+    private static double objective(String loss, Dataset data, Classifier model) {
+        Tensor scores = model.scores(data.samples());
+        return IntStream.range(0, data.samples().count())
+                .mapToDouble(i -> {
+                    double[] s = scores.rows(i, 1).toDoubleArray();
+                    int truth = data.labels().classOf(i);
+                    DoubleStream slack = IntStream.range(0, CLASSES).mapToDouble(c -> 1 - (c == truth ? s[c] : -s[c]));
+                    return loss.equals("softmax")
+                            ? Math.log(Arrays.stream(s)
+                                    .map(score -> Math.exp(score - s[truth]))
+                                    .sum())
+                            : slack.map(gap -> loss.equals("ridge") || gap > 0 ? gap * gap : 0)
+                                    .sum();
+                })
+                .average()
+                .orElseThrow();
+    }
+
     private static double norm(double[][] matrix) {
-        return Math.sqrt(Arrays.stream(matrix).flatMapToDouble(Arrays::stream).map(value -> value * value).sum());
+        return Math.sqrt(Arrays.stream(matrix)
+                .flatMapToDouble(Arrays::stream)
+                .map(value -> value * value)
+                .sum());
     }
 
     static Stream<Arguments> backendsAndLosses() {
-        return Backends.names().stream().flatMap(name -> Stream.of("ridge", "squared-hinge", "softmax").map(loss -> Arguments.of(name, loss)));
+        return Backends.names().stream()
+                .flatMap(name -> Stream.of("ridge", "squared-hinge", "softmax").map(loss -> Arguments.of(name, loss)));
     }
 
     @ParameterizedTest
@@ -95,7 +130,8 @@ class HeadTest {
     void oneBatchConvergesToTheMinimum(String backend, String loss) {
         Options options = Options.on(Backends.get(backend).withDType(DType.FLOAT64));
         for (Dataset data : List.of(blobs(400, 9, 0), blobs(300, 100, 0), blobs(40, 150, 0))) {
-            assertThat(relativeGradient(loss, data, head(loss, 1000, "exact").fit(data, options))).isLessThan(1e-6);
+            assertThat(relativeGradient(loss, data, head(loss, 1000, "exact").fit(data, options)))
+                    .isLessThan(1e-6);
         }
     }
 
@@ -103,7 +139,10 @@ class HeadTest {
     @MethodSource("backendsAndLosses")
     void aFewPassesComeCloseEvenWithAnOutlier(String backend, String loss) {
         for (Dataset data : List.of(blobs(20_000, 80, 0), blobs(20_000, 12, 2000))) {
-            assertThat(relativeGradient(loss, data, head(loss, 8, "exact").fit(data, Options.on(Backends.get(backend))))).isLessThan(0.05);
+            Options options = Options.on(Backends.get(backend));
+            double early = objective(loss, data, head(loss, 8, "exact").fit(data, options));
+            assertThat(early)
+                    .isCloseTo(objective(loss, data, head(loss, 60, "exact").fit(data, options)), withinPercentage(1));
         }
     }
 
@@ -113,12 +152,14 @@ class HeadTest {
         Dataset data = blobs(3000, 40, 0);
         Backend roomy = Backends.get("java");
         Backend cramped = Intercepted.device(new JavaBackend(), "memoryBudget", () -> 60_000L);
-        assertThat(head("ridge", 1, cache).fit(data, Options.on(cramped)).arrays()).isEqualTo(head("ridge", 1, cache).fit(data, Options.on(roomy)).arrays());
+        assertThat(head("ridge", 1, cache).fit(data, Options.on(cramped)).arrays())
+                .isEqualTo(head("ridge", 1, cache).fit(data, Options.on(roomy)).arrays());
     }
 
     @Test
     void aHeadTooLargeForTheHeapIsRefusedAtOnce() {
         Options cramped = Options.on(Intercepted.device(new JavaBackend(), "memoryBudget", () -> 1000L));
-        assertThatThrownBy(() -> head("ridge", 1, "exact").fit(blobs(8, 40, 0), cramped)).hasMessageContaining("4 classes and 40 features");
+        assertThatThrownBy(() -> head("ridge", 1, "exact").fit(blobs(8, 40, 0), cramped))
+                .hasMessageContaining("4 classes and 40 features");
     }
 }

@@ -1,19 +1,23 @@
 package dev.sarm.learn;
 
-import java.util.Arrays;
-import dev.sarm.conformance.Backends;
-import dev.sarm.learn.data.Dataset;
-import java.util.stream.IntStream;
-import dev.sarm.learn.data.Labels;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Random;
-import dev.sarm.tensor.Tensor;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+
+import dev.sarm.conformance.Backends;
+import dev.sarm.learn.data.Dataset;
+import dev.sarm.learn.data.Labels;
+import dev.sarm.tensor.Tensor;
+import java.util.Arrays;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
 class PatchArmTest {
     private static Classifier fit(String backend, String settings, Dataset data) {
-        return Recipe.parse("{\"layers\": [{\"type\": \"patch-arm\", " + settings + "}], \"head\": {\"loss\": \"ridge\"}}").fit(data, Options.on(Backends.get(backend)));
+        return Recipe.parse(
+                        "{\"layers\": [{\"type\": \"patch-arm\", " + settings + "}], \"head\": {\"loss\": \"ridge\"}}")
+                .fit(data, Options.on(Backends.get(backend)));
     }
 
     @ParameterizedTest
@@ -21,9 +25,15 @@ class PatchArmTest {
     void theShareOfZerosIsTheOneAskedFor(String backend) {
         Dataset data = Examples.stripes(60, 1);
         for (double share : new double[] {0.2, 0.5, 0.9}) {
-            double[] codes = fit(backend, "\"size\": 4, \"atoms\": 20, \"center\": true, \"whiten\": 0.1, \"zeros\": " + share, data).features(data.samples()).toDoubleArray();
+            double[] codes = fit(
+                            backend,
+                            "\"size\": 4, \"atoms\": 20, \"center\": true, \"whiten\": 0.1, \"zeros\": " + share,
+                            data)
+                    .features(data.samples())
+                    .toDoubleArray();
             assertThat(Arrays.stream(codes).min().orElseThrow()).isZero();
-            assertThat((double) Arrays.stream(codes).filter(code -> code == 0).count() / codes.length).isCloseTo(share, within(0.02));
+            assertThat((double) Arrays.stream(codes).filter(code -> code == 0).count() / codes.length)
+                    .isCloseTo(share, within(0.02));
         }
     }
 
@@ -36,14 +46,26 @@ class PatchArmTest {
         for (int pixel = 0; pixel < pixels.length / 5; pixel++) {
             pixels[5 * pixel + random.nextInt(5)] += 1 + random.nextDouble();
         }
-        Dataset data = Dataset.of(Tensor.of(pixels, 20, 8, 8, 5), Labels.of(IntStream.range(0, 20).map(i -> i % 2).toArray()));
-        Tensor atoms = fit(backend, "\"size\": 1, \"atoms\": 30", data).arrays().get("layer1/filters").reshape(30, 5);
+        Dataset data = Dataset.of(
+                Tensor.of(pixels, 20, 8, 8, 5),
+                Labels.of(IntStream.range(0, 20).map(i -> i % 2).toArray()));
+        Tensor atoms = fit(backend, "\"size\": 1, \"atoms\": 30", data)
+                .arrays()
+                .get("layer1/filters")
+                .reshape(30, 5);
         for (int planted = 0; planted < 5; planted++) {
             int axis = planted;
-            assertThat(IntStream.range(0, 30).mapToDouble(atom -> atoms.get(atom, axis)).max().orElseThrow()).isGreaterThan(0.999);
+            assertThat(IntStream.range(0, 30)
+                            .mapToDouble(atom -> atoms.get(atom, axis))
+                            .max()
+                            .orElseThrow())
+                    .isGreaterThan(0.999);
         }
         for (int atom = 0; atom < 30; atom++) {
-            assertThat(Arrays.stream(atoms.rows(atom, 1).toDoubleArray()).map(value -> value * value).sum()).isCloseTo(1, within(1e-5));
+            assertThat(Arrays.stream(atoms.rows(atom, 1).toDoubleArray())
+                            .map(value -> value * value)
+                            .sum())
+                    .isCloseTo(1, within(1e-5));
         }
     }
 
@@ -57,8 +79,13 @@ class PatchArmTest {
             pixels[i] = 2 * Math.cos(angle);
             pixels[i + 1] = Math.cos(angle) + Math.sin(angle);
         }
-        Dataset data = Dataset.of(Tensor.of(pixels, 100, 20, 20, 2), Labels.of(IntStream.range(0, 100).map(i -> i % 2).toArray()));
-        Tensor p = fit(backend, "\"size\": 1, \"atoms\": 2, \"whiten\": 0.0001", data).arrays().get("layer1/projection").reshape(2, 2);
+        Dataset data = Dataset.of(
+                Tensor.of(pixels, 100, 20, 20, 2),
+                Labels.of(IntStream.range(0, 100).map(i -> i % 2).toArray()));
+        Tensor p = fit(backend, "\"size\": 1, \"atoms\": 2, \"whiten\": 0.0001", data)
+                .arrays()
+                .get("layer1/projection")
+                .reshape(2, 2);
         double[][] covariance = {{2, 1}, {1, 1}};
         for (int entry = 0; entry < 4; entry++) {
             double product = 0;

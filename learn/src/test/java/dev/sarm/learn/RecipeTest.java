@@ -1,14 +1,16 @@
 package dev.sarm.learn;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.sarm.tensor.InvalidInputException;
-import dev.sarm.learn.data.Labels;
-import java.util.List;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sarm.learn.data.Labels;
+import dev.sarm.tensor.InvalidInputException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
 class RecipeTest {
     @ParameterizedTest
     @MethodSource("dev.sarm.learn.Recipe#names")
@@ -22,7 +24,8 @@ class RecipeTest {
     void defaultsAreWrittenOutAndAWindowsFileReadsAlike() {
         String plain = "{\"layers\": [{\"type\": \"normalize\"}],\n\"head\": {\"loss\": \"ridge\"}}";
         assertThat(Recipe.parse(plain).toJson()).contains("\"by\": \"norm\"", "\"passes\": 4");
-        assertThat(Recipe.parse("\uFEFF" + plain.replace("\n", "\r\n")).toJson()).isEqualTo(Recipe.parse(plain).toJson());
+        assertThat(Recipe.parse("\uFEFF" + plain.replace("\n", "\r\n")).toJson())
+                .isEqualTo(Recipe.parse(plain).toJson());
     }
 
     @ParameterizedTest
@@ -39,11 +42,14 @@ class RecipeTest {
             """)
     void aMistakeIsNamed(String layer, String message) {
         String json = ("{'layers':[" + layer + "],'head':{'loss':'ridge'}}").replace('\'', '"');
-        assertThatThrownBy(() -> Recipe.parse(json)).isInstanceOf(InvalidInputException.class).hasMessageContaining(message);
+        assertThatThrownBy(() -> Recipe.parse(json))
+                .isInstanceOf(InvalidInputException.class)
+                .hasMessageContaining(message);
     }
 
     @Test
     void numbersSortAsNumbersBeforeText() {
-        assertThat(Labels.of(List.of("10", "cat", "9", "-1", "0.5", "9")).classes()).containsExactly("-1", "0.5", "9", "10", "cat");
+        assertThat(Labels.of(List.of("10", "cat", "9", "-1", "0.5", "9")).classes())
+                .containsExactly("-1", "0.5", "9", "10", "cat");
     }
 }

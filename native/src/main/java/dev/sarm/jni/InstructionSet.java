@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Objects;
 
 /** The instruction sets that the C++ kernels are compiled for, narrowest first. */
+@SuppressWarnings("EnumOrdinal") // The C++ enum has the same order.
 enum InstructionSet {
     PORTABLE,
     AVX2,

@@ -23,7 +23,7 @@ final class FeatureCache {
     /** The samples in one step of the solver. */
     static final int BATCH_ROWS = 1024;
 
-    private static final int LEAST_BLOCK_ROWS = 32;
+    private static final int LEAST_BLOCK_ROWS = 64;
 
     enum Precision {
         EXACT,

@@ -33,7 +33,7 @@ final class HeadSolver {
     private final double lambda;
     private final Preconditioner preconditioner;
     private final BatchGradient batchGradient;
-    private final int batches;
+    private int batches;
     private final Matrix weights;
     private final Matrix velocity;
     private final Matrix gradient;
@@ -54,21 +54,22 @@ final class HeadSolver {
 
     /** One row of weights for each class, over the columns that {@link Centering} describes. */
     Matrix solve(int leastPasses, Progress progress) {
-        int passes = Math.max(leastPasses, Counts.pieces(LEAST_STEPS, batches));
-        double step = 0.5 / curvature();
-        if (batches > 1) { // Momentum adds up the noise of 1 / (1 − MOMENTUM) batches.
-            step = Math.min(step, 0.5 * (1 - MOMENTUM) * cache.samples() / batches / preconditioner.trace());
-        }
-        // A few extreme samples can escape both estimates.
-        for (int attempt = 0; attempt < MOST_RESTARTS; attempt++, step /= 4) {
-            if (descend(passes, step, progress.begin("head", (long) passes * batches))) {
+        for (int attempt = 0; attempt < MOST_RESTARTS; attempt++) {
+            int passes = Math.max(leastPasses, Counts.pieces(LEAST_STEPS, batches));
+            double step = 0.5 / curvature();
+            if (batches > 1) { // Momentum adds up the noise of 1 / (1 − MOMENTUM) batches.
+                step = Math.min(step, 0.5 * (1 - MOMENTUM) * cache.samples() / batches / preconditioner.trace());
+            }
+            if (descend(passes, Math.scalb(step, -attempt), progress.begin("head", (long) passes * batches))) {
                 return weights;
             }
+            // An extreme sample dominates its batch. Larger batches cure that without giving up convergence.
+            batches = Counts.pieces(batches, 4);
         }
         throw new ArithmeticException("the head does not converge; put a normalize or standardize layer before it");
     }
 
-    /** The largest eigenvalue of the preconditioned Hessian, by power iteration on the batch that it has seen least. */
+    /** The largest eigenvalue of the preconditioned Hessian, by power iteration on one batch. */
     private double curvature() {
         int[] blocks = batch(IntStream.range(0, cache.blocks()).toArray(), batches - 1);
         workspace.upload(Sampling.uniform(weights.rows(), weights.columns(), random), weights);

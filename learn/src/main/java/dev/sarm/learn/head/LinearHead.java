@@ -48,10 +48,10 @@ public final class LinearHead {
                     "a head for %s classes and %s features needs a heap of about %s MB; check the labels, or raise -Xmx",
                     classes,
                     size,
-                    2 * working >> 20);
+                    (2 * working) >> 20);
             FeatureCache blocks =
                     new FeatureCache(scope, features, labels, cache, scope.memoryBudget() - working, random);
-            Centering centering = Centering.measure(scope, blocks);
+            Centering centering = Centering.measure(scope, blocks, random);
             Matrix solution =
                     new HeadSolver(scope, blocks, centering, loss, penalty, random).solve(passes, features.progress());
 

@@ -11,7 +11,7 @@ import java.util.Random;
 
 /**
  * An approximate inverse of C + λI, where C is the second moment of the features. The leading directions of C, which
- * are thousands of times stronger than the rest, come from subspace iteration on a sample. All other directions get the
+ * are thousands of times stronger than the rest, come from subspace iteration on a sketch. All other directions get the
  * weakest of their eigenvalues.
  */
 final class Preconditioner {
@@ -31,20 +31,20 @@ final class Preconditioner {
     /** @param rows the rows of the matrices that it will be applied to */
     Preconditioner(Workspace workspace, Centering centering, double lambda, int rows, Random random) {
         this.workspace = workspace;
-        Matrix sample = centering.sample();
-        int rank = Math.min(RANK, Math.min(sample.rows(), sample.columns()));
-        basis = workspace.upload(Sampling.uniform(rank, sample.columns(), random));
+        Matrix sketch = centering.sketch();
+        int rank = Math.min(RANK, Math.min(sketch.rows(), sketch.columns()));
+        basis = workspace.upload(Sampling.uniform(rank, sketch.columns(), random));
         double[] values = new double[0];
         for (int round = 0; round < ROUNDS; round++) {
             try (Workspace scope = workspace.scope()) {
-                Matrix projections = scope.multiply(Product.A_BT, basis, sample);
-                Matrix range = scope.zeros(rank, sample.rows());
+                Matrix projections = scope.multiply(Product.A_BT, basis, sketch);
+                Matrix range = scope.zeros(rank, sketch.rows());
                 orthonormalize(scope, projections, range);
-                values = orthonormalize(scope, scope.multiply(Product.A_B, range, sample), basis);
+                values = orthonormalize(scope, scope.multiply(Product.A_B, range, sketch), basis);
             }
         }
         double[] strengths =
-                Arrays.stream(values).map(value -> value / sample.rows()).toArray();
+                Arrays.stream(values).map(value -> value / sketch.rows()).toArray();
         rest = Math.max(strengths[rank - 1], RESOLUTION * strengths[0]) + lambda;
         damping = workspace.row(Arrays.stream(strengths)
                 .map(value -> Math.min(1, rest / (value + lambda)) - 1)

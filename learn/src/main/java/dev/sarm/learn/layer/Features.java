@@ -33,7 +33,7 @@ public final class Features {
 
     /** Takes blocks of features, on several threads at once. The matrix is reused after the call. */
     public interface BlockConsumer {
-        /** @param first where the block starts among the requested positions */
+        /** Takes the block that starts at {@code first} among the requested positions. */
         void accept(int first, Matrix block);
     }
 
