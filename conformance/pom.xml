@@ -12,6 +12,11 @@
   <dependencies>
     <dependency>
       <groupId>dev.sarm</groupId>
+      <artifactId>sarm-test-data</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.sarm</groupId>
       <artifactId>sarm-api</artifactId>
       <version>${project.version}</version>
     </dependency>

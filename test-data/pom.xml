@@ -7,5 +7,5 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>sarm-test-data</artifactId>
-  <description>A small sample of Fashion-MNIST, with its licence</description>
+  <description>Golden answers and a small sample of Fashion-MNIST, each with its origin</description>
 </project>

@@ -6,6 +6,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <limits>
+#include <new>
+#include <utility>
 
 #include "kernels.hpp"
 #include "memory.hpp"

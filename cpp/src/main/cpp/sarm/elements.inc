@@ -69,8 +69,27 @@ T extremeOfRow(T sign, Index count, const T* in) {
     Index i = 0;
     for (; i + kLanes<T> <= count; i += kLanes<T>) bests = larger(sign * load(in + i), bests);
     for (; i < count; i++) best = larger(sign * in[i], best);
-    for (int lane = 0; lane < kLanes<T>; lane++) best = larger<T>(bests[lane], best);
-    return best;
+    return larger(largestLane<T>(bests), best);
+}
+
+template <typename T>
+int countNonZeros(Index count, const T* in) {
+    int found = 0;
+#pragma omp simd reduction(+ : found)
+    for (Index i = 0; i < count; i++) found += in[i] != 0;
+    return found;
+}
+
+// In tiles, so that both sides use whole cache lines.
+template <typename T>
+void transposeMatrix(Index rows, Index columns, const T* in, Index inStride, T* out, Index outStride) {
+    constexpr Index kTile = 16;
+    for (Index top = 0; top < rows; top += kTile) {
+        const Index bottom = smaller(top + kTile, rows);
+        for (Index j = 0; j < columns; j++) {
+            for (Index i = top; i < bottom; i++) out[j * outStride + i] = in[i * inStride + j];
+        }
+    }
 }
 
 template <typename T>
@@ -80,6 +99,7 @@ T reduceRow(Reduction function, Index count, const T* in) {
         case Reduction::Norm: return static_cast<T>(std::sqrt(sumRow<true>(count, in)));
         case Reduction::Max: return extremeOfRow<T>(1, count, in);
         case Reduction::Min: return -extremeOfRow<T>(-1, count, in);
+        case Reduction::NonZeros: return static_cast<T>(countNonZeros(count, in));
         case Reduction::Peak: break;
     }
     return larger(extremeOfRow<T>(1, count, in), extremeOfRow<T>(-1, count, in));

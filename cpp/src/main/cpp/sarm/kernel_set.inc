@@ -5,7 +5,11 @@
 #include "elements.inc"
 #include "panels.inc"
 #include "product.inc"
+#include "rows.inc"
 #include "winograd.inc"
+// The coders depend on rows.inc.
+#include "lasso.inc"
+#include "pursuit.inc"
 
 template <typename T>
 struct KernelSet final : Kernels {
@@ -13,6 +17,9 @@ struct KernelSet final : Kernels {
 
     static const T* at(const void* start, Index offset = 0) { return static_cast<const T*>(start) + offset; }
     static T* at(void* start, Index offset = 0) { return static_cast<T*>(start) + offset; }
+
+    static const int* ints(const void* start) { return static_cast<const int*>(start); }
+    static int* ints(void* start) { return static_cast<int*>(start); }
 
     int lanes() const override { return L; }
 
@@ -38,6 +45,10 @@ struct KernelSet final : Kernels {
         }
     }
 
+    void transpose(int rows, int columns, const void* in, int inStride, void* out, int outStride) const override {
+        transposeMatrix(rows, columns, at(in), inStride, at(out), outStride);
+    }
+
     void reduceRows(Reduction function, int rows, int columns, const void* in, int inStride, void* out,
                     int outStride) const override {
         for (Index row = 0; row < rows; row++)
@@ -60,6 +71,51 @@ struct KernelSet final : Kernels {
         }
     }
 
+    static Atoms<T> atomsOf(const int* sizes, void** addresses) {
+        return {sizes[0], sizes[1], sizes[2], at(addresses[0]), at(addresses[1]), at(addresses[2])};
+    }
+
+    static Block<T> blockOf(const int* sizes, void** addresses) {
+        return {sizes[3], sizes[4], at(addresses[3]), at(addresses[4]), ints(addresses[5]), ints(addresses[6]), at(addresses[7])};
+    }
+
+    bool pursue(const int* sizes, void** addresses, bool orderRecursive, double residual, const void* observed, int observedStride, void* observedSquares) const override try {
+        const Atoms<T> atoms = atomsOf(sizes, addresses);
+        const Block<T> block = blockOf(sizes, addresses);
+        if (orderRecursive) {
+            Pursuit<T, true>(atoms, block.capacity).run(block, residual, at(observed), observedStride, at(observedSquares));
+        } else {
+            Pursuit<T, false>(atoms, block.capacity).run(block, residual, at(observed), observedStride, at(observedSquares));
+        }
+        return true;
+    } catch (const std::bad_alloc&) {
+        return false;
+    }
+
+    bool lasso(const int* sizes, void** addresses, bool nonNegative, const void* lambdas, const void* ridges) const override try {
+        const Block<T> block = blockOf(sizes, addresses);
+        Lasso<T>(atomsOf(sizes, addresses), block.capacity, nonNegative, at(lambdas), at(ridges)).run(block);
+        return true;
+    } catch (const std::bad_alloc&) {
+        return false;
+    }
+
+    void addProduct(double alpha, int rows, int columns, const void* starts, const void* indices, const void* values, const void* b, int bStride, void* c, int cStride) const override {
+        for (Index row = 0; row < rows; row++) {
+            const int start = ints(starts)[row];
+            const Listed<T> terms{ints(indices) + start, at(values, start), static_cast<T>(alpha)};
+            addCombination(terms, ints(starts)[row + 1] - start, at(b), bStride, at(c, row * cStride), columns);
+        }
+    }
+
+    void compact(int rows, int columns, const void* dense, int stride, void* starts, void* indices, void* values) const override {
+        compactRows(rows, columns, at(dense), stride, ints(starts), ints(indices), at(values));
+    }
+
+    void replaceAtom(int count, const void* indices, const void* values, const void* oldAtom, const void* newAtom, int length, void* residuals, int stride) const override {
+        replaceAtomInRows(count, ints(indices), at(values), at(oldAtom), at(newAtom), length, at(residuals), stride);
+    }
+
     void spread(int rows, int width, int channels, const void* image, int imageStride, void* planes, int pitch,
                 int planeStride) const override {
         for (Index y = 0; y < rows; y++)
@@ -69,7 +125,7 @@ struct KernelSet final : Kernels {
     void multiply(int batches, int batchStride, int rows, int depth, const void* offsets, int width, int outStride,
                   const void* planes, const void* weights, void* out) const override {
         (width == L ? multiplyPanel<1, T> : multiplyPanel<2, T>)(batches, batchStride, rows, depth,
-                                                                 static_cast<const int*>(offsets), outStride,
+                                                                 ints(offsets), outStride,
                                                                  at(planes), at(weights), at(out));
     }
 
@@ -109,7 +165,7 @@ struct KernelSet final : Kernels {
               void* target) const override {
         for (Index batch = 0; batch < batches; batch++) {
             (maximum ? poolWindows<true, T>
-                     : poolWindows<false, T>)(accumulate, windows, static_cast<const int*>(table), at(weights), length,
+                     : poolWindows<false, T>)(accumulate, windows, ints(table), at(weights), length,
                                               sourceStep, targetStep, at(source, batch * sourceBatch),
                                               at(target, batch * targetBatch));
         }

@@ -1,12 +1,13 @@
 // The kernels of the native backend. Each has the meaning of the Java method of the same name in
-// dev.sarm.cpu.ElementKernels or TileKernels. Java checks all arguments; strides count elements.
+// dev.sarm.cpu.ElementKernels, SparseKernels or TileKernels. Java checks all arguments; strides count elements.
 #pragma once
 
 namespace sarm {
 
 // These follow the order of the Java enums.
 enum class Binary { Add, Subtract, Multiply, Divide, Max, Min };
-enum class Reduction { Sum, Norm, Max, Min, Peak };
+enum class Reduction { Sum, Norm, Max, Min, Peak, NonZeros };
+enum class Stop { Sparsity, Residual, NoGain, Converged, Iterations };
 enum class InstructionSet { Portable, Avx2, Avx512 };
 
 // The kernels for one instruction set and precision. They hold no state.
@@ -18,6 +19,7 @@ struct Kernels {
                      bool bIsColumn, void* out, int outStride) const = 0;
     virtual void addScaled(int rows, int columns, double alpha, const void* a, int aStride, double beta, void* out,
                            int outStride) const = 0;
+    virtual void transpose(int rows, int columns, const void* in, int inStride, void* out, int outStride) const = 0;
     virtual void reduceRows(Reduction function, int rows, int columns, const void* in, int inStride, void* out,
                             int outStride) const = 0;
     virtual void quantize(int rows, int columns, const void* in, int inStride, const void* low, const void* inverseStep,
@@ -25,6 +27,13 @@ struct Kernels {
     virtual void dequantize(int rows, int columns, const void* bytes, const void* low, const void* step, void* out,
                             int outStride) const = 0;
 
+    // The coders get the fields of Atoms and then of Block, in order. They return false if memory ran out.
+    virtual bool pursue(const int* sizes, void** addresses, bool orderRecursive, double residual, const void* observed, int observedStride, void* observedSquares) const = 0;
+    virtual bool lasso(const int* sizes, void** addresses, bool nonNegative, const void* lambdas, const void* ridges) const = 0;
+    virtual void addProduct(double alpha, int rows, int columns, const void* starts, const void* indices, const void* values, const void* b, int bStride, void* c, int cStride) const = 0;
+    virtual void compact(int rows, int columns, const void* dense, int stride, void* starts, void* indices, void* values) const = 0;
+    virtual void replaceAtom(int count, const void* indices, const void* values, const void* oldAtom, const void* newAtom, int length, void* residuals, int stride) const = 0;
+    
     virtual void spread(int rows, int width, int channels, const void* image, int imageStride, void* planes, int pitch,
                         int planeStride) const = 0;
     virtual void multiply(int batches, int batchStride, int rows, int depth, const void* offsets, int width,

@@ -37,3 +37,17 @@ template <typename V>
 SARM_INLINE V smaller(V a, V b) {
     return a < b ? a : b;
 }
+
+template <int distance, typename V, std::size_t... lane>
+SARM_INLINE V swapLanes(V vector, std::index_sequence<lane...>) {
+    return V{vector[lane ^ distance]...};
+}
+
+template <typename T, int distance = kLanes<T> / 2>
+SARM_INLINE T largestLane(Vector<T> vector) {
+    if constexpr (distance == 0) {
+        return vector[0];
+    } else {
+        return largestLane<T, distance / 2>(larger(vector, swapLanes<distance>(vector, std::make_index_sequence<kLanes<T>>{})));
+    }
+}

@@ -54,6 +54,17 @@ final class Arena {
 
     /** Runs an operation that uses the matrices, none of which can be freed meanwhile. */
     void run(Runnable operation, Matrix... operands) {
+        call(returning(operation), operands);
+    }
+
+    private static Supplier<Boolean> returning(Runnable operation) {
+        return () -> {
+            operation.run();
+            return true;
+        };
+    }
+
+    <T> T call(Supplier<T> operation, Matrix... operands) {
         requireOpen();
         int entered = 0;
         try {
@@ -61,9 +72,9 @@ final class Arena {
                 require(operands[entered].device.equals(device), "the matrix belongs to another workspace");
                 operands[entered].resource.enter();
             }
-            operation.run();
-        } finally {
-            while (entered > 0) {
+ return operation.get();
+ } finally {
+ while (entered > 0) {
                 operands[--entered].resource.leave();
             }
         }
@@ -71,9 +82,13 @@ final class Arena {
 
     /** As {@link #run(Runnable, Matrix...)}, for an operation that also uses a kernel or a quantized matrix. */
     void run(Resource used, Runnable operation, Matrix... operands) {
+        call(used, returning(operation), operands);
+    }
+
+    <T> T call(Resource used, Supplier<T> operation, Matrix... operands) {
         used.enter();
         try {
-            run(operation, operands);
+            return call(operation, operands);
         } finally {
             used.leave();
         }

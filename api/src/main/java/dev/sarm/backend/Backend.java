@@ -1,5 +1,6 @@
 package dev.sarm.backend;
 
+import java.util.function.Function;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.spi.BackendProvider;
@@ -89,6 +90,17 @@ public final class Backend {
     /** A workspace, which the caller must close. */
     public Workspace open() {
         return new Workspace(provider.open(dtype, threads), dtype);
+    }
+
+    /** Builds something that will own a new workspace and close it. If the building fails, the workspace is closed. */
+    public <T extends AutoCloseable> T handOver(Function<Workspace, T> owner) {
+        Workspace workspace = open();
+        try {
+            return owner.apply(workspace);
+        } catch (RuntimeException | Error failure) {
+            workspace.close();
+            throw failure;
+        }
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.sarm.backend;
 
+import java.util.function.Supplier;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.ops.Binary;
@@ -47,6 +48,11 @@ public final class Workspace implements AutoCloseable {
     /** A workspace for temporary matrices: it can use this one's, and closing it frees only its own. */
     public Workspace scope() {
         return new Workspace(device, dtype, arena.child());
+    }
+
+    /** The operations on sparse codes. What they prepare lives as long as this workspace. */
+    public SparseOperations sparse() {
+        return new SparseOperations(device, arena);
     }
 
     public DType dtype() {
@@ -148,6 +154,12 @@ public final class Workspace implements AutoCloseable {
         addScaled(1, source, 0, out);
     }
 
+    public void transpose(Matrix in, Matrix out) {
+        out.requireShape(in.columns(), in.rows());
+        out.requireApartFrom(in);
+        arena.run(() -> device.transpose(in.view, out.view), in, out);
+    }
+
     /** Reduces each row to one value, giving a column. */
     public void reduceRows(Reduction function, Matrix in, Matrix out) {
         out.requireShape(in.rows(), 1);
@@ -164,9 +176,7 @@ public final class Workspace implements AutoCloseable {
 
     /** The column of the first largest value in each row. */
     public int[] argMax(Matrix in) {
-        int[][] result = new int[1][];
-        arena.run(() -> result[0] = device.argMax(in.view), in);
-        return result[0];
+        return arena.call(() -> device.argMax(in.view), in);
     }
 
     /** out[i] = source[rows[i]], or zeros where rows[i] is -1. */
@@ -313,16 +323,21 @@ public final class Workspace implements AutoCloseable {
         };
     }
 
+    /** Prepares to add input × weights to an output, for weights that will serve many products and stay as they are. */
+    public Transform prepareProduct(Matrix weights) {
+        return prepare(() -> arena.call(() -> device.prepareProduct(weights.view), weights), () -> (in, out) -> gemm(Product.A_B, 1, in, weights, 1, out), weights.rows(), weights.columns());
+    }
+
     /** Prepares a convolution of matrices with one image in each row. */
     public Transform prepare(Convolution convolution) {
-        Arena.Owned<Optional<Kernel>> fused =
-                arena.own(() -> device.prepare(convolution), kernel -> kernel.ifPresent(Kernel::close));
+        return prepare(() -> device.prepare(convolution), () -> new ComposedConvolution(this, convolution), convolution.input().size(), convolution.output().size());
+    }
+
+    private Transform prepare(Supplier<Optional<Kernel>> fusion, Supplier<Transform> composition, int inputSize, int outputSize) {
+        Arena.Owned<Optional<Kernel>> fused = arena.own(fusion, kernel -> kernel.ifPresent(Kernel::close));
         Transform unchecked = fused.value()
-                .<Transform>map(kernel ->
-                        (in, out) -> arena.run(fused.resource(), () -> kernel.run(in.view, out.view), in, out))
-                .orElseGet(() -> new ComposedConvolution(this, convolution));
-        int inputSize = convolution.input().size();
-        int outputSize = convolution.output().size();
+                .<Transform>map(kernel -> (in, out) -> arena.run(fused.resource(), () -> kernel.run(in.view, out.view), in, out))
+                .orElseGet(composition);
         return (in, out) -> {
             in.requireShape(in.rows(), inputSize);
             out.requireShape(in.rows(), outputSize);

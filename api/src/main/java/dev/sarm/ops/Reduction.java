@@ -8,5 +8,7 @@ public enum Reduction {
     MAX,
     MIN,
     /** The largest magnitude. */
-    PEAK
+    PEAK,
+    /** How many values are not zero. */
+    NON_ZEROS
 }

@@ -1,5 +1,7 @@
 package dev.sarm.spi;
 
+import dev.sarm.ops.CodingProblem;
+import dev.sarm.tensor.SparseMatrix;
 import dev.sarm.ops.Binary;
 import dev.sarm.ops.Convolution;
 import dev.sarm.ops.Product;
@@ -12,7 +14,7 @@ import java.util.Optional;
  * The operations of one backend in one precision. Values stay in the device's memory between calls, and only
  * {@link #download}, {@link #argMax} and the factorisations need to wait for earlier calls to finish.
  *
- * <p>The methods of {@code Workspace} with the same names give each operation's meaning. Views are never empty. Calls
+ * <p>The methods of {@code Workspace} and {@code SparseOperations} with the same names give each operation's meaning. Views are never empty. Calls
  * may come from several threads, and a result must not depend on how many.
  */
 public interface Device extends AutoCloseable {
@@ -48,6 +50,8 @@ public interface Device extends AutoCloseable {
 
     void addScaled(double alpha, View a, double beta, View out);
 
+    void transpose(View in, View out);
+
     void reduceRows(Reduction function, View in, View out);
 
     void reduceColumns(Reduction function, View in, View out);
@@ -78,6 +82,26 @@ public interface Device extends AutoCloseable {
     void fft(int height, int width, View maps, View spectra);
 
     void inverseFft(int height, int width, View spectra, View maps);
+
+    void addProduct(double alpha, SparseMatrix a, View b, View c);
+
+    /** c += a b, for an {@code a} that is mostly zeros or has very few rows. */
+    default void addProduct(View a, View b, View c) {
+        gemm(Product.A_B, 1, a, b, 1, c);
+    }
+
+    void refitAtoms(SparseMatrix users, View residuals, View atoms);
+
+    void descendAtoms(View codeGram, View codeSignals, View atoms);
+
+    void keepLargest(int count, View rows);
+
+    CodingKernel prepare(CodingProblem problem, View dictionary, long expectedSignals);
+
+    /** A kernel that adds input × weights to its output, or nothing to have {@link #gemm} do that. */
+    default Optional<Kernel> prepareProduct(View weights) {
+        return Optional.empty();
+    }
 
     /** The fused kernel, or nothing to have it composed from the primitives. */
     default Optional<Kernel> prepare(Convolution convolution) {

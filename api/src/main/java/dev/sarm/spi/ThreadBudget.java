@@ -55,6 +55,11 @@ public final class ThreadBudget {
         job.rethrow();
     }
 
+    /** How many threads tasks started from here could get at most. */
+    public static int available(int threads) {
+        return HOLDS_CORE.get() ? 1 : threads;
+    }
+
     private static CancellationException cancelled() {
         return new CancellationException("the computation was interrupted");
     }

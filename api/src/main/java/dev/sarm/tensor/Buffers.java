@@ -8,6 +8,25 @@ import java.nio.FloatBuffer;
 public final class Buffers {
     private Buffers() {}
 
+    /** How far past {@code from} the first NaN or infinity lies among so many values of a writable heap buffer, or -1. */
+    public static int firstNonFinite(Buffer values, int from, int count) {
+        int start = values.arrayOffset() + from;
+        if (values.array() instanceof float[] floats) {
+            for (int i = 0; i < count; i++) {
+                if (!Float.isFinite(floats[start + i])) {
+                    return i;
+                }
+            }
+        } else if (values.array() instanceof double[] doubles) {
+            for (int i = 0; i < count; i++) {
+                if (!Double.isFinite(doubles[start + i])) {
+                    return i;
+                }
+            }
+        }
+        return -1;
+    }
+
     /** Copies {@code count} values, converting their precision where the buffers differ. */
     public static void copy(Buffer source, int from, Buffer target, int to, int count) {
         if (source instanceof FloatBuffer floats) {

@@ -39,7 +39,13 @@ public final class Tensor {
         return new Tensor(Shape.of(extents), DoubleBuffer.wrap(values.clone()));
     }
 
-    /** A tensor written in place, with no copy. The writer gets a zeroed buffer of the dtype and must not keep it. */
+    /** A tensor of the values in the given precision. */
+    public static Tensor of(DType dtype, double[] values, int... extents) {
+        Tensor wrapped = new Tensor(Shape.of(extents), DoubleBuffer.wrap(values));
+return dtype == DType.FLOAT64 ? of(values, extents) : wrapped.as(dtype);
+}
+
+/** A tensor written in place, with no copy. The writer gets a zeroed buffer of the dtype and must not keep it. */
     public static Tensor build(DType dtype, Shape shape, Consumer<Buffer> writer) {
         Buffer values = dtype.allocate(shape.size());
         writer.accept(values.duplicate());
@@ -104,26 +110,10 @@ public final class Tensor {
 
     /** The row-major position of the first NaN or infinity, or -1. */
     public int firstNonFinite() {
-        int size = shape.size();
-        if (values instanceof FloatBuffer floats) {
-            float[] array = floats.array();
-            for (int offset = floats.arrayOffset(), i = 0; i < size; i++) {
-                if (!Float.isFinite(array[offset + i])) {
-                    return i;
-                }
-            }
-        } else {
-            DoubleBuffer doubles = (DoubleBuffer) values;
-            for (int i = 0; i < size; i++) {
-                if (!Double.isFinite(doubles.get(i))) {
-                    return i;
-                }
-            }
-        }
-        return -1;
-    }
+        return Buffers.firstNonFinite(values, 0, shape.size());
+}
 
-    @Override
+@Override
     public boolean equals(@Nullable Object other) {
         return other instanceof Tensor tensor && shape.equals(tensor.shape) && values.equals(tensor.values);
     }

@@ -1,5 +1,6 @@
 package dev.sarm.cli;
 
+import static dev.sarm.tensor.InvalidInputException.require;
 import dev.sarm.backend.Backend;
 import dev.sarm.learn.Classifier;
 import dev.sarm.learn.Evaluation;
@@ -72,6 +73,13 @@ abstract class ComputingCommand implements Callable<Integer> {
     /** Whether a summary in words would spoil the output. */
     boolean resultIsOnStandardOutput() {
         return false;
+    }
+
+    /** Refuses options that would have no effect beside a choice that was made. */
+    final void refuse(String choice, String... options) {
+        for (String option : options) {
+            require(!spec.commandLine().getParseResult().hasMatchedOption(option), "%s does not go with %s", option, choice);
+        }
     }
 
     final PrintWriter out() {

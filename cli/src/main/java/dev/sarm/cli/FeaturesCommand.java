@@ -1,5 +1,6 @@
 package dev.sarm.cli;
 
+import dev.sarm.tensor.Shape;
 import dev.sarm.io.NpyWriter;
 import dev.sarm.learn.Classifier;
 import dev.sarm.learn.Predictor;
@@ -26,8 +27,7 @@ final class FeaturesCommand extends ModelCommand {
             NpyWriter.write(
                     output,
                     dtype,
-                    samples.count(),
-                    predictor.featureCount(),
+                    samples.count(), Shape.of(predictor.featureCount()),
                     file -> stopwatch.time(
                             () -> predictor.features(samples, batch -> stopwatch.exclude(() -> file.accept(batch)))));
             report("features", predictor.featureCount(), "features  " + predictor.featureCount());

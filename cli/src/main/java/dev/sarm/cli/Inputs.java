@@ -1,5 +1,7 @@
 package dev.sarm.cli;
 
+import dev.sarm.learn.coding.Dictionary;
+import dev.sarm.tensor.Tensor;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.io.AtomicFile;
@@ -38,6 +40,18 @@ final class Inputs {
                 : samples;
     }
 
+    /** Signals to code. An array of one axis is one signal. */
+    static Samples signals(Path file) throws IOException {
+        Samples rows = DataFiles.readRows(file);
+        return rows.shape().rank() == 0 ? Samples.of(DataFiles.readTensor(file).reshape(1, rows.count())) : rows;
+    }
+
+    static Dictionary dictionary(Path file) throws IOException {
+        Tensor atoms = DataFiles.readTensor(file);
+        check(file, () -> Dictionary.of(atoms));
+        return Dictionary.of(atoms);
+    }
+
     /** Names the file in any complaint about its contents. */
     static void check(Path file, Runnable check) {
         try {
@@ -52,9 +66,13 @@ final class Inputs {
         AtomicFile.requireWritable(output);
         for (Path input : inputs) {
             require(
-                    input == null || !Files.exists(output) || !Files.exists(input) || !Files.isSameFile(output, input),
+                    input == null || !isSameFile(output, input),
                     "cannot write %s: it is also an input",
                     output);
         }
+    }
+
+    private static boolean isSameFile(Path a, Path b) throws IOException {
+        return Files.exists(a) && Files.exists(b) ? Files.isSameFile(a, b) : a.toAbsolutePath().normalize().equals(b.toAbsolutePath().normalize());
     }
 }

@@ -1,5 +1,15 @@
 package dev.sarm.cli;
 
+import dev.sarm.learn.coding.Arm;
+import dev.sarm.learn.coding.Coder;
+import dev.sarm.learn.coding.Dictionary;
+import dev.sarm.learn.coding.Lasso;
+import dev.sarm.learn.coding.Omp;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
+import static org.assertj.core.api.Assertions.within;
+import javax.imageio.ImageIO;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sarm.conformance.Backends;
@@ -134,6 +144,33 @@ class SarmTest {
     }
 
     @Test
+    void learnsEncodesAndDrawsADictionary() throws IOException {
+        String learn = "learn x.npy --atoms 9 --sparsity 2 --checkpoint fit.state --checkpoint-seconds 0 -o atoms.npy --json --rounds ";
+        assertThat(sarm(learn + 2).json()).doesNotContainKey("resumed_after");
+        assertThat(sarm(learn + 4).json()).containsEntry("resumed_after", 2);
+        Dictionary dictionary = Dictionary.of(DataFiles.readTensor(folder.resolve("atoms.npy")));
+        Tensor images = DataFiles.readTensor(folder.resolve("x.npy"));
+        Map<String, Coder> coders = Map.of(
+                "omp --sparsity 3", Omp.withSparsity(3),
+                "ormp --residual 1500 --sparsity 4", Omp.withResidual(1500).atMost(4).orderRecursive(),
+                "lasso --lambda 200 --ridge 1 --non-negative", Lasso.withLambda(200).ridge(1).nonNegative(),
+                "arm --lambda 900 --signed --iterations 2", Arm.withLambda(900).signed().iterations(2),
+                "arm --sparsity 2", Arm.keepingLargest(2));
+        for (Map.Entry<String, Coder> coder : coders.entrySet()) {
+            sarm("encode atoms.npy x.npy -o codes.npy --json --method " + coder.getKey()).json();
+            assertThat(DataFiles.readTensor(folder.resolve("codes.npy"))).isEqualTo(coder.getValue().encode(dictionary, images).toDense());
+        }
+        assertThat((Double) sarm("encode atoms.npy rows.npy --method arm -o codes.npz --json").json().get("non_zeros")).isCloseTo(0.9, within(0.02));
+        try (ZipFile sparse = new ZipFile(folder.resolve("codes.npz").toFile())) {
+            assertThat(sparse.stream().map(ZipEntry::getName)).containsExactly("format.npy", "shape.npy", "indptr.npy", "indices.npy", "data.npy");
+        }
+
+        assertThat(sarm("show atoms.npy -o atoms.png").status()).isZero();
+        assertThat(ImageIO.read(folder.resolve("atoms.png").toFile()).getWidth()).isEqualTo(3 * (28 * 9 + 2) + 2);
+        assertThat(sarm("show model.sarm -o model.png").status()).isZero();
+    }
+
+    @Test
     void listsBackendsAndRecipes() {
         assertThat(sarm("backends --json").out())
                 .startsWith("[")
@@ -165,6 +202,15 @@ class SarmTest {
             predict cut-model.sarm x.npy -o kept.out                        | truncated or damaged
             predict flipped-model.sarm x.npy -o kept.out                    | damaged
             predict x.npy model.sarm -o kept.out                            | not a model file
+            encode x.npy wide.npy --method omp --sparsity 1 -o kept.out     | each signal is (14, 56), but each atom of the dictionary is (28, 28)
+            encode nan.npy x.npy --method omp --sparsity 1 -o kept.out      | nan.npy: atom 199
+            encode x.npy x.npy --method omp -o kept.out                     | needs --sparsity
+            encode x.npy x.npy --method lasso -o kept.out                   | needs --lambda
+            encode x.npy x.npy --method lasso --lambda -1 -o kept.out       | lambda must be
+            encode x.npy x.npy --method omp --sparsity 1 --non-negative -o kept.out | --non-negative does not go with --method omp
+            learn x.npy -o kept.out                                         | the number of atoms
+            learn x.npy --atoms 3 --checkpoint model.sarm -o kept.out       | its format is not 'sarm-checkpoint'
+            show cut-x.npy -o kept.out                                      | truncated
             features model.sarm nan.npy -o kept.out                         | sample 199
             """)
     void badInputExitsWithOneMessageAndKeepsTheOutput(String line, String message) throws IOException {

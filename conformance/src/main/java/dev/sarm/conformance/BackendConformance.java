@@ -54,7 +54,17 @@ public abstract class BackendConformance {
         return tests(ConvolutionCases.all());
     }
 
-    private Stream<DynamicTest> tests(List<Case> cases) {
+    @TestFactory
+final Stream<DynamicTest> sparseOperations() {
+return tests(SparseCases.all());
+}
+
+@TestFactory
+final Stream<DynamicTest> coders() {
+return tests(CodingCases.all());
+}
+
+private Stream<DynamicTest> tests(List<Case> cases) {
         return cases.stream()
                 .flatMap(test -> Arrays.stream(DType.values())
                         .map(dtype -> DynamicTest.dynamicTest(test.name() + " " + dtype, () -> check(test, dtype))));

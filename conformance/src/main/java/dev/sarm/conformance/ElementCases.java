@@ -42,7 +42,8 @@ final class ElementCases {
             operations.put("zip " + function, (bench, a, rows, columns) -> zip(bench, function, a, rows, columns));
         }
         operations.put("addScaled", ElementCases::addScaled);
-        operations.put("reduce", ElementCases::reduce);
+        operations.put("transpose", ElementCases::transpose);
+operations.put("reduce", ElementCases::reduce);
         operations.put("argMax", ElementCases::argMax);
         operations.put("gather and scatterAdd", ElementCases::gatherAndScatter);
         operations.put("quantize", ElementCases::quantize);
@@ -127,7 +128,14 @@ final class ElementCases {
         bench.expect(out, matrix(rows, columns, (i, j) -> 11 * a[i][j]), 4);
     }
 
-    private static void reduce(Bench bench, double[][] a, int rows, int columns) {
+    private static void transpose(Bench bench, double[][] a, int rows, int columns) {
+Matrix out = bench.output(columns, rows);
+bench.workspace.transpose(bench.input(a), out);
+bench.expect(out, Reference.transposed(a), 0);
+}
+
+private static void reduce(Bench bench, double[][] dense, int rows, int columns) {
+double[][] a = matrix(rows, columns, (i, j) -> Math.abs(dense[i][j]) < 0.2 ? 0 : dense[i][j]);
         Matrix in = bench.input(a);
         double[][] transposed = Reference.transposed(a);
         for (Reduction function : Reduction.values()) {
@@ -147,7 +155,8 @@ final class ElementCases {
             case NORM -> Math.sqrt(stream.map(value -> value * value).sum());
             case MAX -> stream.max().orElseThrow();
             case MIN -> stream.min().orElseThrow();
-            case PEAK -> stream.map(Math::abs).max().orElseThrow();
+            case NON_ZEROS -> (double) stream.filter(value -> value != 0).count();
+case PEAK -> stream.map(Math::abs).max().orElseThrow();
         };
     }
 

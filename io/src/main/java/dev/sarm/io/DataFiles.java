@@ -25,6 +25,11 @@ public final class DataFiles {
         return Reading.from(file, () -> array(file, "x").asSamples());
     }
 
+    /** As {@link #readSamples}, but the rows of an array with one axis are single numbers and not an error. */
+    public static Samples readRows(Path file) throws IOException {
+        return Reading.from(file, () -> array(file, "x").asRows());
+    }
+
     public static Labels readLabels(Path file) throws IOException {
         return Reading.from(file, () -> array(file, "y").toLabels());
     }

@@ -1,5 +1,8 @@
 package dev.sarm.io;
 
+import java.util.Arrays;
+import java.util.stream.IntStream;
+import dev.sarm.tensor.Shape;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.tensor.DType;
@@ -10,7 +13,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.function.Consumer;
 
-/** Writes a .npy matrix a batch of rows at a time, so that it may be larger than memory. */
+/** Writes a .npy array a batch of rows at a time, so that it may be larger than memory. */
 public final class NpyWriter implements Consumer<Tensor> {
     private final OutputStream out;
     private final DType dtype;
@@ -23,13 +26,13 @@ public final class NpyWriter implements Consumer<Tensor> {
     }
 
     /** Writes atomically the rows that {@code source} hands to its argument. */
-    public static void write(Path file, DType dtype, int rows, int columns, Consumer<Consumer<Tensor>> source)
+    public static void write(Path file, DType dtype, int rows, Shape row, Consumer<Consumer<Tensor>> source)
             throws IOException {
         AtomicFile.write(file, out -> {
-            NpyFormat.writeHeader(out, dtype, rows, columns);
-            NpyWriter writer = new NpyWriter(out, dtype, (long) rows * columns);
+            NpyFormat.writeHeader(out, dtype, IntStream.concat(IntStream.of(rows), Arrays.stream(row.extents())).toArray());
+            NpyWriter writer = new NpyWriter(out, dtype, (long) rows * row.size());
             source.accept(writer);
-            require(writer.missing == 0, "the batches do not add up to (%s, %s)", rows, columns);
+            require(writer.missing == 0, "the batches do not add up to %s rows of %s", rows, row);
         });
     }
 

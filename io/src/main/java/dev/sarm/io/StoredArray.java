@@ -92,7 +92,12 @@ final class StoredArray implements Samples {
         }
     }
 
-    Samples asSamples() {
+    Samples asRows() {
+requireNumbers();
+return this;
+}
+
+Samples asSamples() {
         requireNumbers();
         require(
                 shape.rank() >= 1,

@@ -1,5 +1,8 @@
 package dev.sarm.cpu;
 
+import java.util.function.Function;
+import java.nio.IntBuffer;
+import dev.sarm.tensor.Tensor;
 import dev.sarm.spi.Memory;
 import dev.sarm.spi.View;
 import dev.sarm.tensor.Shape;
@@ -26,8 +29,42 @@ final class Allocations implements AutoCloseable {
         return memory;
     }
 
+    View matrix(int rows, int columns) {
+        return View.dense(zeros(rows, columns), rows, columns);
+    }
+
+    Memory ints(int count) {
+        return hold(parts.allocator().ints(Math.max(1, count)));
+    }
+
+    Memory copyOf(Tensor values) {
+        Memory memory = zeros(values.shape().size());
+        parts.write(values.values(), View.dense(memory, 1, values.shape().size()));
+        return memory;
+    }
+
     Memory copyOf(int[] table) {
-        return hold(parts.allocator().ints(table));
+        return copyOf(IntBuffer.wrap(table));
+    }
+
+    Memory copyOf(IntBuffer table) {
+        Memory memory = ints(table.remaining());
+        for (int done = 0, count; done < table.remaining(); done += count) {
+            count = Math.min(table.remaining() - done, CpuParts.PIECE);
+            parts.allocator().intBuffer(memory.plus(done), count).put(0, table, done, count);
+        }
+        return memory;
+    }
+
+    /** Builds something that will own new memory, and frees that memory if the building fails. */
+    static <T> T handOver(CpuParts parts, Function<Allocations, T> owner) {
+        Allocations memory = new Allocations(parts);
+        try {
+            return owner.apply(memory);
+        } catch (RuntimeException | Error failure) {
+            memory.close();
+            throw failure;
+        }
     }
 
     private Memory hold(Memory memory) {

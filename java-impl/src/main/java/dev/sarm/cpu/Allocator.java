@@ -1,5 +1,6 @@
 package dev.sarm.cpu;
 
+import java.nio.IntBuffer;
 import dev.sarm.spi.Memory;
 import java.nio.Buffer;
 
@@ -10,11 +11,13 @@ public interface Allocator {
 
     Memory bytes(int count);
 
-    /** A copy of a table. */
-    Memory ints(int[] table);
+    Memory ints(int count);
 
     void free(Memory memory);
 
     /** A float or double buffer over values from {@link #values}. */
     Buffer buffer(Memory start, int count);
+
+    /** A buffer over ints from {@link #ints}. */
+    IntBuffer intBuffer(Memory start, int count);
 }

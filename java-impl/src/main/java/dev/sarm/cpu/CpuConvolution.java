@@ -30,7 +30,7 @@ final class CpuConvolution implements Kernel {
     private final List<Optional<BandPooling>> poolings;
     private final ScratchPool<Worker> workers = new ScratchPool<>(Worker::new);
 
-    private CpuConvolution(Convolution convolution, CpuParts parts, int threads, Allocations memory) {
+    CpuConvolution(Convolution convolution, CpuParts parts, int threads, Allocations memory) {
         this.convolution = convolution;
         this.parts = parts;
         this.threads = threads;
@@ -42,16 +42,6 @@ final class CpuConvolution implements Kernel {
         cellStride = panels.size() * geometry.panelWidth();
         thresholds = memory.copyOf(Arrays.copyOf(convolution.thresholds().toDoubleArray(), cellStride));
         poolings = BandPooling.plan(convolution.pooling(), geometry, correlator, cellStride, memory);
-    }
-
-    static Kernel prepare(Convolution convolution, CpuParts parts, int threads) {
-        Allocations memory = new Allocations(parts);
-        try {
-            return new CpuConvolution(convolution, parts, threads, memory);
-        } catch (RuntimeException | Error failure) {
-            memory.close();
-            throw failure;
-        }
     }
 
     private static Correlator cheapest(FilterGeometry geometry, TileKernels kernels, Allocations memory) {

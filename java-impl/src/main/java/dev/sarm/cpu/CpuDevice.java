@@ -1,5 +1,8 @@
 package dev.sarm.cpu;
 
+import dev.sarm.spi.CodingKernel;
+import dev.sarm.ops.CodingProblem;
+import dev.sarm.tensor.SparseMatrix;
 import dev.sarm.ops.Binary;
 import dev.sarm.ops.Convolution;
 import dev.sarm.ops.Product;
@@ -17,8 +20,11 @@ import java.util.Arrays;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** A {@link Device} made of single-threaded {@link CpuParts}. Operations off the hot paths are plain loops here. */
+/** A {@link Device} made of single-threaded {@link CpuParts}.  */
 public final class CpuDevice implements Device {
+    /** The heap limit is the user's word on memory, so it also bounds a backend that allocates outside the heap. */
+    static final long MEMORY_BUDGET = Runtime.getRuntime().maxMemory() / 2;
+
     /** A block of this many values stays within a core's share of the cache. */
     private static final int BLOCK_VALUES = 1 << 19;
 
@@ -32,6 +38,9 @@ public final class CpuDevice implements Device {
     private final int threads;
     private final TiledProducts products;
     private final Factorizations factorizations;
+    private final HostedLoops hosted;
+private final Allocations lasting;
+    private final SparseProducts sparse;
 
     public CpuDevice(CpuParts parts, int threads) {
         this.parts = parts;
@@ -39,6 +48,9 @@ public final class CpuDevice implements Device {
         elements = parts.elements();
         products = new TiledProducts(parts, threads);
         factorizations = new Factorizations(parts);
+ hosted = new HostedLoops(parts);
+lasting = new Allocations(parts);
+ sparse = new SparseProducts(parts, threads, lasting);
     }
 
     @Override
@@ -51,10 +63,9 @@ public final class CpuDevice implements Device {
         return Integer.highestOneBit(Math.max(1, Math.min(MOST_BLOCK_ROWS, BLOCK_VALUES / Math.max(1, columns))));
     }
 
-    /** The heap limit is the user's word on memory, so it also bounds a backend that allocates outside the heap. */
     @Override
     public long memoryBudget() {
-        return Runtime.getRuntime().maxMemory() / 2;
+        return MEMORY_BUDGET;
     }
 
     @Override
@@ -89,24 +100,10 @@ public final class CpuDevice implements Device {
 
     @Override
     public void map(Unary function, View in, View out) {
-        byRows(out, (first, count) -> {
-            double[] values = parts.read(in.rows(first, count));
-            for (int i = 0; i < values.length; i++) {
-                values[i] = switch (function) {
-                    case SQRT -> Math.sqrt(values[i]);
-                    case EXP -> StrictMath.exp(values[i]); // Math.exp may round differently once it is compiled.
-                    case RECIPROCAL_OR_ZERO -> Math.abs(values[i]) < smallestNormal() ? 0 : 1 / values[i];
-                };
-            }
-            parts.write(values, out.rows(first, count));
-        });
-    }
+ byRows(out, (first, count) -> hosted.map(function, in.rows(first, count), out.rows(first, count)));
+}
 
-    private double smallestNormal() {
-        return parts.dtype() == DType.FLOAT32 ? Float.MIN_NORMAL : Double.MIN_NORMAL;
-    }
-
-    @Override
+@Override
     public void zip(Binary function, View a, View b, View out) {
         byRows(
                 out,
@@ -120,6 +117,11 @@ public final class CpuDevice implements Device {
     }
 
     @Override
+    public void transpose(View in, View out) {
+        byRows(in, (first, count) -> elements.transpose(in.rows(first, count), out.columns(first, count)));
+    }
+
+    @Override
     public void reduceRows(Reduction function, View in, View out) {
         byRows(in, (first, count) -> elements.reduceRows(function, in.rows(first, count), out.rows(first, count)));
     }
@@ -130,45 +132,15 @@ public final class CpuDevice implements Device {
             elements.addScaled(1, in.row(0), 0, out);
             View running = new View(out.start(), in.rows(), in.columns(), 0);
             elements.zip(function == Reduction.MAX ? Binary.MAX : Binary.MIN, running, in, running);
-            return;
+            } else {
+            hosted.reduceColumns(function, in, taskRows(in), out);
         }
-        int columns = in.columns();
-        double[] totals = new double[columns];
-        for (int first = 0, count; first < in.rows(); first += count) {
-            count = Math.min(taskRows(in), in.rows() - first);
-            double[] values = parts.read(in.rows(first, count));
-            for (int row = 0; row < count; row++) {
-                for (int j = 0; j < columns; j++) {
-                    double value = values[row * columns + j];
-                    totals[j] = function == Reduction.PEAK
-                            ? Math.max(totals[j], Math.abs(value))
-                            : totals[j] + (function == Reduction.NORM ? value * value : value);
-                }
-            }
-        }
-        parts.write(
-                function == Reduction.NORM
-                        ? Arrays.stream(totals).map(Math::sqrt).toArray()
-                        : totals,
-                out);
     }
 
     @Override
     public int[] argMax(View in) {
         int[] best = new int[in.rows()];
-        int columns = in.columns();
-        byRows(in, (first, count) -> {
-            double[] values = parts.read(in.rows(first, count));
-            for (int row = 0; row < count; row++) {
-                double largest = Double.NEGATIVE_INFINITY;
-                for (int j = 0; j < columns; j++) {
-                    if (values[row * columns + j] > largest) {
-                        largest = values[row * columns + j];
-                        best[first + row] = j;
-                    }
-                }
-            }
-        });
+        byRows(in, (first, count) -> hosted.argMax(in.rows(first, count), best, first));
         return best;
     }
 
@@ -255,13 +227,49 @@ public final class CpuDevice implements Device {
     }
 
     @Override
+    public void addProduct(double alpha, SparseMatrix a, View b, View c) {
+        sparse.addProduct(alpha, a, b, c);
+    }
+
+    @Override
+    public void addProduct(View a, View b, View c) {
+        sparse.addProduct(a, b, c);
+    }
+
+    @Override
+    public void refitAtoms(SparseMatrix users, View residuals, View atoms) {
+        onOneCore(() -> sparse.refitAtoms(users, residuals, atoms));
+    }
+
+    @Override
+    public void descendAtoms(View codeGram, View codeSignals, View atoms) {
+        onOneCore(() -> sparse.descendAtoms(codeGram, codeSignals, atoms));
+    }
+
+    @Override
+    public void keepLargest(int count, View rows) {
+        byRows(rows, (first, size) -> hosted.keepLargest(count, rows.rows(first, size)));
+    }
+
+    @Override
+    public Optional<Kernel> prepareProduct(View weights) {
+        return Optional.of(Allocations.handOver(parts, memory -> new PackedWeights(weights, parts, memory).accumulating(threads, memory)));
+    }
+
+    @Override
+    public CodingKernel prepare(CodingProblem problem, View dictionary, long expectedSignals) {
+        return Allocations.handOver(parts, memory -> new CpuCoder(problem, dictionary, expectedSignals, parts, threads, memory));
+    }
+
+    @Override
     public Optional<Kernel> prepare(Convolution convolution) {
-        return Optional.of(CpuConvolution.prepare(convolution, parts, threads));
+        return Optional.of(Allocations.handOver(parts, memory -> new CpuConvolution(convolution, parts, threads, memory)));
     }
 
     @Override
     public void close() {
         parts.fourier().close();
+lasting.close();
     }
 
     private interface RowTask {

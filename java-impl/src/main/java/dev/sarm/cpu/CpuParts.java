@@ -1,5 +1,6 @@
 package dev.sarm.cpu;
 
+import dev.sarm.spi.Memory;
 import dev.sarm.spi.View;
 import dev.sarm.tensor.Buffers;
 import dev.sarm.tensor.DType;
@@ -13,13 +14,24 @@ public record CpuParts(
         DType dtype,
         Allocator allocator,
         ElementKernels elements,
-        TileKernels tiles,
+        TileKernels tiles, SparseKernels sparse,
         LinearAlgebra algebra,
         Fourier fourier) {
 
-    /** Zeroed memory for a dense matrix. */
-    View allocate(int rows, int columns) {
-        return View.dense(allocator.values(Shape.of(rows, columns).size()), rows, columns);
+    /** The most elements in one buffer, far below its limit of 2 GiB. */
+    static final int PIECE = 1 << 26;
+
+    /** 1 / value, or 0 for a value so small that its reciprocal could overflow this precision. */
+    double reciprocalOrZero(double value) {
+        return Math.abs(value) < (dtype == DType.FLOAT32 ? Float.MIN_NORMAL : Double.MIN_NORMAL) ? 0 : 1 / value;
+    }
+
+    int[] readInts(Memory source, int count) {
+        int[] values = new int[count];
+        if (count > 0) {
+            allocator.intBuffer(source, count).get(values);
+        }
+        return values;
     }
 
     void write(Buffer source, View target) {
@@ -40,13 +52,13 @@ public record CpuParts(
         return values;
     }
 
-    /** Visits each contiguous piece of a view with its row-major index. Pieces stay far below a buffer's 2 GiB. */
+    /** Visits each contiguous piece of a view with its row-major index.  */
     private void transfer(View view, ObjIntConsumer<Buffer> action) {
         int runs = view.isDense() ? 1 : view.rows();
         int length = view.size() / runs;
         for (int run = 0; run < runs; run++) {
             for (int done = 0, count; done < length; done += count) {
-                count = Math.min(length - done, 1 << 26);
+                count = Math.min(length - done, PIECE);
                 action.accept(
                         allocator.buffer(view.start().plus(run * view.stride() + done), count), run * length + done);
             }

@@ -13,6 +13,8 @@ public interface ElementKernels {
 
     void addScaled(double alpha, View a, double beta, View out);
 
+    void transpose(View in, View out);
+
     void reduceRows(Reduction function, View in, View out);
 
     void quantize(View in, View low, View inverseStep, Memory bytes);

@@ -75,18 +75,18 @@ final class TiledProducts {
                                 beta,
                                 out);
                 mirror(out, c.block(left, out.columns(), top, out.rows()), left == top);
-            }
+}
         });
     }
 
     private void mirror(View lower, View upper, boolean diagonal) {
-        double[] values = parts.read(lower);
-        double[] mirrored = diagonal ? values : new double[values.length];
-        for (int i = 0; i < lower.rows(); i++) {
-            for (int j = 0; j < (diagonal ? i : lower.columns()); j++) {
-                mirrored[j * lower.rows() + i] = values[i * lower.columns() + j];
-            }
+        if (!diagonal) {
+            parts.elements().transpose(lower, upper);
+            return;
         }
-        parts.write(mirrored, upper);
+        for (int i = 0; i < lower.rows() - 1; i++) {
+            int rest = lower.rows() - 1 - i;
+            parts.elements().transpose(lower.block(i + 1, rest, i, 1), lower.block(i, 1, i + 1, rest));
+        }
     }
 }

@@ -14,6 +14,9 @@ import java.util.Arrays;
 class FloatElements implements ElementKernels {
     private static final int SPLAT_LENGTH = 512;
 
+    /** The rows of a transpose that are being written stay in the first-level cache. */
+    private static final int TRANSPOSE_COLUMNS = 64;
+
     @Override
     public final void fill(double value, View out) {
         for (int row = 0; row < out.rows(); row++) {
@@ -95,6 +98,37 @@ class FloatElements implements ElementKernels {
     }
 
     @Override
+    public final void transpose(View in, View out) {
+        for (int left = 0; left < in.columns(); left += TRANSPOSE_COLUMNS) {
+            transpose(1, in.columns(left, Math.min(TRANSPOSE_COLUMNS, in.columns() - left)), array(out), offset(out, left), out.stride());
+        }
+    }
+
+    /** Four rows at a time, so that each cache line of the target is visited a quarter as often. */
+    static void transpose(float factor, View source, float[] out, int outAt, int outStride) {
+        float[] in = array(source);
+        int stride = source.stride();
+        int row = 0;
+        for (; row + 4 <= source.rows(); row += 4) {
+            for (int from = offset(source, row), end = from + source.columns(), to = outAt + row;
+                    from < end;
+                    from++, to += outStride) {
+                out[to] = factor * in[from];
+                out[to + 1] = factor * in[from + stride];
+                out[to + 2] = factor * in[from + 2 * stride];
+                out[to + 3] = factor * in[from + 3 * stride];
+            }
+        }
+        for (; row < source.rows(); row++) {
+            for (int from = offset(source, row), end = from + source.columns(), to = outAt + row;
+                    from < end;
+                    from++, to += outStride) {
+                out[to] = factor * in[from];
+            }
+        }
+    }
+
+    @Override
     public final void reduceRows(Reduction function, View in, View out) {
         float[] values = array(in);
         for (int row = 0; row < in.rows(); row++) {
@@ -104,11 +138,20 @@ class FloatElements implements ElementKernels {
                     switch (function) {
                         case SUM -> sum(values, from, to);
                         case NORM -> Math.sqrt(sumOfSquares(values, from, to));
-                        case MAX -> extreme(1, values, from, to);
+                        case NON_ZEROS -> countNonZeros(values, from, to);
+case MAX -> extreme(1, values, from, to);
                         case MIN -> -extreme(-1, values, from, to);
                         case PEAK -> Math.max(extreme(1, values, from, to), extreme(-1, values, from, to));
                     };
         }
+    }
+
+    int countNonZeros(float[] values, int from, int to) {
+        int count = 0;
+        for (int i = from; i < to; i++) {
+            count += values[i] == 0 ? 0 : 1;
+        }
+        return count;
     }
 
     private static double sum(float[] values, int from, int to) {

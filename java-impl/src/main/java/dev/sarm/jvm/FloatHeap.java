@@ -1,5 +1,6 @@
 package dev.sarm.jvm;
 
+import java.nio.IntBuffer;
 import dev.sarm.cpu.Allocator;
 import dev.sarm.spi.Memory;
 import dev.sarm.spi.View;
@@ -19,8 +20,8 @@ final class FloatHeap implements Allocator {
     }
 
     @Override
-    public Memory ints(int[] table) {
-        return new HeapMemory(table.clone(), 0);
+    public Memory ints(int count) {
+ return new HeapMemory(new int[count], 0);
     }
 
     @Override
@@ -33,7 +34,12 @@ final class FloatHeap implements Allocator {
         return FloatBuffer.wrap(array(start)).slice(HeapMemory.offset(start), count);
     }
 
-    static float[] array(Memory memory) {
+    @Override
+public IntBuffer intBuffer(Memory start, int count) {
+return IntBuffer.wrap(HeapMemory.ints(start)).slice(HeapMemory.offset(start), count);
+}
+
+static float[] array(Memory memory) {
         return (float[]) ((HeapMemory) memory).array();
     }
 

@@ -13,6 +13,6 @@ final class FloatParts {
         FloatTiles tiles = vectors ? new FloatVectorTiles() : new FloatPlainTiles();
         FloatElements elements = vectors ? new FloatVectorElements() : new FloatElements();
         LinearAlgebra algebra = vectors ? new FloatVectorGemm(elements) : new FloatPlainGemm();
-        return new CpuParts(dtype, new FloatHeap(), elements, tiles, algebra, new JavaFourier(new FloatHeap()));
+        return new CpuParts(dtype, new FloatHeap(), elements, tiles, new FloatSparse(vectors), algebra, new JavaFourier(new FloatHeap()));
     }
 }

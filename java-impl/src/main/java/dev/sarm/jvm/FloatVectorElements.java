@@ -1,5 +1,6 @@
 package dev.sarm.jvm;
 
+import jdk.incubator.vector.VectorOperators;
 import dev.sarm.ops.Binary;
 import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.VectorSpecies;
@@ -26,6 +27,15 @@ final class FloatVectorElements extends FloatElements {
             }
         }
         super.zip(function, a, aAt + body, b, bAt + body, out, outAt + body, count - body);
+    }
+
+    @Override
+    int countNonZeros(float[] values, int from, int to) {
+        int count = 0;
+        for (; from + L <= to; from += L) {
+            count += FloatVector.fromArray(S, values, from).compare(VectorOperators.NE, 0).trueCount();
+        }
+        return count + super.countNonZeros(values, from, to);
     }
 
     @Override

@@ -59,7 +59,7 @@ final class FloatVectorGemm extends EjmlFactorizations {
             for (int front = 0; front < depth; front += DEPTH) {
                 int slab = Math.min(DEPTH, depth - front);
                 if (product.transposesA()) {
-                    transpose((float) alpha, a.rows(front, slab), pack.a, 0, PITCH);
+                    FloatElements.transpose((float) alpha, a.rows(front, slab), pack.a, 0, PITCH);
                 } else {
                     elements.addScaled(
                             alpha,
@@ -166,31 +166,7 @@ final class FloatVectorGemm extends EjmlFactorizations {
 
     private static void packTransposed(View b, float[] packed) {
         for (int first = 0; first < b.rows(); first += WIDTH) {
-            transpose(1, b.rows(first, Math.min(WIDTH, b.rows() - first)), packed, first * b.columns(), WIDTH);
-        }
-    }
-
-    /** Four rows at a time, so that each cache line of the target is visited a quarter as often. */
-    private static void transpose(float factor, View source, float[] out, int outAt, int outStride) {
-        float[] in = array(source);
-        int stride = source.stride();
-        int row = 0;
-        for (; row + 4 <= source.rows(); row += 4) {
-            for (int from = offset(source, row), end = from + source.columns(), to = outAt + row;
-                    from < end;
-                    from++, to += outStride) {
-                out[to] = factor * in[from];
-                out[to + 1] = factor * in[from + stride];
-                out[to + 2] = factor * in[from + 2 * stride];
-                out[to + 3] = factor * in[from + 3 * stride];
-            }
-        }
-        for (; row < source.rows(); row++) {
-            for (int from = offset(source, row), end = from + source.columns(), to = outAt + row;
-                    from < end;
-                    from++, to += outStride) {
-                out[to] = factor * in[from];
-            }
+            FloatElements.transpose(1, b.rows(first, Math.min(WIDTH, b.rows() - first)), packed, first * b.columns(), WIDTH);
         }
     }
 }

@@ -1,5 +1,7 @@
 package dev.sarm.bench;
 
+import java.util.stream.Collectors;
+import java.util.Map;
 import dev.sarm.backend.Backend;
 import dev.sarm.learn.support.Json;
 import java.io.IOException;
@@ -12,7 +14,8 @@ public final class Benchmarks {
     private static final String USAGE = """
             usage: jmh/run kernels [JMH OPTIONS]           time the kernels on each backend
                    jmh/run peers PEERS.py [WORKLOAD...]    time ours beside the peers ($PYTHON runs them)
-                   jmh/run workload INPUTS NAME BACKEND    time one of ours on the peers' input files
+                   jmh/run workload INPUTS NAME BACKEND [MEASURE=VALUE...]
+                                                           time one of ours on the peers' input files
             """;
 
     private Benchmarks() {}
@@ -25,9 +28,10 @@ public final class Benchmarks {
         } else if (mode.equals("peers") && words.size() >= 2) {
             PeerComparison.run(
                     Path.of(words.get(1)), words.size() == 2 ? Workloads.NAMES : words.subList(2, words.size()));
-        } else if (mode.equals("workload") && words.size() == 4) {
+        } else if (mode.equals("workload") && words.size() >= 4) {
+Map<String, Double> peer = words.stream().skip(4).map(word -> word.split("=", 2)).collect(Collectors.toMap(pair -> pair[0], pair -> Double.valueOf(pair[1])));
             System.out.println(
-                    Json.line(new Workloads(Path.of(words.get(1)), Backend.named(words.get(3))).run(words.get(2))));
+                    Json.line(new Workloads(Path.of(words.get(1)), Backend.named(words.get(3))).run(words.get(2), peer)));
         } else {
             System.err.print(USAGE);
             System.exit(2);

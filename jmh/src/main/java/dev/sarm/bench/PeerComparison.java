@@ -42,11 +42,15 @@ final class PeerComparison {
 
     private static void compare(Path script, Path inputs, String workload) throws IOException, InterruptedException {
         double fastest = Double.NaN;
+List<String> quality = new ArrayList<>();
         for (Map<String, Object> row :
                 lines(List.of(PYTHON, "-B", script.toString(), "run", inputs.toString(), workload))) {
             row.remove("workload");
             double seconds = print(workload, String.valueOf(row.remove("peer")), row, Double.NaN);
-            fastest = Double.isNaN(fastest) || seconds < fastest ? seconds : fastest;
+            if (Double.isNaN(fastest) || seconds < fastest) {
+fastest = seconds;
+quality = row.entrySet().stream().filter(entry -> entry.getValue() instanceof Number).map(entry -> entry.getKey() + "=" + entry.getValue()).toList();
+}
         }
         for (BackendStatus backend : Backend.installed()) {
             // A JVM for each, so that one backend's profile cannot slow another's code.
@@ -59,8 +63,8 @@ final class PeerComparison {
                     Benchmarks.class.getName(),
                     "workload",
                     inputs.toString(),
-                    workload,
-                    backend.name()));
+                    workload, backend.name()));
+command.addAll(quality);
             print(
                     workload,
                     backend.name(),

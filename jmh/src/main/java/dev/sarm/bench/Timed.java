@@ -5,7 +5,7 @@ import java.util.function.Supplier;
 /** The best of three warm runs, as in {@code peers.py}, and a result. */
 record Timed<T>(double seconds, T result) {
     /** Long enough for the JIT compiler to finish. */
-    private static final long WARM_UP_NANOS = 3_000_000_000L;
+    private static final long WARM_UP_NANOS = 5_000_000_000L;
 
     static <T> Timed<T> of(Supplier<T> job) {
         long begin = System.nanoTime();

@@ -2,7 +2,7 @@ package dev.sarm.learn;
 
 import dev.sarm.learn.data.Dataset;
 import dev.sarm.learn.data.Samples;
-import dev.sarm.learn.layer.Layer;
+import dev.sarm.learn.flow.Layer;
 import dev.sarm.learn.layer.LayerSpec;
 import dev.sarm.learn.support.Json;
 import dev.sarm.learn.support.Settings;
@@ -128,7 +128,8 @@ public final class Classifier {
 
     /** Makes the weights resident until the predictor is closed. */
     public Predictor prepare() {
-        return Predictor.open(inputShape, classes, layers, options.orElseGet(Options::defaults));
+        Options chosen = options.orElseGet(Options::defaults);
+return chosen.backend().handOver(workspace -> new Predictor(workspace, inputShape, classes, layers, chosen.progress()));
     }
 
     /** The class of each sample. */

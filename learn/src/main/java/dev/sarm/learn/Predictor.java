@@ -5,9 +5,9 @@ import static dev.sarm.tensor.InvalidInputException.require;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.data.Dataset;
 import dev.sarm.learn.data.Samples;
-import dev.sarm.learn.layer.Features;
-import dev.sarm.learn.layer.Layer;
-import dev.sarm.learn.layer.Pipeline;
+import dev.sarm.learn.flow.Features;
+import dev.sarm.learn.flow.Layer;
+import dev.sarm.learn.flow.Pipeline;
 import dev.sarm.learn.support.Progress;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
@@ -27,7 +27,7 @@ public final class Predictor implements AutoCloseable {
     private final Pipeline toScores;
     private final Pipeline toFeatures;
 
-    private Predictor(
+    Predictor(
             Workspace workspace, Shape inputShape, List<String> classes, List<Layer> layers, Progress progress) {
         this.workspace = workspace;
         this.inputShape = inputShape;
@@ -35,16 +35,6 @@ public final class Predictor implements AutoCloseable {
         this.progress = progress;
         toScores = new Pipeline(workspace, inputShape, layers);
         toFeatures = toScores.withoutLastLayer();
-    }
-
-    static Predictor open(Shape inputShape, List<String> classes, List<Layer> layers, Options options) {
-        Workspace workspace = options.backend().open();
-        try {
-            return new Predictor(workspace, inputShape, classes, layers, options.progress());
-        } catch (RuntimeException | Error failure) {
-            workspace.close();
-            throw failure;
-        }
     }
 
     /** Takes the predictions for a batch of samples. */
@@ -73,20 +63,19 @@ public final class Predictor implements AutoCloseable {
 
     /** (samples, features). */
     public Tensor features(Samples samples) {
-        return finite(through(toFeatures, samples).toTensor("features"), 0).reshape(samples.count(), featureCount());
+        return through(toFeatures, samples).toTensor("features").reshape(samples.count(), featureCount());
     }
 
     /** Hands out the features in order, a batch of rows at a time, for more samples than fit in memory. */
     public void features(Samples samples, Consumer<Tensor> consumer) {
         through(toFeatures, samples).stream(
                 "features",
-                (batch, first) -> consumer.accept(
-                        finite(batch, first).reshape(batch.shape().extent(0), featureCount())));
+                batch -> consumer.accept(batch.reshape(batch.shape().extent(0), featureCount())));
     }
 
     /** (samples, classes). */
     public Tensor scores(Samples samples) {
-        return finite(through(toScores, samples).toTensor("predict"), 0);
+        return through(toScores, samples).toTensor("predict");
     }
 
     public List<String> predict(Samples samples) {
@@ -98,7 +87,7 @@ public final class Predictor implements AutoCloseable {
     /** Hands out the predictions in order, a batch at a time. */
     public void predict(Samples samples, BatchConsumer consumer) {
         through(toScores, samples).stream(
-                "predict", (scores, first) -> consumer.accept(best(finite(scores, first)), scores));
+                "predict", scores -> consumer.accept(best(scores), scores));
     }
 
     public Evaluation evaluate(Dataset test) {
@@ -118,16 +107,6 @@ public final class Predictor implements AutoCloseable {
                     .mapToObj(classes::get)
                     .toList();
         }
-    }
-
-    private static Tensor finite(Tensor results, int firstSample) {
-        int bad = results.firstNonFinite();
-        require(
-                bad < 0,
-                "the values of sample %s are so far from the training data that they overflow %s",
-                firstSample + bad / results.shape().rowShape().size(),
-                results.dtype());
-        return results;
     }
 
     @Override

@@ -60,7 +60,9 @@ final class CppKernels {
                 @Cast("void*") long out,
                 int outStride);
 
-        native void reduceRows(
+        native void transpose(int rows, int columns, @Cast("void*") long in, int inStride, @Cast("void*") long out, int outStride);
+
+native void reduceRows(
                 @Cast("sarm::Reduction") int function,
                 int rows,
                 int columns,
@@ -87,7 +89,17 @@ final class CppKernels {
                 @Cast("void*") long out,
                 int outStride);
 
-        native void spread(
+        native boolean pursue(int[] sizes, @Cast("void**") long[] addresses, boolean orderRecursive, double residual, @Cast("void*") long observed, int observedStride, @Cast("void*") long observedSquares);
+
+native boolean lasso(int[] sizes, @Cast("void**") long[] addresses, boolean nonNegative, @Cast("void*") long lambdas, @Cast("void*") long ridges);
+
+native void addProduct(double alpha, int rows, int columns, @Cast("void*") long starts, @Cast("void*") long indices, @Cast("void*") long values, @Cast("void*") long b, int bStride, @Cast("void*") long c, int cStride);
+
+native void compact(int rows, int columns, @Cast("void*") long dense, int stride, @Cast("void*") long starts, @Cast("void*") long indices, @Cast("void*") long values);
+
+native void replaceAtom(int count, @Cast("void*") long indices, @Cast("void*") long values, @Cast("void*") long oldAtom, @Cast("void*") long newAtom, int length, @Cast("void*") long residuals, int stride);
+
+native void spread(
                 int rows,
                 int width,
                 int channels,

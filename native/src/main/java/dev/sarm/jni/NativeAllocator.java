@@ -1,5 +1,6 @@
 package dev.sarm.jni;
 
+import java.nio.IntBuffer;
 import dev.sarm.cpu.Allocator;
 import dev.sarm.spi.Memory;
 import dev.sarm.tensor.DType;
@@ -35,13 +36,16 @@ final class NativeAllocator implements Allocator {
     }
 
     @Override
-    public Memory ints(int[] table) {
-        Memory memory = allocate(table.length, Integer.BYTES);
-        NativeMemory.buffer(memory, table.length).asIntBuffer().put(table);
-        return memory;
-    }
+    public Memory ints(int count) {
+return allocate(count, Integer.BYTES);
+}
 
-    private Memory allocate(int count, int elementBytes) {
+@Override
+public IntBuffer intBuffer(Memory start, int count) {
+return NativeMemory.buffer(start, count).asIntBuffer();
+}
+
+private Memory allocate(int count, int elementBytes) {
         long bytes = (long) count * elementBytes;
         long address = CppKernels.allocate(bytes);
         if (address == 0) {

@@ -57,7 +57,7 @@ public final class NativeBackend implements BackendProvider {
                         dtype,
                         allocator,
                         elements,
-                        new NativeTiles(cpp, cpp.lanes()),
+                        new NativeTiles(cpp, cpp.lanes()), new NativeSparse(cpp),
                         new OpenBlas(dtype),
                         new Fftw(dtype, allocator, elements)),
                 threads);

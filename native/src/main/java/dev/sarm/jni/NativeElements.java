@@ -37,7 +37,12 @@ record NativeElements(CppKernels.Table cpp) implements ElementKernels {
     }
 
     @Override
-    public void reduceRows(Reduction function, View in, View out) {
+public void transpose(View in, View out) {
+cpp.transpose(in.rows(), in.columns(), address(in), in.stride(), address(out), out.stride());
+}
+
+@Override
+public void reduceRows(Reduction function, View in, View out) {
         cpp.reduceRows(
                 function.ordinal(), in.rows(), in.columns(), address(in), in.stride(), address(out), out.stride());
     }

@@ -3,7 +3,7 @@ package dev.sarm.learn.head;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.data.Labels;
-import dev.sarm.learn.layer.Features;
+import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.support.Sampling;
 import dev.sarm.spi.Counts;
 import dev.sarm.spi.ScratchPool;

@@ -1,5 +1,7 @@
 package dev.sarm.learn.layer;
 
+import dev.sarm.learn.flow.Features;
+import dev.sarm.learn.flow.Layer;
 import dev.sarm.learn.support.Settings;
 import dev.sarm.learn.support.Weights;
 import dev.sarm.tensor.Shape;
@@ -12,6 +14,7 @@ public interface LayerSpec {
     /** The kinds of layer that a recipe can name. */
     enum Type {
         PATCH_ARM,
+DENSE_ARM,
         NORMALIZE,
         STANDARDIZE
     }
@@ -19,7 +22,8 @@ public interface LayerSpec {
     static LayerSpec read(Settings settings) {
         return switch (settings.choice("type", Type.class)) {
             case PATCH_ARM -> PatchArm.read(settings);
-            case NORMALIZE -> Normalize.read(settings);
+            case DENSE_ARM -> DenseArm.read(settings);
+case NORMALIZE -> Normalize.read(settings);
             case STANDARDIZE -> Standardize.read(settings);
         };
     }

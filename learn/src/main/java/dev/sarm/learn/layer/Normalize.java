@@ -1,5 +1,7 @@
 package dev.sarm.learn.layer;
 
+import dev.sarm.learn.flow.Features;
+import dev.sarm.learn.flow.Layer;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Settings;
 import dev.sarm.learn.support.Weights;

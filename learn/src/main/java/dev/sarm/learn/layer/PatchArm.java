@@ -1,5 +1,7 @@
 package dev.sarm.learn.layer;
 
+import dev.sarm.learn.flow.Features;
+import dev.sarm.learn.flow.Layer;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.backend.Matrix;

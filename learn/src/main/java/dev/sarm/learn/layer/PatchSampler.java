@@ -1,5 +1,6 @@
 package dev.sarm.learn.layer;
 
+import dev.sarm.learn.flow.Features;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.support.Sampling;

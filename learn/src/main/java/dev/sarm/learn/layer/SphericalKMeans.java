@@ -1,5 +1,6 @@
 package dev.sarm.learn.layer;
 
+import dev.sarm.learn.support.BlockPool;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.support.Progress;
@@ -49,22 +50,12 @@ final class SphericalKMeans {
 
     private static int[] nearestAtoms(Workspace workspace, Matrix signals, Matrix dictionary) {
         int[] nearest = new int[signals.rows()];
-        int size = Math.min(signals.rows(), workspace.blockRows(dictionary.rows()));
         try (Workspace scope = workspace.scope()) {
-            ScratchPool<Matrix> scratch = new ScratchPool<>(() -> scope.zeros(size, dictionary.rows()));
-            scope.parallel(
-                    Counts.pieces(nearest.length, size),
-                    block -> scratch.use(buffer -> {
-                        Matrix correlations = buffer.rows(0, Math.min(size, nearest.length - block * size));
-                        scope.gemm(
-                                Product.A_BT,
-                                1,
-                                signals.rows(block * size, correlations.rows()),
-                                dictionary,
-                                0,
-                                correlations);
-                        System.arraycopy(scope.argMax(correlations), 0, nearest, block * size, correlations.rows());
-                    }));
+            new BlockPool(scope, dictionary.rows()).forEachBlock(nearest.length, scope.blockRows(dictionary.rows()), (first, blocks) -> {
+                Matrix correlations = blocks[0];
+                scope.gemm(Product.A_BT, 1, signals.rows(first, correlations.rows()), dictionary, 0, correlations);
+                System.arraycopy(scope.argMax(correlations), 0, nearest, first, correlations.rows());
+            });
         }
         return nearest;
     }

@@ -1,5 +1,7 @@
 package dev.sarm.learn.layer;
 
+import dev.sarm.learn.flow.Features;
+import dev.sarm.learn.flow.Layer;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.support.Rows;
@@ -51,7 +53,7 @@ record Standardize(boolean scale) implements LayerSpec {
                 boolean onlyRounding = deviation <= 2 * scope.dtype().epsilon() * Math.abs(mean.get(i));
                 factors[i] = onlyRounding ? 0 : 1 / deviation;
             }
-            return Map.of("mean", mean, "factors", Tensor.of(factors, size).as(scope.dtype()));
+            return Map.of("mean", mean, "factors", Tensor.of(scope.dtype(), factors, size));
         }
     }
 

@@ -1,4 +1,4 @@
-/** Layers, and the pipeline that passes blocks of samples through them. */
+/** The layers that a recipe can name, and how each is fitted. */
 @NullMarked
 package dev.sarm.learn.layer;
 

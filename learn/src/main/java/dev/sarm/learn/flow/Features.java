@@ -1,5 +1,8 @@
-package dev.sarm.learn.layer;
+package dev.sarm.learn.flow;
 
+import dev.sarm.tensor.Buffers;
+import java.util.function.Consumer;
+import dev.sarm.tensor.InvalidInputException;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.data.Samples;
@@ -64,18 +67,10 @@ public final class Features {
     }
 
     public void forEachBlock(int[] positions, BlockConsumer consumer) {
-        int size = Math.min(pipeline.blockRows(), Math.max(1, positions.length));
-        try (Workspace scope = workspace.scope()) {
-            ScratchPool<Matrix> outputs = new ScratchPool<>(() -> scope.zeros(size, shape().size()));
-            workspace.parallel(
-                    Counts.pieces(positions.length, size),
-                    block -> outputs.use(output -> {
-                        int[] part = Arrays.copyOfRange(
-                                positions, block * size, Math.min(positions.length, (block + 1) * size));
-                        compute(part, output.rows(0, part.length));
-                        consumer.accept(block * size, output.rows(0, part.length));
-                    }));
-        }
+        pipeline.outputs().forEachBlock(positions.length, pipeline.blockRows(), (first, blocks) -> {
+            compute(Arrays.copyOfRange(positions, first, first + blocks[0].rows()), blocks[0]);
+            consumer.accept(first, blocks[0]);
+        });
     }
 
     /** The features of all samples, on the heap. */
@@ -83,23 +78,25 @@ public final class Features {
         return toTensor(0, count(), progress.begin(stage, count()));
     }
 
-    /** Hands out the features of all samples in order, a batch at a time, with the position of its first sample. */
-    public void stream(String stage, ObjIntConsumer<Tensor> consumer) {
+    /** Hands out the features of all samples in order, a batch at a time. */
+public void stream(String stage, Consumer<Tensor> consumer) {
         LongConsumer done = progress.begin(stage, count());
         int batch = Counts.roundUp(Math.max(ThreadBudget.CORES, BATCH_VALUES / shape().size()), pipeline.blockRows());
         for (int first = 0, rows; first < count(); first += rows) {
             rows = Math.min(batch, count() - first);
-            consumer.accept(toTensor(first, rows, done), first);
+            consumer.accept(toTensor(first, rows, done));
         }
     }
 
     private Tensor toTensor(int from, int rows, LongConsumer done) {
-        return Tensor.build(
-                workspace.dtype(),
-                shape().times(rows),
-                values -> forEachBlock(IntStream.range(from, from + rows).toArray(), (first, block) -> {
-                    workspace.download(block, values, first * block.columns());
-                    done.accept(block.rows());
-                }));
+        return Tensor.build(workspace.dtype(), shape().times(rows), values -> forEachBlock(IntStream.range(from, from + rows).toArray(), (first, block) -> {
+            int start = first * block.columns();
+            workspace.download(block, values, start);
+            int bad = Buffers.firstNonFinite(values, start, block.rows() * block.columns());
+            if (bad >= 0) {
+                throw new InvalidInputException("the result for sample " + (from + first + bad / block.columns()) + " overflows " + workspace.dtype());
+            }
+            done.accept(block.rows());
+        }));
     }
 }

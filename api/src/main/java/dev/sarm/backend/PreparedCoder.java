@@ -1,0 +1,14 @@
+package dev.sarm.backend;
+
+import java.util.Optional;
+import dev.sarm.tensor.SparseCodes;
+/** A {@link CodingProblem} on a resident dictionary. It lives as long as its workspace, and many threads may run it. */
+@FunctionalInterface
+public interface PreparedCoder {
+    /**
+     * Codes each row.
+     *
+     * @param observed for pursuit only: 1 where a value is known, and 0 where it is missing and the signal holds 0
+     */
+    SparseCodes encode(Matrix signals, Optional<Matrix> observed);
+}

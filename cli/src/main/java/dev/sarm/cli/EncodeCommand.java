@@ -1,0 +1,156 @@
+package dev.sarm.cli;
+
+import dev.sarm.learn.coding.Arm;
+import java.util.Arrays;
+import dev.sarm.learn.coding.Coder;
+import picocli.CommandLine.Command;
+import dev.sarm.io.DataFiles;
+import dev.sarm.learn.coding.Dictionary;
+import dev.sarm.learn.coding.Encoder;
+import java.io.IOException;
+import dev.sarm.tensor.InvalidInputException;
+import java.util.Locale;
+import dev.sarm.learn.coding.MaskedSamples;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import dev.sarm.learn.Options;
+import picocli.CommandLine.Parameters;
+import java.nio.file.Path;
+import dev.sarm.learn.data.Samples;
+import dev.sarm.tensor.Shape;
+import java.util.stream.Stream;
+import static dev.sarm.tensor.InvalidInputException.require;
+@Command(name = "encode", description = "Code signals in a dictionary.")
+final class EncodeCommand extends ComputingCommand {
+    private static final double DEFAULT_ZEROS = 0.9;
+
+    /** Each with the options that it takes. */
+    enum Method {
+        OMP("--sparsity --residual --mask --signed"),
+        ORMP("--sparsity --residual --mask --signed"),
+        LASSO("--lambda --ridge --signed --non-negative"),
+        ARM("--lambda --zeros --weights --sparsity --slope --iterations --signed --non-negative");
+
+        private final String options;
+
+        Method(String options) {
+            this.options = options;
+        }
+
+        private Stream<String> options() {
+            return Arrays.stream(options.split(" "));
+        }
+
+        /** Those that only other methods take. */
+        String[] foreignOptions() {
+            return Arrays.stream(values()).flatMap(Method::options).filter(option -> options().noneMatch(option::equals)).toArray(String[]::new);
+        }
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT).replace('_', '-');
+        }
+    }
+
+    @Parameters(index = "0", paramLabel = "DICT", description = "An array with one atom in each row.")
+    Path dictionaryFile;
+
+    @Parameters(index = "1", paramLabel = "DATA", description = Inputs.DATA_HELP)
+    Path data;
+
+    @Option(names = "--method", required = true, paramLabel = "NAME", description = "${COMPLETION-CANDIDATES}.")
+    Method method;
+
+    @Option(names = "--sparsity", paramLabel = "K", description = "At most K atoms for each signal (omp, ormp, arm).")
+    @Nullable Integer sparsity;
+
+    @Option(names = "--residual", paramLabel = "R", description = "Stop at this residual norm (omp, ormp).")
+    @Nullable Double residual;
+
+    @Option(names = "--mask", paramLabel = "FILE", description = "An array like DATA that is not zero where a value is missing (omp, ormp).")
+    @Nullable Path mask;
+
+    @Option(names = "--lambda", paramLabel = "L", description = "The penalty on the sum of the codes' magnitudes.")
+    @Nullable Double lambda;
+
+    @Option(names = "--ridge", paramLabel = "R", description = "The elastic net's penalty on half their squares (lasso).")
+    double ridge;
+
+    @Option(names = "--zeros", paramLabel = "SHARE", description = "Set lambda to give this share of zeros (arm; default: 0.9).")
+    @Nullable Double zeros;
+
+    @Option(names = "--weights", paramLabel = "FILE", description = "A factor on lambda for each atom (arm).")
+    @Nullable Path weights;
+
+    @Option(names = "--slope", paramLabel = "S", description = "Scale negative codes by S in place of zeroing them (arm).")
+    @Nullable Double slope;
+
+    @Option(names = "--iterations", paramLabel = "K", description = "The iterations after the first step (arm; default: 0).")
+    @Nullable Integer iterations;
+
+    @Option(names = "--signed", description = "Allow negative codes (the default but for the ARMs).")
+    boolean signed;
+
+    @Option(names = "--non-negative", description = "Allow no negative codes (the default for the ARMs).")
+    boolean nonNegative;
+
+    @Option(names = {"-o", "--output"}, required = true, paramLabel = "CODES", description = "A dense .npy, or an .npz for scipy.sparse.load_npz.")
+    Path output;
+
+    @Override
+    void run(Options options) throws IOException {
+        refuse("--method " + method, method.foreignOptions());
+        require(!signed || !nonNegative, "give --signed or --non-negative, but not both");
+        Inputs.requireOutput(output, dictionaryFile, data, mask, weights);
+        Dictionary dictionary = Inputs.dictionary(dictionaryFile);
+        Samples signals = mask == null ? Inputs.signals(data) : new MaskedSamples(Inputs.signals(data), Inputs.signals(mask));
+        Inputs.check(data, () -> {
+            dictionary.requireFits(signals.shape());
+            signals.requireFinite(dtype);
+        });
+        report("samples", signals.count(), "samples   " + signals.count());
+        Coder coder = coder(dictionary, signals, options);
+        try (Encoder encoder = stopwatch.time(() -> coder.prepare(dictionary, signals.count(), options))) {
+            new CodeWriter(this, output).write(encoder, signals, Shape.of(dictionary.size()), method != Method.ARM);
+        }
+        reportOutput(output);
+    }
+
+    private Coder coder(Dictionary dictionary, Samples signals, Options options) throws IOException {
+        return switch (method) {
+            case OMP -> Coders.pursuit(sparsity, residual);
+            case ORMP -> Coders.pursuit(sparsity, residual).orderRecursive();
+            case LASSO -> Coders.lasso(requiredLambda(), nonNegative).ridge(ridge);
+            case ARM -> arm(dictionary, signals, options);
+        };
+    }
+
+    private double requiredLambda() {
+        if (lambda == null) {
+            throw new InvalidInputException("--method " + method + " needs --lambda");
+        }
+        return lambda;
+    }
+
+    private Arm arm(Dictionary dictionary, Samples signals, Options options) throws IOException {
+        if (sparsity != null) {
+            refuse("--sparsity", "--lambda", "--zeros", "--weights", "--slope");
+            return inForm(Arm.keepingLargest(sparsity));
+        }
+        double[] factors = weights == null ? new double[] {1} : DataFiles.readTensor(weights).toDoubleArray();
+        if (lambda != null) {
+            refuse("--lambda", "--zeros");
+            return inForm(Arm.withLambda(Arrays.stream(factors).map(factor -> factor * requiredLambda()).toArray()));
+        }
+        Arm arm = stopwatch.time(() -> inForm(Arm.withLambda(factors)).withShareOfZeros(zeros == null ? DEFAULT_ZEROS : zeros, dictionary, signals, options));
+        double found = Arrays.stream(arm.lambda()).sum() / Arrays.stream(factors).sum();
+        report("lambda", found, "lambda    " + found);
+        return arm;
+    }
+
+    private Arm inForm(Arm arm) {
+        require(slope == null || !nonNegative, "--slope gives negative codes, so it does not go with --non-negative");
+        Arm leaking = slope == null ? arm : arm.leaky(slope);
+        return (signed ? leaking.signed() : leaking).iterations(iterations == null ? 0 : iterations);
+    }
+}

@@ -1,0 +1,117 @@
+package dev.sarm.cli;
+
+import dev.sarm.learn.dictionary.Checkpoint;
+import dev.sarm.io.CheckpointFile;
+import picocli.CommandLine.Command;
+import dev.sarm.io.DataFiles;
+import dev.sarm.learn.coding.Dictionary;
+import dev.sarm.learn.dictionary.DictionaryLearner;
+import java.time.Duration;
+import java.nio.file.Files;
+import java.io.IOException;
+import dev.sarm.learn.dictionary.KSvd;
+import org.jspecify.annotations.Nullable;
+import dev.sarm.learn.coding.Omp;
+import dev.sarm.learn.dictionary.OnlineLearner;
+import picocli.CommandLine.Option;
+import java.util.Optional;
+import dev.sarm.learn.Options;
+import picocli.CommandLine.Parameters;
+import java.nio.file.Path;
+import dev.sarm.learn.data.Samples;
+import dev.sarm.learn.dictionary.Start;
+import java.io.UncheckedIOException;
+import static dev.sarm.tensor.InvalidInputException.require;
+@Command(name = "learn", description = "Learn a dictionary from signals.")
+final class LearnCommand extends ComputingCommand {
+    enum Method {
+        KSVD,
+        ONLINE
+    }
+
+    @Parameters(paramLabel = "DATA", description = Inputs.DATA_HELP)
+    Path data;
+
+    @Option(names = "--atoms", paramLabel = "N", description = "How many to learn (default: as many as --start has).")
+    @Nullable Integer atoms;
+
+    @Option(names = "--method", paramLabel = "NAME", description = "ksvd or online (default: ksvd, or online with --lambda).")
+    @Nullable Method method;
+
+    @Option(names = "--sparsity", paramLabel = "K", description = "Code by ormp with at most K atoms (default: 8).")
+    @Nullable Integer sparsity;
+
+    @Option(names = "--residual", paramLabel = "R", description = "Code by ormp down to this residual norm.")
+    @Nullable Double residual;
+
+    @Option(names = "--lambda", paramLabel = "L", description = "Code by the lasso (online).")
+    @Nullable Double lambda;
+
+    @Option(names = "--non-negative", description = "With --lambda, allow no negative codes.")
+    boolean nonNegative;
+
+    @Option(names = "--start", paramLabel = "DICT|dct", description = "The first atoms (default: drawn from the data).")
+    @Nullable String start;
+
+    @Option(names = "--rounds", paramLabel = "N", description = "Passes for ksvd (default: 20 to 80), or mini-batches for online (default: one pass, at least 200).")
+    @Nullable Integer rounds;
+
+    @Option(names = "--batch", paramLabel = "N", description = "The samples in a mini-batch.")
+    @Nullable Integer batch;
+
+    @Option(names = "--checkpoint", paramLabel = "FILE", description = "Save the fit here as it goes, and resume from here if the file exists.")
+    @Nullable Path checkpoint;
+
+    @Option(names = "--checkpoint-seconds", paramLabel = "N", description = "The least time between checkpoints (default: 10).")
+    int checkpointSeconds = 10;
+
+    @Option(names = {"-o", "--output"}, required = true, paramLabel = "DICT.npy", description = "The dictionary to write.")
+    Path output;
+
+    @Override
+    void run(Options options) throws IOException {
+        Path startFile = start == null || start.equalsIgnoreCase("dct") ? null : Path.of(start);
+        Inputs.requireOutput(output, data, startFile, checkpoint);
+        DictionaryLearner.Builder<?> builder = builder().options(options);
+        Optional.ofNullable(atoms).ifPresent(builder::atoms);
+        Optional.ofNullable(rounds).ifPresent(builder::rounds);
+        if (start != null) {
+            builder.start(startFile == null ? Start.dct() : Start.from(Inputs.dictionary(startFile)));
+        }
+        Optional<Checkpoint> earlier = checkpoint == null ? Optional.empty() : keepCheckpoints(builder, checkpoint, startFile);
+        DictionaryLearner learner = builder.build();
+        Samples signals = DataFiles.readSamples(data);
+        Inputs.check(data, () -> signals.requireFinite(dtype));
+
+        Dictionary dictionary = stopwatch.time(() -> earlier.map(from -> learner.resume(from, signals)).orElseGet(() -> learner.fit(signals)));
+        DataFiles.writeNpy(dictionary.atoms(), output);
+        earlier.ifPresent(from -> report("resumed_after", from.rounds(), "resumed   after round " + from.rounds()));
+        report("atoms", dictionary.size(), "learned   " + dictionary.size() + " atoms from " + signals.count() + " samples");
+        reportOutput(output);
+    }
+
+    private DictionaryLearner.Builder<?> builder() {
+        require(lambda == null || (sparsity == null && residual == null), "give --lambda, or --sparsity and --residual, but not both");
+        require(lambda != null || !nonNegative, "--non-negative needs --lambda");
+        Omp pursuit = Coders.pursuit(sparsity == null && residual == null ? Integer.valueOf(8) : sparsity, residual).orderRecursive();
+        if (method == Method.KSVD || (method == null && lambda == null)) {
+            refuse("--method ksvd", "--lambda", "--batch");
+            return KSvd.builder().coder(pursuit);
+        }
+        OnlineLearner.Builder online = OnlineLearner.builder().coder(lambda == null ? pursuit : Coders.lasso(lambda, nonNegative));
+        return batch == null ? online : online.batchSize(batch);
+    }
+
+    /** Has checkpoints written to a file, and returns the one that is there already. */
+    private Optional<Checkpoint> keepCheckpoints(DictionaryLearner.Builder<?> builder, Path file, @Nullable Path startFile) throws IOException {
+        Inputs.requireOutput(file, data, startFile);
+        builder.checkpoints(Duration.ofSeconds(checkpointSeconds), state -> stopwatch.exclude(() -> {
+            try {
+                CheckpointFile.save(state, file);
+            } catch (IOException failure) {
+                throw new UncheckedIOException(failure);
+            }
+        }));
+        return Files.exists(file) ? Optional.of(CheckpointFile.load(file)) : Optional.empty();
+    }
+}

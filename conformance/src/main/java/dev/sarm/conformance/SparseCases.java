@@ -1,0 +1,119 @@
+package dev.sarm.conformance;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+import java.util.List;
+import dev.sarm.backend.Matrix;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.SparseMatrix;
+import dev.sarm.tensor.Tensor;
+import dev.sarm.backend.Transform;
+import static dev.sarm.conformance.Reference.matrix;
+import static dev.sarm.conformance.Reference.product;
+import static dev.sarm.conformance.Reference.transposed;
+
+/** Products with sparse and prepared matrices, and the sweeps over atoms. */
+final class SparseCases {
+    /** (signals, atoms, dimension). */
+    private static final int[][] SIZES = {{1, 1, 1}, {2, 9, 7}, {13, 5, 33}, {101, 37, 70}, {9, 1500, 131}, {700, 60, 250}};
+
+    private SparseCases() {}
+
+    static List<Case> all() {
+        List<Case> cases = new ArrayList<>();
+        for (int[] n : SIZES) {
+            cases.add(new Case("sparse and prepared products " + Shape.of(n), bench -> products(bench, n[0], n[1], n[2])));
+            cases.add(new Case("keepLargest " + Shape.of(n), bench -> keepLargest(bench, n[0], n[2])));
+            if (n[1] < 100) {
+                cases.add(new Case("refitAtoms " + Shape.of(n), bench -> refit(bench, n[0], n[1], n[2])));
+                cases.add(new Case("descendAtoms " + Shape.of(n), bench -> descend(bench, n[0], n[1], n[2])));
+            }
+        }
+        return cases;
+    }
+
+    /** Mostly zeros, with none but zeros in the third column. */
+    private static double[][] codes(Bench bench, int rows, int columns) {
+        double[][] dense = bench.gaussian(rows, columns);
+        return matrix(rows, columns, (i, j) -> j != 2 && (i == j || bench.random.nextInt(4) == 0) ? dense[i][j] : 0);
+    }
+
+    private static SparseMatrix sparse(double[][] dense) {
+        return SparseMatrix.of(Tensor.of(Reference.flat(dense), dense.length, dense[0].length));
+    }
+
+    private static void products(Bench bench, int rows, int depth, int columns) {
+        double[][] a = codes(bench, rows, depth);
+        double[][] b = bench.gaussian(depth, columns);
+        double[][] c = bench.gaussian(rows, columns);
+        double[][] ab = product(a, b);
+        Matrix right = bench.input(b);
+        Matrix out = bench.guarded(c);
+        bench.workspace.sparse().addProduct(-3, sparse(a), right, out);
+        bench.expect(out, matrix(rows, columns, (i, j) -> c[i][j] - 3 * ab[i][j]), 32);
+        for (Transform add : List.of((in, sum) -> bench.workspace.sparse().addProduct(in, right, sum), bench.workspace.prepareProduct(right))) {
+            out = bench.guarded(c);
+            add.apply(bench.input(a), out);
+            bench.expect(out, matrix(rows, columns, (i, j) -> c[i][j] + ab[i][j]), 32);
+        }
+    }
+
+    private static void keepLargest(Bench bench, int rows, int columns) {
+        double[][] drawn = bench.gaussian(rows, columns);
+        double[][] tied = matrix(rows, columns, (i, j) -> Math.rint(3 * drawn[i][j]));
+        Matrix values = bench.guarded(tied);
+        bench.workspace.sparse().keepLargest(5, values);
+        bench.expect(values, matrix(rows, columns, (i, j) -> {
+            long ahead = IntStream.range(0, columns).filter(k -> Math.abs(tied[i][k]) + (k < j ? 0.5 : 0) > Math.abs(tied[i][j])).count();
+            return ahead < 5 ? tied[i][j] : 0;
+        }), 0);
+    }
+
+    private static double[] unit(double[] vector) {
+        double norm = Math.sqrt(Reference.dot(vector, vector));
+        return Arrays.stream(vector).map(value -> value / norm).toArray();
+    }
+
+    private static void refit(Bench bench, int count, int size, int dimension) {
+        double[][] atoms = Arrays.stream(bench.gaussian(size, dimension)).map(SparseCases::unit).toArray(double[][]::new);
+        double[][] users = transposed(codes(bench, count, size));
+        double[][] errors = bench.gaussian(count, dimension);
+        Matrix residuals = bench.guarded(errors);
+        Matrix dictionary = bench.guarded(atoms);
+        bench.workspace.sparse().refitAtoms(sparse(users), residuals, dictionary);
+        for (int atom = 0; atom < size; atom++) {
+            double[] g = users[atom];
+            double[] old = atoms[atom];
+            if (Reference.dot(g, g) > 0) {
+                double[][] restored = matrix(count, dimension, (i, j) -> errors[i][j] + g[i] * old[j]);
+                double[] refitted = unit(product(new double[][] {g}, restored)[0]);
+                atoms[atom] = refitted;
+                IntStream.range(0, count).filter(i -> g[i] != 0).forEach(i -> {
+                    double coefficient = Reference.dot(restored[i], refitted);
+                    Arrays.setAll(errors[i], j -> restored[i][j] - coefficient * refitted[j]);
+                });
+            }
+        }
+        bench.expect(dictionary, atoms, 512);
+        bench.expect(bench.workspace.download(residuals).toDoubleArray(), Reference.flat(errors), 2048 * bench.workspace.dtype().epsilon());
+    }
+
+    /** Each atom in turn becomes the best unit atom for the signals less what the other atoms give. */
+    private static void descend(Bench bench, int count, int size, int dimension) {
+        double[][] atoms = Arrays.stream(bench.gaussian(size, dimension)).map(SparseCases::unit).toArray(double[][]::new);
+        double[][] codes = codes(bench, count, size);
+        double[][] users = transposed(codes);
+        double[][] signals = bench.gaussian(count, dimension);
+        Matrix dictionary = bench.guarded(atoms);
+        bench.workspace.sparse().descendAtoms(bench.input(product(users, codes)), bench.input(product(users, signals)), dictionary);
+        for (int atom = 0; atom < size; atom++) {
+            if (Reference.dot(users[atom], users[atom]) > 0) {
+                atoms[atom] = new double[dimension];
+                double[][] others = product(codes, atoms);
+                atoms[atom] = unit(product(new double[][] {users[atom]}, matrix(count, dimension, (i, j) -> signals[i][j] - others[i][j]))[0]);
+            }
+        }
+        bench.expect(dictionary, atoms, 512);
+    }
+}

@@ -1,0 +1,116 @@
+package dev.sarm.io;
+
+import java.util.Arrays;
+import dev.sarm.spi.Counts;
+import java.io.IOException;
+import java.util.function.IntUnaryOperator;
+import java.util.List;
+import java.nio.file.Path;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
+import static dev.sarm.tensor.InvalidInputException.require;
+import java.awt.image.BufferedImage;
+import javax.imageio.ImageIO;
+import javax.imageio.stream.MemoryCacheImageOutputStream;
+
+/**
+ * Draws atoms or filters as a grid of tiles. Zero is mid-grey, and each tile is stretched to its own largest magnitude.
+ * Three channels are drawn in colour, and any other number side by side.
+ */
+public final class Mosaic {
+    private static final int MOST_PIXELS = 1 << 26;
+    private static final int WANTED_WIDTH = 800;
+    private static final int GAP = 2;
+    private static final int BANK_GAP = 12;
+
+    private final Tensor bank;
+    private final int count;
+    private final int height;
+    private final int width;
+    private final int channels;
+
+    /** The channels of a tile, and the tiles of the bank, each form a near square with so many columns. */
+    private final int planeColumns;
+
+    private final int tileColumns;
+    private final int zoom;
+
+    private Mosaic(Tensor bank) {
+        this.bank = bank;
+        Shape tile = tileShape(bank.shape().rowShape());
+        count = bank.shape().extent(0);
+        height = tile.extent(0);
+        width = tile.extent(1);
+        channels = tile.extent(2);
+        planeColumns = (int) Math.ceil(Math.sqrt(planes()));
+        tileColumns = (int) Math.min(count, Math.ceil(Math.sqrt((double) count * height / width)));
+        zoom = (int) Math.max(1, Math.min(16, WANTED_WIDTH / ((long) tileColumns * planeColumns * width)));
+    }
+
+    /** A flat atom is taken for a square, grey or else colour, and otherwise for a strip. */
+    private static Shape tileShape(Shape atom) {
+        require(atom.rank() >= 1 && atom.rank() <= 3, "atoms of %s cannot be drawn", atom);
+        if (atom.rank() > 1) {
+            return Shape.of(atom.extent(0), atom.extent(1), atom.rank() == 3 ? atom.extent(2) : 1);
+        }
+        for (int channels : new int[] {1, 3}) {
+            int side = (int) Math.sqrt((double) atom.size() / channels);
+            if (side > 1 && side * side * channels == atom.size()) {
+                return Shape.of(side, side, channels);
+            }
+        }
+        return Shape.of(1, atom.size(), 1);
+    }
+
+    /** Writes a PNG atomically, with one grid for each bank of (count, ...), from top to bottom. */
+    public static void write(List<Tensor> banks, Path file) throws IOException {
+        List<Mosaic> grids = banks.stream().map(Mosaic::new).toList();
+        long width = grids.stream().mapToLong(grid -> (long) grid.tileColumns * grid.tileWidth() + GAP).max().orElseThrow();
+        long height = grids.stream().mapToLong(grid -> grid.gridHeight() + BANK_GAP).sum() - BANK_GAP;
+        require(width * height <= MOST_PIXELS, "a picture of %s × %s is above the limit of %s pixels; draw fewer atoms", width, height, MOST_PIXELS);
+        BufferedImage image = new BufferedImage((int) width, (int) height, BufferedImage.TYPE_INT_RGB);
+        int top = 0;
+        for (Mosaic grid : grids) {
+            for (int index = 0; index < grid.count; index++) {
+                grid.draw(image, index, GAP + index % grid.tileColumns * grid.tileWidth(), top + GAP + index / grid.tileColumns * grid.tileHeight());
+            }
+            top += (int) grid.gridHeight() + BANK_GAP;
+        }
+        AtomicFile.write(file, out -> {
+            try (MemoryCacheImageOutputStream stream = new MemoryCacheImageOutputStream(out)) {
+                ImageIO.write(image, "png", stream);
+            }
+        });
+    }
+
+    private int planes() {
+        return channels == 3 ? 1 : channels;
+    }
+
+    private int tileWidth() {
+        return planeColumns * width * zoom + GAP;
+    }
+
+    private int tileHeight() {
+        return Counts.pieces(planes(), planeColumns) * height * zoom + GAP;
+    }
+
+    private long gridHeight() {
+        return (long) Counts.pieces(count, tileColumns) * tileHeight() + GAP;
+    }
+
+    private void draw(BufferedImage image, int index, int left, int top) {
+        double[] values = bank.rows(index, 1).toDoubleArray();
+        double peak = Arrays.stream(values).map(Math::abs).max().orElseThrow();
+        IntUnaryOperator level = at -> (int) Math.round(127.5 + (peak > 0 ? 127.5 * values[at] / peak : 0));
+        for (int plane = 0; plane < planes(); plane++) {
+            for (int y = 0; y < height * zoom; y++) {
+                for (int x = 0; x < width * zoom; x++) {
+                    int at = (y / zoom * width + x / zoom) * channels + plane;
+                    int colour = channels == 3 ? (level.applyAsInt(at) << 16) | (level.applyAsInt(at + 1) << 8) | level.applyAsInt(at + 2) : level.applyAsInt(at) * 0x010101;
+                    image.setRGB(left + plane % planeColumns * width * zoom + x, top + plane / planeColumns * height * zoom + y, colour);
+                }
+            }
+        }
+    }
+}

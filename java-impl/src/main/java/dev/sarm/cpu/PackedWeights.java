@@ -1,0 +1,79 @@
+package dev.sarm.cpu;
+
+import dev.sarm.spi.Counts;
+import java.util.stream.IntStream;
+import dev.sarm.spi.Kernel;
+import dev.sarm.spi.Memory;
+import dev.sarm.spi.ScratchPool;
+import dev.sarm.spi.ThreadBudget;
+import dev.sarm.spi.View;
+/**
+ * The right side of many products, packed once for the tile kernels. A general product packs it anew on every call,
+ * which costs a third of the time for a block of 64 rows. Each row's result is independent of the other rows.
+ */
+final class PackedWeights {
+    /** The bytes of the left side that stay in the second-level cache while all panels pass. */
+    private static final int CACHED_BYTES = 200_000;
+
+    private final CpuParts parts;
+    private final int depth;
+    private final int columns;
+    private final int width;
+    private final int panels;
+    private final int groupRows;
+    private final int planeStride;
+    private final Memory weights;
+    private final Memory offsets;
+    private final ScratchPool<Memory> staging;
+
+    PackedWeights(View matrix, CpuParts parts, Allocations memory) {
+        this.parts = parts;
+        int lanes = parts.tiles().lanes();
+        depth = matrix.rows();
+        columns = matrix.columns();
+        width = 2 * lanes;
+        panels = Counts.pieces(columns, width);
+        // Weights that stay in that cache too are cheap to pass over, and few rows keep the output in the first level.
+        int cachedColumns = CACHED_BYTES / parts.dtype().bytes() / depth;
+        groupRows = columns <= cachedColumns ? 12 : 12 * Math.max(1, Math.min(8, cachedColumns / 12));
+        planeStride = (groupRows + 1) * lanes; // The odd count keeps the planes off each other's cache sets.
+        weights = memory.zeros(panels, depth, width);
+        for (int panel = 0; panel < panels; panel++) {
+            View source = matrix.columns(panel * width, Math.min(width, columns - panel * width));
+            parts.elements().addScaled(1, source, 0, new View(weights.plus(panel * depth * width), depth, source.columns(), width));
+        }
+        offsets = memory.copyOf(IntStream.range(0, depth).map(k -> k / lanes * planeStride + k % lanes).toArray());
+        staging = new ScratchPool<>(() -> memory.zeros(Counts.pieces(depth, lanes) + 1, planeStride));
+    }
+
+    /** out = a × weights on this thread. The output has room for whole panels, and {@link TileKernels#ROW_SLACK} spare rows. */
+    void multiply(View a, View out) {
+        staging.use(planes -> {
+            for (int first = 0; first < a.rows(); first += groupRows) {
+                View group = a.rows(first, Math.min(groupRows, a.rows() - first));
+                parts.tiles().spread(group, depth, planes, 1, planeStride);
+                parts.tiles().multiply(new PanelProduct(panels, 0, group.rows(), depth, offsets, width, out.stride()), planes, weights, out.row(first).start());
+            }
+        });
+    }
+
+    /** A kernel that adds input × weights to its output. It owns the memory. */
+    Kernel accumulating(int threads, Allocations memory) {
+        ScratchPool<View> sums = new ScratchPool<>(() -> memory.matrix(groupRows + TileKernels.ROW_SLACK, (panels + 1) * width));
+        return new Kernel() {
+            @Override
+            public void run(View input, View output) {
+                ThreadBudget.run(threads, Counts.pieces(input.rows(), groupRows), group -> sums.use(sum -> {
+                    int rows = Math.min(groupRows, input.rows() - group * groupRows);
+                    multiply(input.rows(group * groupRows, rows), sum);
+                    parts.elements().addScaled(1, sum.block(0, rows, 0, columns), 1, output.rows(group * groupRows, rows));
+                }));
+            }
+
+            @Override
+            public void close() {
+                memory.close();
+            }
+        };
+    }
+}

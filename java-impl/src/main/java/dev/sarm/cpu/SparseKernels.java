@@ -1,0 +1,31 @@
+package dev.sarm.cpu;
+
+import dev.sarm.spi.Memory;
+import org.jspecify.annotations.Nullable;
+import dev.sarm.spi.View;
+/** The inner loops of sparse coding. Tables and indices are ints. */
+public interface SparseKernels {
+    /** The rows of a {@link PackedAtoms} are padded with zeros to a multiple of this many vectors. */
+    int CHUNK_VECTORS = 8;
+
+    /**
+     * Pursuit on each signal of a block, with at most {@code block.capacity()} atoms. A signal that reaches that many
+     * stops for {@link StopReason#SPARSITY}.
+     *
+     * @param observed 1 or 0 for each value of the signals
+     * @param observedSquares with a mask, each atom's squared norm over each signal's known values
+     */
+    void pursue(PackedAtoms atoms, CodeBlock block, boolean orderRecursive, double residual, @Nullable View observed, @Nullable Memory observedSquares);
+
+    /** The elastic net on each signal of a block, with one λ and one ridge penalty for each unit atom. */
+    void lasso(PackedAtoms atoms, CodeBlock block, boolean nonNegative, Memory lambdas, Memory ridges);
+
+    /** c[r] += α Σ values[i] · b[indices[i]], for i from starts[r] to starts[r + 1]. */
+    void addProduct(double alpha, Memory starts, Memory indices, Memory values, View b, View c);
+
+    /** Writes the non-zero values of a matrix as compressed rows. The arrays have room for one value more than all. */
+    void compact(View dense, Memory starts, Memory indices, Memory values);
+
+    /** For each i, with r = residuals[indices[i]]: r += values[i] · oldAtom, then r −= (r · newAtom) newAtom. */
+    void replaceAtom(int count, Memory indices, Memory values, Memory oldAtom, Memory newAtom, View residuals);
+}

@@ -1,0 +1,196 @@
+package dev.sarm.jvm;
+
+import java.util.Arrays;
+import dev.sarm.cpu.CodeBlock;
+import dev.sarm.spi.Memory;
+import dev.sarm.cpu.PackedAtoms;
+import dev.sarm.tensor.StopReason;
+import static dev.sarm.jvm.FloatHeap.array;
+import static dev.sarm.jvm.HeapMemory.offset;
+
+/**
+ * The elastic net by an active-set method. The atom that most violates optimality comes in, and its coefficient grows
+ * while the active atoms' correlations are held at ±λ; one whose coefficient reaches zero on the way leaves.
+ * Correlations are computed afresh from the coefficients each time, so errors do not build up.
+ */
+final class FloatLasso {
+    private static final double EPSILON = Math.ulp((float) 1);
+
+    /** Below this the inverse loses too many digits even in double precision. */
+    private static final double LEAST_PIVOT = Math.max(4 * EPSILON, 1e-11);
+
+    private final PackedAtoms atoms;
+    private final FloatAtoms source;
+    private final FloatRows rows;
+    private final InverseGram inverse;
+    private final boolean signed;
+    private final float[] lambdas;
+    private final float[] ridges;
+    private final int capacity;
+
+    /** Each atom's λ, or infinity for one that is active or set aside. */
+    private final float[] limits;
+
+    private final float[] correlations;
+private final float[] scores;
+    private final int[] active;
+    private final double[] coefficients;
+    private final double[] signs;
+    private final double[] overlaps;
+    private final float[] weights;
+
+    /** The Gram matrix, or without one the rows of the active atoms and of the one coming in. */
+    private float[] gram;
+
+    private int count;
+
+    FloatLasso(PackedAtoms atoms, int capacity, boolean nonNegative, Memory lambdas, Memory ridges, FloatRows rows, InverseGram inverse) {
+        this.atoms = atoms;
+        this.capacity = capacity;
+        this.lambdas = array(lambdas);
+        this.ridges = array(ridges);
+        this.rows = rows;
+        this.inverse = inverse;
+        signed = !nonNegative;
+        source = new FloatAtoms(atoms, capacity, rows);
+        limits = new float[atoms.padded()];
+        correlations = new float[atoms.padded()];
+        scores = new float[atoms.padded()];
+active = new int[capacity];
+        coefficients = new double[capacity];
+        signs = new double[capacity];
+        overlaps = new double[capacity];
+        weights = new float[capacity];
+        Memory whole = atoms.gram();
+        gram = whole == null ? new float[0] : array(whole);
+    }
+
+    @SuppressWarnings("EnumOrdinal")
+    void run(CodeBlock block) {
+        int[] outcomes = HeapMemory.ints(block.outcomes());
+        int written = 0;
+        for (int row = 0; row < block.rows(); row++) {
+            StopReason reason = solve(array(block.correlations()), row * atoms.stride(), array(block.norms())[row]);
+            int start = written;
+            for (int i = 0; i < count; i++) {
+                if (signs[i] * (float) coefficients[i] > 0) {
+                    HeapMemory.ints(block.indices())[written] = active[i];
+                    array(block.values())[written++] = (float) coefficients[i];
+                }
+            }
+            outcomes[2 * row] = written - start;
+            outcomes[2 * row + 1] = reason.ordinal();
+        }
+    }
+
+    private StopReason solve(float[] products, int at, double norm) {
+        count = 0;
+        inverse.clear();
+        System.arraycopy(lambdas, 0, limits, 0, limits.length);
+        for (int step = 0; step < 100 + 50 * capacity; step++) {
+            double size = norm;
+            for (int i = 0; i < count; i++) {
+                weights[i] = (float) coefficients[i];
+                size += Math.abs(coefficients[i]);
+            }
+            
+            rows.addCombination(-1, atoms.gram() == null ? source.consecutive : active, weights, 0, 0, count, gram, 0, atoms.stride(), products, at, correlations, 0, correlations.length);
+            int atom = rows.worstViolator(correlations, limits, scores, signed, (float) (2 * LEAST_PIVOT * size));
+            if (atom < 0) {
+                refine(products, at);
+                return StopReason.CONVERGED;
+            }
+            bringIn(atom);
+        }
+        return StopReason.ITERATIONS;
+    }
+
+    private int rowStart(int position, int atom) {
+        return (atoms.gram() == null ? position : atom) * atoms.stride();
+    }
+
+    private void bringIn(int atom) {
+        double sign = Math.signum(correlations[atom]);
+        double excess = sign * correlations[atom] - lambdas[atom];
+        double amount = 0;
+        limits[atom] = Float.POSITIVE_INFINITY;
+        if (atoms.gram() == null) {
+            gram = gram.length > count * atoms.stride() ? gram : Arrays.copyOf(gram, 2 * (count + 1) * atoms.stride());
+            source.writeGramRow(atom, null, gram, count * atoms.stride());
+        }
+        while (true) {
+            int row = rowStart(count, atom);
+            for (int i = 0; i < count; i++) {
+                overlaps[i] = gram[row + active[i]];
+            }
+            double[] shift = inverse.times(overlaps);
+            double pivot = (double) gram[row + atom] + ridges[atom];
+            double least = LEAST_PIVOT;
+            for (int i = 0; i < count; i++) {
+                pivot -= overlaps[i] * shift[i];
+                least += LEAST_PIVOT * shift[i] * shift[i];
+            }
+            // An atom in the span of the active ones can only take the place of one of them.
+            boolean dependent = pivot <= least || count == capacity;
+            double step = dependent ? Double.MAX_VALUE : excess / pivot;
+            int leaving = -1;
+            for (int i = 0; i < count; i++) {
+                double rate = sign * signs[i] * shift[i];
+                double room = Math.abs(coefficients[i]);
+                if (room < step * rate) {
+                    step = room / rate;
+                    leaving = i;
+                }
+            }
+            if (dependent && leaving < 0) {
+                if (amount == 0) {
+                    return; // Its violation is rounding, so it stays aside.
+                }
+                step = 0;
+            }
+            for (int i = 0; i < count; i++) {
+                coefficients[i] -= sign * step * shift[i];
+            }
+            amount += step;
+            if (leaving < 0) {
+                inverse.append(Math.max(pivot, least));
+                active[count] = atom;
+                signs[count] = sign;
+                coefficients[count++] = sign * amount;
+                return;
+            }
+            excess = Math.max(0, excess - step * pivot);
+            remove(leaving);
+        }
+    }
+
+    private void remove(int position) {
+        inverse.remove(position);
+        limits[active[position]] = lambdas[active[position]];
+        count--;
+        active[position] = active[count];
+        signs[position] = signs[count];
+        coefficients[position] = coefficients[count];
+        if (atoms.gram() == null) {
+            System.arraycopy(gram, count * atoms.stride(), gram, position * atoms.stride(), atoms.padded());
+            System.arraycopy(gram, (count + 1) * atoms.stride(), gram, count * atoms.stride(), atoms.padded());
+        }
+    }
+
+    /** One Newton step in double precision on the active atoms' conditions. */
+    private void refine(float[] products, int at) {
+        for (int i = 0; i < count; i++) {
+            int atom = active[i];
+            int row = rowStart(i, atom);
+            double error = products[at + atom] - signs[i] * lambdas[atom] - ridges[atom] * coefficients[i];
+            for (int j = 0; j < count; j++) {
+                error -= coefficients[j] * gram[row + active[j]];
+            }
+            overlaps[i] = error;
+        }
+        double[] correction = inverse.times(overlaps);
+        for (int i = 0; i < count; i++) {
+            coefficients[i] += correction[i];
+        }
+    }
+}

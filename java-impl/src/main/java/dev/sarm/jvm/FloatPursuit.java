@@ -1,0 +1,172 @@
+package dev.sarm.jvm;
+
+import dev.sarm.tensor.Shape;
+import java.util.Arrays;
+import dev.sarm.cpu.CodeBlock;
+import dev.sarm.spi.Memory;
+import org.jspecify.annotations.Nullable;
+import dev.sarm.cpu.PackedAtoms;
+import dev.sarm.tensor.StopReason;
+import dev.sarm.spi.View;
+import static dev.sarm.jvm.FloatHeap.array;
+import static dev.sarm.jvm.HeapMemory.offset;
+
+/**
+ * Pursuit by Gram-Schmidt on the Gram matrix. Row j of the directions holds the products of the j-th orthonormal
+ * direction with every atom, so its entries at the chosen atoms form the triangular factor. Signals are scaled to unit
+ * norm, which makes every threshold relative.
+ */
+final class FloatPursuit {
+    private static final float EPSILON = Math.ulp((float) 1);
+
+    /** An atom with less of its squared norm outside the chosen ones' span counts as lying in it. */
+    private static final float DEPENDENT = Math.max(100 * EPSILON, (float) 1e-12);
+
+    private final PackedAtoms atoms;
+    private final FloatAtoms gram;
+    private final FloatRows rows;
+    private final boolean orderRecursive;
+    private final int[] chosen;
+    private final double[] amounts;
+    private final double[] inversePivots;
+    private final float[] overlaps;
+    
+    private final float[] scales;
+    
+/** From {@code start} on: the correlations, the remaining squared norms, the scores, and the rows of the directions. */
+private float[] state = new float[0];
+
+private int start;
+private int directions;
+private int directionRows;
+    private int count;
+
+    FloatPursuit(PackedAtoms atoms, int capacity, boolean orderRecursive, FloatRows rows) {
+        this.atoms = atoms;
+        this.rows = rows;
+        this.orderRecursive = orderRecursive;
+        gram = new FloatAtoms(atoms, capacity, rows);
+        chosen = new int[capacity];
+        amounts = new double[capacity];
+        inversePivots = new double[capacity];
+        overlaps = new float[capacity];
+        
+        scales = new float[atoms.padded()];
+        reserve(Math.min(capacity, 32));
+    }
+
+    private void reserve(int newRows) {
+        float[] larger = new float[Shape.of(newRows + 3, atoms.stride()).size() + FloatRows.ALIGNMENT_SLACK];
+        int newStart = rows.alignedStart(larger);
+        if (directionRows > 0) {
+            System.arraycopy(state, start, larger, newStart, (directionRows + 3) * atoms.stride());
+        }
+        state = larger;
+        start = newStart;
+        directions = start + 3 * atoms.stride();
+        directionRows = newRows;
+    }
+
+    @SuppressWarnings("EnumOrdinal")
+    void run(CodeBlock block, double residual, @Nullable View observed, @Nullable Memory observedSquares) {
+        int[] outcomes = HeapMemory.ints(block.outcomes());
+        int written = 0;
+        for (int row = 0; row < block.rows(); row++) {
+            double norm = array(block.norms())[row];
+            if (observedSquares != null) {
+                findScales(array(observedSquares), row * atoms.stride());
+            }
+            count = 0;
+            StopReason reason = residual > 0 && norm <= residual ? StopReason.RESIDUAL
+                    : norm < Float.MIN_NORMAL ? StopReason.NO_GAIN
+                    : select(array(block.correlations()), row * atoms.stride(), norm, residual / norm, observed == null ? null : observed.row(row));
+            solve();
+            for (int i = 0; i < count; i++, written++) {
+                HeapMemory.ints(block.indices())[written] = chosen[i];
+                array(block.values())[written] = (float) (norm * amounts[i] * (observed == null ? 1 : scales[chosen[i]]));
+            }
+            outcomes[2 * row] = count;
+            outcomes[2 * row + 1] = reason.ordinal();
+        }
+    }
+
+    /** What gives each atom unit norm over the known values, or 0 if it has next to none there. */
+    private void findScales(float[] squares, int at) {
+        for (int j = 0; j < scales.length; j++) {
+            scales[j] = squares[at + j] > EPSILON ? 1 / (float) Math.sqrt(squares[at + j]) : 0;
+        }
+    }
+
+    private void rescale(float factor, float[] values, int at) {
+        for (int j = 0; j < scales.length; j++) {
+            values[at + j] *= factor * scales[j];
+        }
+    }
+
+    private StopReason select(float[] products, int at, double norm, double target, @Nullable View observed) {
+int padded = atoms.padded();
+        if (observed != null) {
+            rescale(1, products, at);
+        }
+        int atom = rows.begin(products, at, (float) (1 / norm), state, start, padded, noise(1));
+        double energy = 1;
+        double weakest = 1;
+        while (atom >= 0) {
+            double remaining = state[start + padded + atom];
+double inversePivot = 1 / Math.sqrt(remaining);
+double amount = state[start + atom] * inversePivot;
+weakest = remaining < weakest ? remaining : weakest;
+            energy -= amount * amount;
+            int step = count++;
+            chosen[step] = atom;
+            inversePivots[step] = inversePivot;
+            amounts[step] = amount;
+            // The energy is known only to rounding, so a target below that is never claimed.
+            if (target > 0 && Math.max(0, energy) + 4 * EPSILON <= target * target) {
+                return StopReason.RESIDUAL;
+            }
+            if (count == chosen.length) {
+                return StopReason.SPARSITY;
+            }
+            if (count > directionRows) {
+reserve(Math.min(2 * count, chosen.length));
+}
+orthogonalize(atom, step, observed);
+            state[start + padded + atom] = 0;
+atom = rows.advance(state, start, padded, directions + step * atoms.stride(), (float) inversePivot, (float) amount, DEPENDENT, noise(count / weakest), orderRecursive);
+        }
+        return StopReason.NO_GAIN;
+    }
+
+    /** Writes the next row of the directions: an atom's products with all, less the earlier directions' shares. */
+    private void orthogonalize(int atom, int step, @Nullable View observed) {
+        int stride = atoms.stride();
+        int next = directions + step * stride;
+Memory stored = observed == null ? atoms.gram() : null;
+        if (stored == null) {
+            gram.writeGramRow(atom, observed, state, next);
+        }
+        if (observed != null) {
+            rescale(scales[atom], state, next);
+        }
+        for (int i = 0; i < step; i++) {
+            overlaps[i] = state[directions + i * stride + atom];
+        }
+        rows.addCombination(-1, gram.consecutive, overlaps, 0, 0, step, state, directions, stride, stored == null ? state : array(stored), stored == null ? next : atom * stride, state, next, atoms.padded());
+    }
+
+    /** The square of a correlation that is only rounding, which grows with the steps and as the pivots shrink. */
+    private static float noise(double growth) {
+        return (float) (16 * EPSILON * EPSILON * growth);
+    }
+
+    /** Turns the amounts of the directions into coefficients of the atoms. */
+    private void solve() {
+        for (int j = count - 1; j >= 0; j--) {
+            amounts[j] *= inversePivots[j];
+            for (int i = 0; i < j; i++) {
+                amounts[i] -= amounts[j] * state[directions + i * atoms.stride() + chosen[j]];
+            }
+        }
+    }
+}

@@ -1,0 +1,65 @@
+package dev.sarm.jvm;
+
+import dev.sarm.cpu.CodeBlock;
+import dev.sarm.spi.Memory;
+import org.jspecify.annotations.Nullable;
+import dev.sarm.cpu.PackedAtoms;
+import dev.sarm.cpu.SparseKernels;
+import dev.sarm.spi.View;
+import static dev.sarm.jvm.FloatHeap.array;
+import static dev.sarm.jvm.HeapMemory.ints;
+import static dev.sarm.jvm.HeapMemory.offset;
+
+/** The sparse kernels of the Java backend. The arrays of a block and of its atoms all start at index 0. */
+record FloatSparse(boolean vectors) implements SparseKernels {
+    private FloatRows newRows() {
+        return vectors ? new FloatVectorRows() : new FloatRows();
+    }
+
+    @Override
+    public void pursue(PackedAtoms atoms, CodeBlock block, boolean orderRecursive, double residual, @Nullable View observed, @Nullable Memory observedSquares) {
+        new FloatPursuit(atoms, block.capacity(), orderRecursive, newRows()).run(block, residual, observed, observedSquares);
+    }
+
+    @Override
+    public void lasso(PackedAtoms atoms, CodeBlock block, boolean nonNegative, Memory lambdas, Memory ridges) {
+        InverseGram inverse = new InverseGram(vectors ? new DoubleVectorRows() : new DoubleRows());
+        new FloatLasso(atoms, block.capacity(), nonNegative, lambdas, ridges, newRows(), inverse).run(block);
+    }
+
+    @Override
+    public void addProduct(double alpha, Memory starts, Memory indices, Memory values, View b, View c) {
+        FloatRows rows = newRows();
+        int shift = offset(indices);
+        for (int row = 0, at = offset(starts); row < c.rows(); row++, at++) {
+            rows.addCombination((float) alpha, ints(indices), array(values), offset(values) - shift, shift + ints(starts)[at], shift + ints(starts)[at + 1],
+                    array(b), offset(b, 0), b.stride(), array(c), offset(c, row), array(c), offset(c, row), c.columns());
+        }
+    }
+
+    @Override
+    public void compact(View dense, Memory starts, Memory indices, Memory values) {
+        float[] in = array(dense);
+        int[] columns = ints(indices);
+        float[] out = array(values);
+        int count = 0;
+        ints(starts)[0] = 0;
+        for (int row = 0; row < dense.rows(); row++) {
+            for (int column = 0, at = offset(dense, row); column < dense.columns(); column++, at++) {
+                columns[count] = column;
+                out[count] = in[at];
+                count += Long.signum(Double.doubleToRawLongBits(Math.abs(in[at]))); // No branch to mispredict
+            }
+            ints(starts)[row + 1] = count;
+        }
+    }
+
+    @Override
+    public void replaceAtom(int count, Memory indices, Memory values, Memory oldAtom, Memory newAtom, View residuals) {
+        FloatRows rows = newRows();
+        for (int i = 0; i < count; i++) {
+            rows.replaceAtom(array(values)[offset(values) + i], array(oldAtom), offset(oldAtom), array(newAtom), offset(newAtom),
+                    array(residuals), offset(residuals, ints(indices)[offset(indices) + i]), residuals.columns());
+        }
+    }
+}

@@ -1,0 +1,122 @@
+package dev.sarm.learn.coding;
+
+import java.util.Arrays;
+import dev.sarm.learn.flow.Features;
+import dev.sarm.learn.flow.Layer;
+import java.util.List;
+import dev.sarm.backend.Matrix;
+import dev.sarm.learn.Options;
+import dev.sarm.learn.flow.Pipeline;
+import dev.sarm.learn.support.Progress;
+import java.util.Random;
+import dev.sarm.learn.data.Samples;
+import dev.sarm.learn.support.Sampling;
+import dev.sarm.tensor.Shape;
+import dev.sarm.backend.Workspace;
+import static dev.sarm.tensor.InvalidInputException.require;
+/**
+ * The k-iteration approximate regression machine. From z = 0 it applies this k + 1 times, with L = ‖D‖₂²:
+ *
+ * <pre>
+ * z ← shrink(z + (x − z D) Dᵀ / L)
+ * </pre>
+ *
+ * By default k is 0 and shrink(v) = relu(v − λ / L).
+ */
+public final class Arm extends Coder {
+    /** A product with large weights needs this many rows to pay for reading them. */
+private static final int BLOCK_ROWS = 192;
+
+private static final int CALIBRATION_SIGNALS = 512;
+
+    private static final int MOST_ITERATIONS = 1_000_000;
+
+    private final Shrinkage shrinkage;
+    private final int iterations;
+
+    private Arm(Shrinkage shrinkage, int iterations) {
+        require(iterations >= 0 && iterations <= MOST_ITERATIONS, "the iterations must be from 0 to %s, not %s", MOST_ITERATIONS, iterations);
+        this.shrinkage = shrinkage;
+        this.iterations = iterations;
+    }
+
+    /** One λ for all atoms, or in the reweighted form one for each. */
+    public static Arm withLambda(double... lambda) {
+        return new Arm(new Shrinkage(boxed(lambda), false, List.of(), 0), 0);
+    }
+
+    /** The ℓ0 form, which keeps so many of the largest values and does not shrink them. */
+    public static Arm keepingLargest(int count) {
+        require(count >= 1, "at least one value must be kept, not %s", count);
+        return new Arm(new Shrinkage(List.of(0.0), false, List.of(), count), 0);
+    }
+
+    private static List<Double> boxed(double[] values) {
+        return Arrays.stream(values).boxed().toList();
+    }
+
+    public Arm iterations(int k) {
+        return new Arm(shrinkage, k);
+    }
+
+    /** Allows negative codes: shrink(v) = sign(v) max(0, |v| − λ / L). */
+    public Arm signed() {
+        return new Arm(new Shrinkage(shrinkage.lambdas(), true, shrinkage.slopes(), shrinkage.keep()), iterations);
+    }
+
+    /** Scales negative values of v − λ / L by a slope from 0 to 1, or by one for each atom, in place of zeroing them. */
+    public Arm leaky(double... slope) {
+        return new Arm(new Shrinkage(shrinkage.lambdas(), shrinkage.signed(), boxed(slope), shrinkage.keep()), iterations);
+    }
+
+    /** This ARM's λ: one value, or one for each atom. */
+    public double[] lambda() {
+        return shrinkage.lambdas().stream().mapToDouble(Double::doubleValue).toArray();
+    }
+
+    /**
+     * This ARM with its λ times the factor that makes a share of the codes of some signals zero, or in the leaky form
+     * negative. A share that λ = 0 already exceeds gives λ = 0.
+     */
+    public Arm withShareOfZeros(double share, Dictionary dictionary, Samples signals, Options options) {
+        dictionary.requireFits(signals.shape());
+        try (Workspace workspace = options.backend().open()) {
+            Features input = new Pipeline(workspace, signals.shape(), List.of()).over(signals, Progress.NONE);
+            return withShareOfZeros(share, dictionary, input, new Random(options.seed()));
+        }
+    }
+
+    /** As {@link #withShareOfZeros(double, Dictionary, Samples, Options)}, on the output of earlier layers. */
+    public Arm withShareOfZeros(double share, Dictionary dictionary, Features signals, Random random) {
+        require(share >= 0 && share < 1, "the share of zeros must be from 0 to below 1, not %s", share);
+        require(shrinkage.keep() == 0, "the form that keeps the largest values has no lambda to set");
+        require(signals.count() > 0, "there are no signals to set lambda by");
+        try (Workspace scope = signals.workspace().scope()) {
+            int count = Math.min(signals.count(), CALIBRATION_SIGNALS);
+            Matrix sample = scope.zeros(count, dictionary.dimension());
+            signals.compute(Sampling.distinct(signals.count(), count, random), sample);
+            ArmRecursion recursion = new ArmRecursion(scope, dictionary, iterations, Long.MAX_VALUE);
+            return new Arm(shrinkage.scaled(recursion.factorForZeros(share, shrinkage, sample)), iterations);
+        }
+    }
+
+    /** This ARM as a layer on flattened samples. */
+    public Layer asLayer(Dictionary dictionary) {
+        return asLayer(dictionary, Long.MAX_VALUE);
+    }
+
+    private Layer asLayer(Dictionary dictionary, long expectedSignals) {
+        shrinkage.requireFits(dictionary.size());
+        return new Layer(Shape.of(dictionary.size()), BLOCK_ROWS, workspace -> new ArmRecursion(workspace, dictionary, iterations, expectedSignals).with(workspace, shrinkage));
+    }
+
+    @Override
+    Encoder open(Workspace workspace, Dictionary dictionary, long expectedSignals, Progress progress) {
+        return new DenseEncoder(workspace, dictionary, asLayer(dictionary, expectedSignals), progress);
+    }
+
+    @Override
+    public String toString() {
+        return "Arm[iterations=" + iterations + ", " + shrinkage + "]";
+    }
+}

@@ -1,0 +1,162 @@
+package dev.sarm.learn.coding;
+
+import org.jspecify.annotations.Nullable;
+import java.util.Arrays;
+import dev.sarm.learn.support.BlockPool;
+import dev.sarm.spi.Counts;
+import dev.sarm.tensor.InvalidInputException;
+import dev.sarm.backend.Matrix;
+import java.util.Optional;
+import dev.sarm.ops.Product;
+import dev.sarm.ops.Reduction;
+import dev.sarm.tensor.Shape;
+import dev.sarm.backend.Transform;
+import dev.sarm.backend.Workspace;
+/**
+ * The linear half of an {@link Arm}: v = x Dᵀ / L + z (I − D Dᵀ / L). Each step of each block takes the cheapest way
+ * for the codes that it meets: through the square matrix or through D twice, and with or without their zeros.
+ */
+final class ArmRecursion {
+    /** A multiply-add that skips zeros costs about this many in a dense product. */
+    private static final double SPARSE_COST = 3;
+
+    /** Fewer rows do not fill the register blocks of a dense product. */
+    private static final int FEW_ROWS = 3;
+
+    private static final int BISECTIONS = 20;
+
+    private final Workspace workspace;
+    private final int iterations;
+    private final Matrix atoms;
+private final Factor decoding;
+private final Factor encoding;
+private final Optional<Factor> lateral;
+
+    /** 1 / L. */
+    private final double step;
+
+    private final BlockPool scratch;
+
+    ArmRecursion(Workspace workspace, Dictionary dictionary, int iterations, long expectedSignals) {
+        this.workspace = workspace;
+        this.iterations = iterations;
+        int count = dictionary.size();
+        atoms = padded(count, dictionary.dimension());
+        Matrix encoder = padded(dictionary.dimension(), count);
+        try (Workspace scope = workspace.scope()) {
+            workspace.copy(dictionary.upload(scope), atoms);
+        }
+        workspace.transpose(atoms, encoder);
+        double norm = SpectralNorm.of(workspace, atoms, encoder);
+        double inverse = norm > 0 ? 1 / norm : 0;
+        step = inverse * inverse;
+        workspace.addScaled(inverse, encoder, 0, encoder); // In two halves, so that nothing overflows.
+        boolean pays = (double) expectedSignals * iterations * 4 > count && (double) count * count * workspace.dtype().bytes() < workspace.memoryBudget();
+        lateral = pays && count < Math.sqrt(Shape.MAX_SIZE) - 32 ? Optional.of(new Factor(lateral(encoder))) : Optional.empty();
+        workspace.addScaled(inverse, encoder, 0, encoder);
+        encoding = new Factor(encoder);
+decoding = new Factor(atoms);
+scratch = new BlockPool(workspace, count, count, dictionary.dimension(), 1);
+    }
+
+    /** Rows a power of two apart would share their cache sets. */
+    private Matrix padded(int rows, int columns) {
+        return workspace.zeros(rows, Counts.roundUp(columns, 32) + 16).columns(0, columns);
+    }
+
+    /** I − D Dᵀ / L, from Dᵀ / √L. */
+private Matrix lateral(Matrix scaled) {
+int count = scaled.columns();
+        Matrix matrix = padded(count, count);
+        for (int atom = 0; atom < count; atom++) {
+            workspace.fill(1, matrix.row(atom).columns(atom, 1));
+        }
+        workspace.syrk(-1, scaled, 1, matrix);
+        return matrix;
+    }
+
+    /** The whole ARM, with its thresholds resident in the given scope. */
+    Transform with(Workspace scope, Shrinkage shrinkage) {
+        Shrinkage.Prepared shrink = shrinkage.prepare(scope, atoms.rows(), step);
+        return (signals, codes) -> scratch.use(signals.rows(), buffers -> {
+            Matrix drive = buffers[0];
+            Matrix values = buffers[1];
+            workspace.fill(0, drive);
+encoding.addProduct(signals, 1, drive);
+            shrink.offset(drive);
+            shrink.apply(drive, codes);
+            for (int iteration = 0; iteration < iterations; iteration++) {
+                workspace.copy(drive, values);
+                addLateral(codes, density(codes, buffers[3]), values, buffers[2]);
+                shrink.apply(values, codes);
+            }
+        });
+    }
+
+    private double density(Matrix codes, Matrix counts) {
+        workspace.reduceRows(Reduction.NON_ZEROS, codes, counts);
+        return Arrays.stream(workspace.download(counts).toDoubleArray()).average().orElseThrow() / codes.columns();
+    }
+
+    private void addLateral(Matrix codes, double density, Matrix values, Matrix reconstruction) {
+        double share = codes.rows() < FEW_ROWS ? density : Math.min(1, SPARSE_COST * density);
+        if (lateral.isPresent() && share * atoms.rows() <= (share + 1) * atoms.columns()) {
+            lateral.get().addProduct(codes, density, values);
+            return;
+        }
+        workspace.addScaled(1, codes, 1, values);
+        workspace.fill(0, reconstruction);
+decoding.addProduct(codes, density, reconstruction);
+        workspace.addScaled(-1, reconstruction, 0, reconstruction);
+        encoding.addProduct(reconstruction, 1, values);
+    }
+
+    /** The right side of a product, which is prepared for dense ones when the first of them comes. */
+    private final class Factor {
+        private final Matrix matrix;
+        private @Nullable Transform dense;
+
+        Factor(Matrix matrix) {
+            this.matrix = matrix;
+        }
+
+        private synchronized Transform dense() {
+            if (dense == null) {
+                dense = workspace.prepareProduct(matrix);
+            }
+            return dense;
+        }
+
+        void addProduct(Matrix a, double density, Matrix out) {
+            if (a.rows() >= FEW_ROWS && SPARSE_COST * density >= 1) {
+                dense().apply(a, out);
+            } else {
+                workspace.sparse().addProduct(a, matrix, out);
+            }
+        }
+    }
+
+    /** The factor on λ that gives the sample's codes this share of zeros, by bisection. */
+    double factorForZeros(double share, Shrinkage shrinkage, Matrix sample) {
+        double least = shrinkage.lambdas().stream().mapToDouble(Double::doubleValue).filter(lambda -> lambda > 0).min()
+                .orElseThrow(() -> new InvalidInputException("a lambda of 0 cannot be scaled to give a share of zeros"));
+        Matrix codes = workspace.zeros(sample.rows(), atoms.rows());
+        Matrix counts = workspace.zeros(sample.rows(), 1);
+        workspace.gemm(Product.A_BT, 1, sample, atoms, 0, codes);
+        workspace.reduceRows(Reduction.PEAK, codes, counts);
+        double low = 0;
+        double high = Arrays.stream(workspace.download(counts).toDoubleArray()).max().orElseThrow() / least; // Every code is zero here.
+        for (int round = 0; round < BISECTIONS; round++) {
+            double middle = (low + high) / 2;
+            try (Workspace scope = workspace.scope()) {
+                with(scope, shrinkage.withoutLeak().scaled(middle)).apply(sample, codes);
+            }
+            if (1 - density(codes, counts) < share) {
+                low = middle;
+            } else {
+                high = middle;
+            }
+        }
+        return low;
+    }
+}

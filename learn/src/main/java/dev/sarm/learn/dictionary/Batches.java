@@ -1,0 +1,32 @@
+package dev.sarm.learn.dictionary;
+
+import java.util.Arrays;
+import dev.sarm.spi.Counts;
+import java.util.function.IntFunction;
+import java.util.Random;
+import dev.sarm.learn.support.Sampling;
+/** Mini-batches that go through the signals in a new random order on each pass. */
+final class Batches {
+    private final int count;
+    private final int size;
+    private final IntFunction<Random> randomForPass;
+    private int pass = -1;
+    private int[] order = new int[0];
+
+    Batches(int count, int size, IntFunction<Random> randomForPass) {
+        this.count = count;
+        this.size = size;
+        this.randomForPass = randomForPass;
+    }
+
+    /** The positions of one round's batch. Those of a pass differ in size by at most one. */
+    int[] of(int round) {
+        int perPass = Counts.pieces(count, size);
+        if (pass != round / perPass) {
+            pass = round / perPass;
+            order = Sampling.distinct(count, count, randomForPass.apply(pass));
+        }
+        long index = round % perPass;
+        return Arrays.copyOfRange(order, (int) (index * count / perPass), (int) ((index + 1) * count / perPass));
+    }
+}

@@ -1,0 +1,34 @@
+package dev.sarm.learn.dictionary;
+
+import java.util.Collections;
+import dev.sarm.learn.coding.Dictionary;
+import java.util.Map;
+import java.util.Objects;
+import dev.sarm.tensor.Tensor;
+import java.util.TreeMap;
+import dev.sarm.learn.support.Weights;
+import static dev.sarm.tensor.InvalidInputException.require;
+/**
+ * All that a learner needs to go on from a finished round. It is an immutable heap value.
+ *
+ * @param fit names the settings and the data, so that it is never resumed with others
+ * @param rounds how many are done
+ * @param arrays the atoms, and whatever else the learner keeps
+ */
+public record Checkpoint(String fit, int rounds, Map<String, Tensor> arrays) {
+    static final String ATOMS = "atoms";
+
+    public Checkpoint {
+        arrays = Collections.unmodifiableMap(new TreeMap<>(arrays));
+        require(rounds >= 0 && arrays.containsKey(ATOMS), "a checkpoint needs its atoms and a count of rounds");
+    }
+
+    /** The dictionary so far. */
+    public Dictionary dictionary() {
+        return Dictionary.of(Objects.requireNonNull(arrays.get(ATOMS)));
+    }
+
+    Weights weights() {
+        return new Weights("", arrays);
+    }
+}

@@ -1,0 +1,205 @@
+package dev.sarm.learn.dictionary;
+
+import java.nio.ByteBuffer;
+import java.util.zip.CRC32;
+import java.util.Arrays;
+import dev.sarm.backend.Backend;
+import java.util.function.Consumer;
+import dev.sarm.learn.coding.Dictionary;
+import java.time.Duration;
+import dev.sarm.learn.flow.Features;
+import java.util.function.Function;
+import java.util.List;
+import java.util.function.LongConsumer;
+import java.util.Map;
+import dev.sarm.learn.coding.MaskedSamples;
+import java.util.Optional;
+import java.util.OptionalInt;
+import dev.sarm.learn.Options;
+import dev.sarm.learn.flow.Pipeline;
+import dev.sarm.learn.support.Progress;
+import java.util.Random;
+import dev.sarm.learn.data.Samples;
+import dev.sarm.tensor.Shape;
+import java.util.SplittableRandom;
+import dev.sarm.tensor.Tensor;
+import dev.sarm.backend.Workspace;
+import static dev.sarm.tensor.InvalidInputException.require;
+/**
+ * Learns unit atoms in rounds. A learner is immutable, and the same seed gives the same bits, whether or not the fit
+ * was resumed. A fit throws {@link CancellationException} when its thread is interrupted.
+ */
+public abstract class DictionaryLearner {
+    private static final int FINGERPRINT_SAMPLES = 32;
+
+    final int atoms;
+    final long seed;
+    final Start start;
+    private final OptionalInt rounds;
+    private final Optional<Backend> backend;
+    private final Progress progress;
+    private final Duration checkpointInterval;
+    private final Optional<Consumer<Checkpoint>> checkpoints;
+
+    DictionaryLearner(Builder<?> builder) {
+        start = builder.start;
+        OptionalInt given = start.size();
+        require(builder.atoms.isPresent() || given.isPresent(), "give the number of atoms, or a dictionary to start from");
+        atoms = builder.atoms.orElseGet(given::getAsInt);
+        require(given.orElse(atoms) == atoms, "%s atoms were asked for, but the starting dictionary has %s", atoms, given.orElse(0));
+        seed = builder.seed;
+        rounds = builder.rounds;
+        backend = builder.backend;
+        progress = builder.progress;
+        checkpointInterval = builder.checkpointInterval;
+        checkpoints = builder.checkpoints;
+    }
+
+    /** A fit in progress, resident in a workspace. */
+    interface Fit {
+        /** Runs one round, counted from 0, with random choices of its own. */
+        void advance(int round, boolean last, Random random);
+
+        /** The arrays of a {@link Checkpoint}. */
+        Map<String, Tensor> state();
+    }
+
+    /** Starts a fit, from its first atoms or from where an earlier one stopped. */
+    abstract Fit open(Features signals, Optional<Checkpoint> from);
+
+    abstract int defaultRounds(int signals, Shape signal);
+
+    /** The method and its own settings. */
+    abstract String describe();
+
+    public final Dictionary fit(Tensor signals) {
+        return fit(Samples.of(signals));
+    }
+
+    public final Dictionary fit(Samples signals) {
+        return run(signals, Optional.empty());
+    }
+
+    /** Goes on from a checkpoint of this learner on the same signals. Only the number of rounds may have changed. */
+    public final Dictionary resume(Checkpoint checkpoint, Samples signals) {
+        return run(signals, Optional.of(checkpoint));
+    }
+
+    /** Fits on the output of a pipeline, on that pipeline's backend. */
+    public final Dictionary fit(Features signals) {
+        return run(signals, describe(), Optional.empty());
+    }
+
+    private Dictionary run(Samples signals, Optional<Checkpoint> from) {
+        return inWorkspace(signals, input -> {
+            String fit = identity(signals.shape()) + ", on " + signals.count() + " signals with fingerprint " + fingerprint(signals);
+            from.ifPresent(checkpoint -> requireSameFit(checkpoint, fit));
+            return run(input, fit, from);
+        });
+    }
+
+    final <T> T inWorkspace(Samples signals, Function<Features, T> work) {
+        MaskedSamples.requireNone(signals);
+        require(signals.count() > 0 && signals.shape().size() > 0, "there are no signals to learn from");
+        try (Workspace workspace = backend.orElseGet(Backend::preferred).open()) {
+            signals.requireFinite(workspace.dtype());
+            return work.apply(new Pipeline(workspace, signals.shape(), List.of()).over(signals, progress));
+        }
+    }
+
+    final String identity(Shape signal) {
+        return describe() + ", " + atoms + " atoms for signals of " + signal + ", seed " + seed;
+    }
+
+    static void requireSameFit(Checkpoint checkpoint, String fit) {
+        require(checkpoint.fit().equals(fit), "the checkpoint is of another fit (%s), not of this one (%s)", checkpoint.fit(), fit);
+    }
+
+    private static String fingerprint(Samples signals) {
+        int count = Math.min(FINGERPRINT_SAMPLES, signals.count());
+        CRC32 checksum = new CRC32();
+ByteBuffer bytes = ByteBuffer.allocate(Float.BYTES * signals.shape().size());
+for (long i = 0; i < count; i++) {
+bytes.clear().asFloatBuffer().put(signals.read(new int[] {(int) (i * signals.count() / count)}).toFloatArray());
+checksum.update(bytes);
+}
+return Long.toHexString(checksum.getValue());
+}
+
+private Dictionary run(Features signals, String name, Optional<Checkpoint> from) {
+        int first = from.map(Checkpoint::rounds).orElse(0);
+        int total = Math.max(first, rounds.orElseGet(() -> defaultRounds(signals.count(), signals.shape())));
+        Fit fit = open(signals, from);
+        LongConsumer done = signals.progress().begin("dictionary", total - first);
+        long saved = System.nanoTime();
+        for (int round = first; round < total; round++) {
+            fit.advance(round, round == total - 1, random(round));
+            if (checkpoints.isPresent() && Duration.ofNanos(System.nanoTime() - saved).compareTo(checkpointInterval) >= 0) {
+                checkpoints.get().accept(new Checkpoint(name, round + 1, fit.state()));
+                saved = System.nanoTime();
+            }
+            done.accept(1);
+        }
+        return new Checkpoint(name, total, fit.state()).dictionary();
+    }
+
+    /** Random choices that depend only on the seed and a number, so that a resumed fit makes the same ones. */
+    final Random random(long stream) {
+        return new Random(new SplittableRandom(seed + stream * 0x632BE59BD9B4E019L).nextLong());
+    }
+
+    /** The settings that all learners share. */
+    public abstract static class Builder<B extends Builder<B>> {
+        private OptionalInt atoms = OptionalInt.empty();
+        private OptionalInt rounds = OptionalInt.empty();
+        private Start start = Start.fromData();
+        private long seed;
+        private Optional<Backend> backend = Optional.empty();
+        private Progress progress = Progress.NONE;
+        private Duration checkpointInterval = Duration.ZERO;
+        private Optional<Consumer<Checkpoint>> checkpoints = Optional.empty();
+
+        Builder() {}
+
+        abstract B self();
+
+        public abstract DictionaryLearner build();
+
+        public final B atoms(int count) {
+            require(count >= 1 && count <= Dictionary.MOST_ATOMS, "the number of atoms must be from 1 to %s, not %s", Dictionary.MOST_ATOMS, count);
+            atoms = OptionalInt.of(count);
+            return self();
+        }
+
+        public final B rounds(int count) {
+            require(count >= 0, "the number of rounds must not be negative, but is %s", count);
+            rounds = OptionalInt.of(count);
+            return self();
+        }
+
+        /** The first atoms. By default they are drawn from the data. */
+        public final B start(Start first) {
+            start = first;
+            return self();
+        }
+
+        public final B seed(long value) {
+            seed = value;
+            return self();
+        }
+
+        /** Sets the backend, the seed and the listener for progress. */
+        public final B options(Options options) {
+            backend = Optional.of(options.backend());
+            progress = options.progress();
+            return seed(options.seed());
+        }
+
+        /** Hands out a checkpoint after each round that ends at least this long after the last one handed out. */
+        public final B checkpoints(Duration interval, Consumer<Checkpoint> listener) {
+            checkpointInterval = interval;
+            checkpoints = Optional.of(listener);
+            return self();
+        }
+    }
+}

@@ -1,0 +1,131 @@
+package dev.sarm.learn.dictionary;
+
+import java.util.Arrays;
+import java.util.BitSet;
+import dev.sarm.tensor.Buffers;
+import dev.sarm.ops.CodingProblem;
+import java.nio.DoubleBuffer;
+import java.util.Map;
+import dev.sarm.backend.Matrix;
+import java.util.Random;
+import dev.sarm.learn.support.Rows;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.SparseMatrix;
+import dev.sarm.tensor.Tensor;
+import dev.sarm.learn.support.Weights;
+import dev.sarm.backend.Workspace;
+/** The atoms of an online fit and the sums that they are fitted to, resident in a workspace. */
+final class OnlineState {
+    /** ZᵀZ has the square of this many values. */
+    static final int MOST_ATOMS = 32_768;
+
+    /** After round t the past keeps the weight (1 − 1/t) to this power, so the last 1/FADING of a fit counts. */
+    private static final double FADING = Double.parseDouble(System.getProperty("fading", "20"));
+
+    /** An atom is dead when it has gone unused while the average one was used this often. */
+    private static final double PATIENCE = 100;
+
+    private static final int ROUNDS_PER_DUPLICATE_CHECK = 16;
+
+    private final Workspace workspace;
+    private final CodingProblem problem;
+    private final Shape shape;
+    private final Matrix atoms;
+    private final Matrix codeGram;
+    private final Matrix codeSignals;
+
+    /** For each atom, how often the average atom was used since this one last was. */
+    private final double[] idle;
+
+    /** The sums are of signals and codes divided by this, so their squares neither overflow nor vanish. 0 until known. */
+    private double unit;
+
+    OnlineState(Workspace workspace, CodingProblem problem, Shape shape, Matrix atoms) {
+        this.workspace = workspace;
+        this.problem = problem;
+        this.shape = shape;
+        this.atoms = atoms;
+        codeGram = workspace.zeros(atoms.rows(), atoms.rows());
+        codeSignals = workspace.zeros(atoms.rows(), atoms.columns());
+        idle = new double[atoms.rows()];
+    }
+
+    static OnlineState restore(Workspace workspace, CodingProblem problem, Shape shape, Weights stored) {
+        int count = shape.extent(0);
+        OnlineState state = new OnlineState(workspace, problem, shape, workspace.upload(stored.get(Checkpoint.ATOMS, shape.extents())));
+        workspace.upload(stored.get("code_gram", count, count), state.codeGram);
+        workspace.upload(stored.get("code_signals", count, shape.rowShape().size()), state.codeSignals);
+        System.arraycopy(stored.get("idle", count).toDoubleArray(), 0, state.idle, 0, count);
+        state.unit = stored.number("unit");
+        return state;
+    }
+
+    Map<String, Tensor> arrays() {
+        return Map.of(
+                Checkpoint.ATOMS, workspace.download(atoms).reshape(shape.extents()),
+                "code_gram", workspace.download(codeGram),
+                "code_signals", workspace.download(codeSignals),
+                "idle", Tensor.of(idle, idle.length),
+                "unit", Tensor.of(new double[] {unit}, 1));
+    }
+
+    /** One round on a batch, which it overwrites. */
+    void learn(Matrix batch, int round, boolean renew, Random random) {
+        unit = unit > 0 ? unit : Arrays.stream(Rows.norms(workspace, batch)).max().orElseThrow();
+        if (unit == 0) {
+            return;
+        }
+        SparseMatrix codes = Coding.encode(workspace, problem, atoms, batch);
+        SparseMatrix users = codes.transposed();
+        double kept = StrictMath.pow(round / (round + 1.0), FADING);
+        workspace.addScaled(1 / unit, batch, 0, batch);
+        workspace.addScaled(kept, codeSignals, 0, codeSignals);
+        workspace.sparse().addProduct(1 / unit, users, batch, codeSignals);
+        try (Workspace scope = workspace.scope()) {
+            scope.addScaled(1, scope.upload(gram(codes)), kept, codeGram);
+        }
+        workspace.sparse().descendAtoms(codeGram, codeSignals, atoms);
+
+        BitSet wasted = renew && round % ROUNDS_PER_DUPLICATE_CHECK == 0 ? Renewal.duplicates(workspace, atoms, isSigned()) : new BitSet();
+        for (int atom = 0; atom < idle.length; atom++) {
+            idle[atom] = users.start(atom + 1) > users.start(atom) ? 0 : idle[atom] + (double) Math.max(codes.rows(), codes.nonZeros()) / idle.length;
+            wasted.set(atom, wasted.get(atom) || idle[atom] > PATIENCE);
+        }
+        if (!wasted.isEmpty()) {
+            workspace.sparse().addProduct(-1 / unit, codes, atoms, batch);
+            Renewal.reseed(workspace, wasted, batch, atoms, random);
+            wasted.stream().forEach(this::forget);
+        }
+    }
+
+    private boolean isSigned() {
+        return !(problem instanceof CodingProblem.ElasticNet net && net.nonNegative());
+    }
+
+    private void forget(int atom) {
+        idle[atom] = 0;
+        workspace.fill(0, codeSignals.row(atom));
+        workspace.fill(0, codeGram.row(atom));
+        workspace.fill(0, codeGram.columns(atom, 1));
+    }
+
+    /** ZᵀZ / unit², from the few pairs of atoms in each code. */
+    private Tensor gram(SparseMatrix codes) {
+        int count = codes.columns();
+        double[] gram = new double[count * count];
+        double[] values = codes.values().toDoubleArray();
+        Arrays.setAll(values, i -> values[i] / unit);
+        int[] indices = new int[values.length];
+        codes.indices().get(indices);
+        for (int row = 0; row < codes.rows(); row++) {
+            int from = codes.start(row);
+            int to = codes.start(row + 1);
+            for (int i = from; i < to; i++) {
+                for (int j = from; j < to; j++) {
+                    gram[indices[i] * count + indices[j]] += values[i] * values[j];
+                }
+            }
+        }
+        return Tensor.of(workspace.dtype(), gram, count, count);
+    }
+}

@@ -1,0 +1,104 @@
+package dev.sarm.learn.dictionary;
+
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.function.Consumer;
+import dev.sarm.learn.coding.Dictionary;
+import dev.sarm.learn.flow.Features;
+import java.util.stream.IntStream;
+import dev.sarm.backend.Matrix;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Random;
+import dev.sarm.ops.Reduction;
+import dev.sarm.learn.support.Rows;
+import dev.sarm.learn.support.Sampling;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
+import dev.sarm.backend.Workspace;
+/** Where a learner's first atoms come from. They are scaled to unit norm, and any that is zero gets a random direction. */
+public final class Start {
+    private final Optional<Dictionary> given;
+    private final boolean cosines;
+
+    private Start(Optional<Dictionary> given, boolean cosines) {
+        this.given = given;
+        this.cosines = cosines;
+    }
+
+    /** Signals drawn at random. */
+    public static Start fromData() {
+        return new Start(Optional.empty(), false);
+    }
+
+    /** An overcomplete DCT, lowest frequencies first. It is two-dimensional for images and for flattened squares. */
+    public static Start dct() {
+        return new Start(Optional.empty(), true);
+    }
+
+    public static Start from(Dictionary dictionary) {
+        return new Start(Optional.of(dictionary), false);
+    }
+
+    OptionalInt size() {
+        return given.isPresent() ? OptionalInt.of(given.get().size()) : OptionalInt.empty();
+    }
+
+    /**
+     * The first atoms, as a new matrix.
+     *
+     * @param drawFromData writes examples from the data into as many rows as it can
+     */
+    Matrix atoms(Workspace workspace, int count, Shape atom, Consumer<Matrix> drawFromData, Random random) {
+        given.ifPresent(dictionary -> dictionary.requireFits(atom));
+        Matrix atoms = given.isPresent() ? given.get().upload(workspace) : workspace.zeros(count, atom.size());
+        if (cosines) {
+            workspace.upload(cosines(count, atom), atoms);
+        } else if (given.isEmpty()) {
+            drawFromData.accept(atoms);
+        }
+        Rows.divideBy(workspace, Reduction.NORM, atoms, atoms);
+        double[] norms = Rows.norms(workspace, atoms);
+        for (int index = 0; index < count; index++) {
+            if (norms[index] == 0) {
+                workspace.upload(Sampling.uniform(1, atom.size(), random), atoms.row(index));
+                Rows.divideBy(workspace, Reduction.NORM, atoms.row(index), atoms.row(index));
+            }
+        }
+        return atoms;
+    }
+
+    /** The first atoms for signals that are coded whole. */
+    Matrix atoms(Features signals, int count, Random random) {
+        int drawn = Math.min(count, signals.count());
+        return atoms(signals.workspace(), count, signals.shape(), atoms -> signals.compute(Sampling.distinct(signals.count(), drawn, random), atoms.rows(0, drawn)), random);
+    }
+
+    /** Products of one cosine along each of the axes height, width and channel. */
+    private static Tensor cosines(int count, Shape atom) {
+        int side = (int) Math.sqrt(atom.size());
+        int height = atom.rank() > 1 ? atom.extent(0) : side * side == atom.size() ? side : 1;
+        int width = atom.rank() > 1 ? atom.extent(1) : atom.size() / height;
+        int channels = atom.size() / (height * width);
+        // Each axis in the plane gets the same surplus of frequencies, and at least a complete set.
+        double surplus = Math.max(1, Math.pow((double) count / atom.size(), height > 1 && width > 1 ? 0.5 : 1));
+        int down = height > 1 ? (int) Math.ceil(height * surplus - 1e-9) : 1;
+        int across = width > 1 || height == 1 ? (int) Math.ceil(width * surplus - 1e-9) : 1;
+        int[] order = IntStream.range(0, down * across * channels).boxed()
+                .sorted(Comparator.comparingDouble(i -> (double) (i / channels / across) / down + (double) (i / channels % across) / across + (double) (i % channels) / channels))
+                .mapToInt(Integer::intValue)
+                .toArray();
+        double[] values = new double[Shape.of(count, atom.size()).size()];
+        Arrays.setAll(values, i -> {
+            int frequency = order[i / atom.size() % order.length];
+            int at = i % atom.size();
+            return cosine(frequency / channels / across, down, at / channels / width) * cosine(frequency / channels % across, across, at / channels % width)
+                    * cosine(frequency % channels, channels, at % channels);
+        });
+        return Tensor.of(values, count, atom.size());
+    }
+
+    private static double cosine(int frequency, int frequencies, int position) {
+        return StrictMath.cos(Math.PI * frequency * (position + 0.5) / frequencies);
+    }
+}

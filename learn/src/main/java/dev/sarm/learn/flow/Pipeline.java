@@ -1,0 +1,82 @@
+package dev.sarm.learn.flow;
+
+import java.util.Arrays;
+import dev.sarm.learn.support.BlockPool;
+import java.util.function.IntFunction;
+import java.util.List;
+import dev.sarm.backend.Matrix;
+import dev.sarm.learn.support.Progress;
+import dev.sarm.learn.data.Samples;
+import dev.sarm.tensor.Shape;
+import java.util.stream.Stream;
+import dev.sarm.tensor.Tensor;
+import dev.sarm.backend.Transform;
+import dev.sarm.backend.Workspace;
+/** Layers prepared in a workspace. Samples pass through all of them in blocks, so no layer's whole output is held. */
+public final class Pipeline {
+    /** No layer's wish for many rows makes a block larger than this. */
+    private static final int MOST_BLOCK_VALUES = 1 << 22;
+
+    private final Workspace workspace;
+    private final Shape input;
+    private final List<Layer> layers;
+    private final List<Transform> transforms;
+    private final int blockRows;
+    private final BlockPool inputs;
+    private final BlockPool outputs;
+
+    public Pipeline(Workspace workspace, Shape input, List<Layer> layers) {
+        this(workspace, input, layers, layers.stream().map(layer -> layer.preparation().apply(workspace)).toList());
+    }
+
+    private Pipeline(Workspace workspace, Shape input, List<Layer> layers, List<Transform> transforms) {
+        this.workspace = workspace;
+        this.input = input;
+        this.layers = List.copyOf(layers);
+        this.transforms = transforms;
+        int[] widths = Stream.concat(Stream.of(input), layers.stream().map(Layer::output)).mapToInt(Shape::size).toArray();
+        int widest = Arrays.stream(widths).max().orElseThrow();
+        int wanted = layers.stream().mapToInt(Layer::leastBlockRows).max().orElse(1);
+        blockRows = Math.max(workspace.blockRows(widest), Math.min(wanted, MOST_BLOCK_VALUES / Math.max(1, widest)));
+        inputs = new BlockPool(workspace, Arrays.copyOf(widths, layers.size()));
+        outputs = new BlockPool(workspace, widths[layers.size()]);
+    }
+
+    /** The same prepared layers, less the last. */
+    public Pipeline withoutLastLayer() {
+        return new Pipeline(workspace, input, layers.subList(0, layers.size() - 1), transforms.subList(0, layers.size() - 1));
+    }
+
+    /** The output of the last layer for these samples, computed on demand. */
+    public Features over(Samples samples, Progress progress) {
+        return new Features(this, samples, progress);
+    }
+
+    /** The shape of one sample after the last layer. */
+    public Shape output() {
+        return layers.isEmpty() ? input : layers.get(layers.size() - 1).output();
+    }
+
+    Workspace workspace() {
+        return workspace;
+    }
+
+    int blockRows() {
+        return blockRows;
+    }
+
+    BlockPool outputs() {
+        return outputs;
+    }
+
+    /** Takes at most one block of samples through every layer. */
+    void apply(Tensor block, Matrix out) {
+        inputs.use(out.rows(), buffers -> {
+            IntFunction<Matrix> before = layer -> layer < buffers.length ? buffers[layer] : out;
+            workspace.upload(block, before.apply(0));
+            for (int layer = 0; layer < transforms.size(); layer++) {
+                transforms.get(layer).apply(before.apply(layer), before.apply(layer + 1));
+            }
+        });
+    }
+}
