@@ -10,6 +10,10 @@
 #include <new>
 #include <utility>
 
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
 #include "kernels.hpp"
 #include "memory.hpp"
 
@@ -33,6 +37,12 @@ SARM_BEGIN_TARGET("avx2,fma")
 namespace sarm::avx2 {
 constexpr int kVectorBytes = 32;
 constexpr int kRegisters = 16;
+inline std::uint64_t nonZeroBits(__m256 values) {
+    return _mm256_movemask_ps(_mm256_cmp_ps(values, __m256{}, _CMP_NEQ_UQ));
+}
+inline std::uint64_t nonZeroBits(__m256d values) {
+    return _mm256_movemask_pd(_mm256_cmp_pd(values, __m256d{}, _CMP_NEQ_UQ));
+}
 #include "kernel_set.inc"
 }  // namespace sarm::avx2
 SARM_END_TARGET
@@ -41,6 +51,8 @@ SARM_BEGIN_TARGET("avx512f,avx2,fma")
 namespace sarm::avx512 {
 constexpr int kVectorBytes = 64;
 constexpr int kRegisters = 32;
+inline std::uint64_t nonZeroBits(__m512 values) { return _mm512_cmp_ps_mask(values, __m512{}, _CMP_NEQ_UQ); }
+inline std::uint64_t nonZeroBits(__m512d values) { return _mm512_cmp_pd_mask(values, __m512d{}, _CMP_NEQ_UQ); }
 #include "kernel_set.inc"
 }  // namespace sarm::avx512
 SARM_END_TARGET

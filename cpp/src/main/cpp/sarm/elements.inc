@@ -45,19 +45,27 @@ void addScaledRow(Index count, T alpha, const T* a, T beta, T* out) {
     }
 }
 
-// Sixteen partial sums in a fixed order, so the result does not depend on where the row lies.
 template <bool squares, typename T>
-double sumRow(Index count, const T* in) {
-    constexpr int kSums = 16;
-    double sums[kSums] = {};
+SARM_INLINE Vector<double> widened(const T* in) {
+    Vector<double> values;
+    SARM_UNROLL
+    for (int lane = 0; lane < kLanes<double>; lane++) values[lane] = in[lane];
+    return squares ? values * values : values;
+}
+
+// Partial sums in a fixed order, so the result does not depend on where the row lies.
+template <bool squares, typename T>
+SARM_INLINE double sumRow(Index count, const T* in) {
+    constexpr int L = kLanes<double>;
+    Vector<double> sums[4] = {};
     Index i = 0;
-    for (; i + kSums <= count; i += kSums) {
-#pragma omp simd
-        for (int j = 0; j < kSums; j++) sums[j] += squares ? double{in[i + j]} * in[i + j] : in[i + j];
+    for (; i + 4 * L <= count; i += 4 * L) {
+        SARM_UNROLL
+        for (int n = 0; n < 4; n++) sums[n] += widened<squares>(in + i + n * L);
     }
-    double total = 0;
+    for (; i + L <= count; i += L) sums[0] += widened<squares>(in + i);
+    double total = sumOfLanes<double>((sums[0] + sums[1]) + (sums[2] + sums[3]));
     for (; i < count; i++) total += squares ? double{in[i]} * in[i] : in[i];
-    for (double sum : sums) total += sum;
     return total;
 }
 

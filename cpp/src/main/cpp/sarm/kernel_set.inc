@@ -7,9 +7,10 @@
 #include "product.inc"
 #include "rows.inc"
 #include "winograd.inc"
-// The coders depend on rows.inc.
+// These depend on rows.inc.
 #include "lasso.inc"
 #include "pursuit.inc"
+#include "stamping.inc"
 
 template <typename T>
 struct KernelSet final : Kernels {
@@ -72,27 +73,33 @@ struct KernelSet final : Kernels {
     }
 
     static Atoms<T> atomsOf(const int* sizes, void** addresses) {
-        return {sizes[0], sizes[1], sizes[2], at(addresses[0]), at(addresses[1]), at(addresses[2])};
+        return {sizes[0],         sizes[1],         sizes[2],         sizes[3],        sizes[4],
+                at(addresses[0]), at(addresses[1]), at(addresses[2]), at(addresses[3])};
     }
 
     static Block<T> blockOf(const int* sizes, void** addresses) {
-        return {sizes[3], sizes[4], at(addresses[3]), at(addresses[4]), ints(addresses[5]), ints(addresses[6]), at(addresses[7])};
+        return {sizes[5],           sizes[6],           at(addresses[4]), at(addresses[5]),
+                ints(addresses[6]), ints(addresses[7]), at(addresses[8])};
     }
 
-    bool pursue(const int* sizes, void** addresses, bool orderRecursive, double residual, const void* observed, int observedStride, void* observedSquares) const override try {
+    bool pursue(const int* sizes, void** addresses, bool orderRecursive, double residual, const void* observed,
+                int observedStride, void* observedSquares) const override try {
         const Atoms<T> atoms = atomsOf(sizes, addresses);
         const Block<T> block = blockOf(sizes, addresses);
         if (orderRecursive) {
-            Pursuit<T, true>(atoms, block.capacity).run(block, residual, at(observed), observedStride, at(observedSquares));
+            Pursuit<T, true>(atoms, block.capacity)
+                .run(block, residual, at(observed), observedStride, at(observedSquares));
         } else {
-            Pursuit<T, false>(atoms, block.capacity).run(block, residual, at(observed), observedStride, at(observedSquares));
+            Pursuit<T, false>(atoms, block.capacity)
+                .run(block, residual, at(observed), observedStride, at(observedSquares));
         }
         return true;
     } catch (const std::bad_alloc&) {
         return false;
     }
 
-    bool lasso(const int* sizes, void** addresses, bool nonNegative, const void* lambdas, const void* ridges) const override try {
+    bool lasso(const int* sizes, void** addresses, bool nonNegative, const void* lambdas,
+               const void* ridges) const override try {
         const Block<T> block = blockOf(sizes, addresses);
         Lasso<T>(atomsOf(sizes, addresses), block.capacity, nonNegative, at(lambdas), at(ridges)).run(block);
         return true;
@@ -100,7 +107,8 @@ struct KernelSet final : Kernels {
         return false;
     }
 
-    void addProduct(double alpha, int rows, int columns, const void* starts, const void* indices, const void* values, const void* b, int bStride, void* c, int cStride) const override {
+    void addProduct(double alpha, int rows, int columns, const void* starts, const void* indices, const void* values,
+                    const void* b, int bStride, void* c, int cStride) const override {
         for (Index row = 0; row < rows; row++) {
             const int start = ints(starts)[row];
             const Listed<T> terms{ints(indices) + start, at(values, start), static_cast<T>(alpha)};
@@ -108,12 +116,35 @@ struct KernelSet final : Kernels {
         }
     }
 
-    void compact(int rows, int columns, const void* dense, int stride, void* starts, void* indices, void* values) const override {
+    void correlate(const void* signal, int count, int dimension, const void* atoms, int stride, const void* scales,
+                   void* out) const override {
+        correlateRows(at(signal), count, dimension, at(atoms), stride, at(scales), at(out));
+    }
+
+    void compact(int rows, int columns, const void* dense, int stride, void* starts, void* indices,
+                 void* values) const override {
         compactRows(rows, columns, at(dense), stride, ints(starts), ints(indices), at(values));
     }
 
-    void replaceAtom(int count, const void* indices, const void* values, const void* oldAtom, const void* newAtom, int length, void* residuals, int stride) const override {
+    void replaceAtom(int count, const void* indices, const void* values, const void* oldAtom, const void* newAtom,
+                     int length, void* residuals, int stride) const override {
         replaceAtomInRows(count, ints(indices), at(values), at(oldAtom), at(newAtom), length, at(residuals), stride);
+    }
+
+    void shrinkAndStamp(int filters, int responseStride, int channels, int side, int rowLength, int filterStride,
+                        int canvasStride, const void* weights, int pixels, const void* responses, double threshold,
+                        bool isSigned, void* codes, void* canvas, void* measures) const override {
+        const T upper = static_cast<T>(threshold), lower = isSigned ? -upper : -std::numeric_limits<T>::infinity();
+        shrinkAndStampRun<T>(
+            {filters, responseStride, channels, side, rowLength, filterStride, canvasStride, at(weights)}, pixels,
+            at(responses), upper, lower, at(codes), at(canvas), at(measures));
+    }
+
+    void addSpectralProduct(bool conjugate, int rows, int columns, const void* a, int aStride, const void* b,
+                            int bStride, void* out, int outStride) const override {
+        for (Index row = 0; row < rows; row++)
+            addSpectralRow<T>(columns / 2, conjugate ? -1 : 1, at(a, row * aStride), at(b, row * bStride),
+                              at(out, row * outStride));
     }
 
     void spread(int rows, int width, int channels, const void* image, int imageStride, void* planes, int pitch,
@@ -124,9 +155,8 @@ struct KernelSet final : Kernels {
 
     void multiply(int batches, int batchStride, int rows, int depth, const void* offsets, int width, int outStride,
                   const void* planes, const void* weights, void* out) const override {
-        (width == L ? multiplyPanel<1, T> : multiplyPanel<2, T>)(batches, batchStride, rows, depth,
-                                                                 ints(offsets), outStride,
-                                                                 at(planes), at(weights), at(out));
+        (width == L ? multiplyPanel<1, T> : multiplyPanel<2, T>)(batches, batchStride, rows, depth, ints(offsets),
+                                                                 outStride, at(planes), at(weights), at(out));
     }
 
     void transformInput(int points, int step, int rows, int columns, int planeCount, int pitch, int planeStride,
@@ -164,10 +194,10 @@ struct KernelSet final : Kernels {
               int sourceStep, int targetStep, int batches, int sourceBatch, int targetBatch, const void* source,
               void* target) const override {
         for (Index batch = 0; batch < batches; batch++) {
-            (maximum ? poolWindows<true, T>
-                     : poolWindows<false, T>)(accumulate, windows, ints(table), at(weights), length,
-                                              sourceStep, targetStep, at(source, batch * sourceBatch),
-                                              at(target, batch * targetBatch));
+            (maximum ? poolWindows<true, T> : poolWindows<false, T>)(accumulate, windows, ints(table), at(weights),
+                                                                     length, sourceStep, targetStep,
+                                                                     at(source, batch * sourceBatch),
+                                                                     at(target, batch * targetBatch));
         }
     }
 

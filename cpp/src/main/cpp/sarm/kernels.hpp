@@ -28,12 +28,26 @@ struct Kernels {
                             int outStride) const = 0;
 
     // The coders get the fields of Atoms and then of Block, in order. They return false if memory ran out.
-    virtual bool pursue(const int* sizes, void** addresses, bool orderRecursive, double residual, const void* observed, int observedStride, void* observedSquares) const = 0;
-    virtual bool lasso(const int* sizes, void** addresses, bool nonNegative, const void* lambdas, const void* ridges) const = 0;
-    virtual void addProduct(double alpha, int rows, int columns, const void* starts, const void* indices, const void* values, const void* b, int bStride, void* c, int cStride) const = 0;
-    virtual void compact(int rows, int columns, const void* dense, int stride, void* starts, void* indices, void* values) const = 0;
-    virtual void replaceAtom(int count, const void* indices, const void* values, const void* oldAtom, const void* newAtom, int length, void* residuals, int stride) const = 0;
-    
+    virtual bool pursue(const int* sizes, void** addresses, bool orderRecursive, double residual, const void* observed,
+                        int observedStride, void* observedSquares) const = 0;
+    virtual bool lasso(const int* sizes, void** addresses, bool nonNegative, const void* lambdas,
+                       const void* ridges) const = 0;
+    virtual void addProduct(double alpha, int rows, int columns, const void* starts, const void* indices,
+                            const void* values, const void* b, int bStride, void* c, int cStride) const = 0;
+    virtual void correlate(const void* signal, int count, int dimension, const void* atoms, int stride,
+                           const void* scales, void* out) const = 0;
+    virtual void compact(int rows, int columns, const void* dense, int stride, void* starts, void* indices,
+                         void* values) const = 0;
+    virtual void replaceAtom(int count, const void* indices, const void* values, const void* oldAtom,
+                             const void* newAtom, int length, void* residuals, int stride) const = 0;
+
+    virtual void shrinkAndStamp(int filters, int responseStride, int channels, int side, int rowLength,
+                                int filterStride, int canvasStride, const void* weights, int pixels,
+                                const void* responses, double threshold, bool isSigned, void* codes, void* canvas,
+                                void* measures) const = 0;
+    virtual void addSpectralProduct(bool conjugate, int rows, int columns, const void* a, int aStride, const void* b,
+                                    int bStride, void* out, int outStride) const = 0;
+
     virtual void spread(int rows, int width, int channels, const void* image, int imageStride, void* planes, int pitch,
                         int planeStride) const = 0;
     virtual void multiply(int batches, int batchStride, int rows, int depth, const void* offsets, int width,

@@ -70,8 +70,17 @@ template <typename T>
 class Lasso {
 public:
     Lasso(const Atoms<T>& dictionary, int mostAtoms, bool nonNegative, const T* atomLambdas, const T* atomRidges)
-        : atoms(dictionary), capacity(mostAtoms), isSigned(!nonNegative), lambdas(atomLambdas), ridges(atomRidges), active(capacity),
-          coefficients(capacity), signs(capacity), overlaps(capacity), weights(larger(capacity, atoms.dimension)), limits(atoms.padded),
+        : atoms(dictionary),
+          capacity(mostAtoms),
+          isSigned(!nonNegative),
+          lambdas(atomLambdas),
+          ridges(atomRidges),
+          active(capacity),
+          coefficients(capacity),
+          signs(capacity),
+          overlaps(capacity),
+          weights(larger(capacity, atoms.dimension)),
+          limits(atoms.padded),
           ownRows(atoms.gram ? 0 : (capacity + 1) * atoms.stride) {}
 
     void run(Block<T> block) {
@@ -140,7 +149,8 @@ private:
         for (int j = 0; j < atoms.padded; j += kChunkVectors * L) {
             Chunk<kChunkVectors, T> chunk(products + j);
             chunk.add(terms, count, rows + j, atoms.stride);
-            SARM_UNROLL for (int n = 0; n < kChunkVectors; n++) {
+            SARM_UNROLL
+            for (int n = 0; n < kChunkVectors; n++) {
                 highest.see(larger(chunk.parts[n], mirror * chunk.parts[n]) - load<T>(limits + j + n * L));
             }
         }

@@ -31,7 +31,8 @@ inline void release(void* memory) { std::free(memory); }
 template <typename T>
 class Scratch {
 public:
-    explicit Scratch(std::ptrdiff_t count) : values(static_cast<T*>(::operator new(sizeof(T) * static_cast<std::size_t>(count), kAlignment))) {}
+    explicit Scratch(std::ptrdiff_t count)
+        : values(static_cast<T*>(::operator new(sizeof(T) * static_cast<std::size_t>(count), kAlignment))) {}
     Scratch(const Scratch&) = delete;
     Scratch& operator=(const Scratch&) = delete;
     ~Scratch() { ::operator delete(values, kAlignment); }

@@ -5,8 +5,15 @@ template <typename T, bool orderRecursive>
 class Pursuit {
 public:
     Pursuit(const Atoms<T>& dictionary, int mostAtoms)
-        : atoms(dictionary), capacity(mostAtoms), chosen(capacity), amounts(capacity), inversePivots(capacity), overlaps(capacity),
-          weights(atoms.dimension), remaining(atoms.padded), directions(capacity * atoms.stride) {}
+        : atoms(dictionary),
+          capacity(mostAtoms),
+          chosen(capacity),
+          amounts(capacity),
+          inversePivots(capacity),
+          overlaps(capacity),
+          weights(atoms.dimension),
+          remaining(atoms.padded),
+          directions(capacity * atoms.stride) {}
 
     void run(Block<T> block, double residual, const T* observed, Index observedStride, T* observedSquares) {
         for (Index row = 0; row < block.rows; row++) {
@@ -90,7 +97,8 @@ private:
     int advance(int atom, T scale, T amount, T noiseLevel) {
         const int step = count - 1;
         const Index stride = atoms.stride;
-        T *const c = correlations, *const left = remaining, *const earlier = directions, *const direction = earlier + step * stride;
+        T *const c = correlations, *const left = remaining, *const earlier = directions,
+                 *const direction = earlier + step * stride;
         const T* row = direction;
         if (atoms.gram && !mask) {
             row = atoms.gram + atom * stride;
@@ -105,7 +113,8 @@ private:
         for (int j = 0, end = atoms.padded; j < end; j += kChunkVectors * L) {
             Chunk<kChunkVectors, T> chunk(row + j);
             chunk.add(terms, step, earlier + j, stride);
-            SARM_UNROLL for (int n = 0; n < kChunkVectors; n++) {
+            SARM_UNROLL
+            for (int n = 0; n < kChunkVectors; n++) {
                 const int at = j + n * L;
                 const Vector<T> u = scale * chunk.parts[n];
                 const Vector<T> correlation = load(c + at) - amount * u;

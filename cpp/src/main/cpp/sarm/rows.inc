@@ -26,7 +26,8 @@ struct Chunk {
     Vector<T> parts[vectors];
 
     SARM_INLINE explicit Chunk(const T* from) {
-        SARM_UNROLL for (int n = 0; n < vectors; n++) parts[n] = load(from + n * kLanes<T>);
+        SARM_UNROLL
+        for (int n = 0; n < vectors; n++) parts[n] = load(from + n * kLanes<T>);
     }
 
     template <typename Terms>
@@ -34,12 +35,14 @@ struct Chunk {
         for (int i = 0; i < count; i++) {
             const T* row = rows + terms.row(i) * stride;
             const T weight = terms.weight(i);
-            SARM_UNROLL for (int n = 0; n < vectors; n++) parts[n] += weight * load(row + n * kLanes<T>);
+            SARM_UNROLL
+            for (int n = 0; n < vectors; n++) parts[n] += weight * load(row + n * kLanes<T>);
         }
     }
 
     SARM_INLINE void write(T* to) const {
-        SARM_UNROLL for (int n = 0; n < vectors; n++) store(to + n * kLanes<T>, parts[n]);
+        SARM_UNROLL
+        for (int n = 0; n < vectors; n++) store(to + n * kLanes<T>, parts[n]);
     }
 };
 
@@ -74,8 +77,10 @@ struct Highest {
     T least;
     Vector<T> best, where, position;
 
-    SARM_INLINE explicit Highest(T leastScore) : least(leastScore), best(Vector<T>{} + leastScore), where{}, position{} {
-        SARM_UNROLL for (int lane = 0; lane < L; lane++) position[lane] = static_cast<T>(lane);
+    SARM_INLINE explicit Highest(T leastScore)
+        : least(leastScore), best(Vector<T>{} + leastScore), where{}, position{} {
+        SARM_UNROLL
+        for (int lane = 0; lane < L; lane++) position[lane] = static_cast<T>(lane);
     }
 
     // Takes the next vector of scores.
@@ -116,12 +121,39 @@ void replaceAtomInRows(int count, const int* indices, const T* values, const T* 
         Vector<T> sums{};
         int j = 0;
         for (; j + L <= length; j += L) sums += (load(row + j) + weight * load(oldAtom + j)) * load(newAtom + j);
-        T projection = 0;
+        T projection = sumOfLanes<T>(sums);
         for (; j < length; j++) projection += (row[j] + weight * oldAtom[j]) * newAtom[j];
-        SARM_UNROLL for (int lane = 0; lane < L; lane += 2) projection += sums[lane] + sums[lane + 1];
+
 #pragma omp simd
         for (int k = 0; k < length; k++) row[k] += weight * oldAtom[k] - projection * newAtom[k];
     }
+}
+
+template <int rows, typename T>
+SARM_INLINE void correlateGroup(const T* vector, int length, const T* atoms, Index stride, const T* scales, T* out) {
+    Vector<T> sums[rows] = {};
+    int j = 0;
+    for (; j + kLanes<T> <= length; j += kLanes<T>) {
+        SARM_UNROLL
+        for (int m = 0; m < rows; m++) sums[m] += load(vector + j) * load(atoms + m * stride + j);
+    }
+    T totals[rows];
+    SARM_UNROLL
+    for (int m = 0; m < rows; m++) totals[m] = sumOfLanes<T>(sums[m]);
+    for (; j < length; j++) {
+        SARM_UNROLL
+        for (int m = 0; m < rows; m++) totals[m] += vector[j] * atoms[m * stride + j];
+    }
+    SARM_UNROLL
+    for (int m = 0; m < rows; m++) out[m] = scales[m] * totals[m];
+}
+
+// out[j] = scales[j] * (vector . atoms[j]). Eight rows at a time hide the latency and keep memory busy.
+template <typename T>
+void correlateRows(const T* vector, int count, int length, const T* atoms, Index stride, const T* scales, T* out) {
+    Index j = 0;
+    for (; j + 8 <= count; j += 8) correlateGroup<8>(vector, length, atoms + j * stride, stride, scales + j, out + j);
+    for (; j < count; j++) correlateGroup<1>(vector, length, atoms + j * stride, stride, scales + j, out + j);
 }
 
 // dev.sarm.cpu.PackedAtoms
@@ -129,17 +161,24 @@ template <typename T>
 struct Atoms {
     int padded;
     Index stride;
+    int count;
     int dimension;
-    const T* units;
+    Index givenStride;
+    const T* given;
+    const T* scales;
     const T* transposed;
     const T* gram;
 
     // One atom's products with all, over the values that a mask row marks with 1, or over all if it is null.
     void computeGramRow(int atom, const T* observed, T* weights, T* out) const {
-        const T* unit = units + Index{atom} * dimension;
-        for (int i = 0; i < dimension; i++) weights[i] = observed ? observed[i] * unit[i] : unit[i];
+        const T* row = given + atom * givenStride;
+        for (int i = 0; i < dimension; i++) weights[i] = scales[atom] * (observed ? observed[i] * row[i] : row[i]);
         std::memset(out, 0, sizeof(T) * static_cast<std::size_t>(padded));
-        addCombination(Consecutive<T>{weights}, dimension, transposed, stride, out, padded);
+        if (transposed) {
+            addCombination(Consecutive<T>{weights}, dimension, transposed, stride, out, padded);
+        } else {
+            correlateRows(weights, count, dimension, given, givenStride, scales, out);
+        }
     }
 };
 

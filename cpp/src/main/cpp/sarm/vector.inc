@@ -48,6 +48,16 @@ SARM_INLINE T largestLane(Vector<T> vector) {
     if constexpr (distance == 0) {
         return vector[0];
     } else {
-        return largestLane<T, distance / 2>(larger(vector, swapLanes<distance>(vector, std::make_index_sequence<kLanes<T>>{})));
+        return largestLane<T, distance / 2>(
+            larger(vector, swapLanes<distance>(vector, std::make_index_sequence<kLanes<T>>{})));
+    }
+}
+
+template <typename T, int distance = kLanes<T> / 2>
+SARM_INLINE T sumOfLanes(Vector<T> vector) {
+    if constexpr (distance == 0) {
+        return vector[0];
+    } else {
+        return sumOfLanes<T, distance / 2>(vector + swapLanes<distance>(vector, std::make_index_sequence<kLanes<T>>{}));
     }
 }

@@ -72,9 +72,9 @@ final class Arena {
                 require(operands[entered].device.equals(device), "the matrix belongs to another workspace");
                 operands[entered].resource.enter();
             }
- return operation.get();
- } finally {
- while (entered > 0) {
+            return operation.get();
+        } finally {
+            while (entered > 0) {
                 operands[--entered].resource.leave();
             }
         }

@@ -1,6 +1,5 @@
 package dev.sarm.backend;
 
-import java.util.function.Function;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.spi.BackendProvider;
@@ -10,6 +9,7 @@ import dev.sarm.tensor.InvalidInputException;
 import java.util.Comparator;
 import java.util.List;
 import java.util.ServiceLoader;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** Where and how to compute: an available backend, a precision and a thread limit. Immutable, and holds no memory. */

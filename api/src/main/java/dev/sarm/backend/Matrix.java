@@ -73,6 +73,12 @@ public final class Matrix {
         }
     }
 
+    /** The view of this matrix as so many rows, which it has or which repeat its only one. */
+    View repeated(int rows, int columns) {
+        requireShape(rows() == 1 ? 1 : rows, columns);
+        return rows() == rows ? view : new View(view.start(), rows, columns, 0);
+    }
+
     /** Requires that the spans from the first to the last value of the two do not meet. */
     void requireApartFrom(Matrix input) {
         require(

@@ -1,7 +1,8 @@
 package dev.sarm.backend;
 
-import java.util.Optional;
 import dev.sarm.tensor.SparseCodes;
+import java.util.Optional;
+
 /** A {@link CodingProblem} on a resident dictionary. It lives as long as its workspace, and many threads may run it. */
 @FunctionalInterface
 public interface PreparedCoder {

@@ -1,10 +1,12 @@
 package dev.sarm.backend;
 
-import dev.sarm.spi.CodingKernel;
+import static dev.sarm.tensor.InvalidInputException.require;
+
 import dev.sarm.ops.CodingProblem;
+import dev.sarm.spi.CodingKernel;
 import dev.sarm.spi.Device;
 import dev.sarm.tensor.SparseMatrix;
-import static dev.sarm.tensor.InvalidInputException.require;
+
 /** The operations of a {@link Workspace} that find sparse codes, multiply by them, or fit atoms to them. */
 public final class SparseOperations {
     private final Device device;
@@ -16,20 +18,30 @@ public final class SparseOperations {
     }
 
     /**
-     * Prepares a coder on a copy of a finite dictionary, whose atoms may have any norm.
+     * Prepares a coder on a finite dictionary, whose atoms may have any norm. It must stay as it is while the coder is used.
      *
      * @param expectedSignals about how many it will code, which decides whether a Gram matrix pays
      */
     public PreparedCoder prepare(CodingProblem problem, Matrix dictionary, long expectedSignals) {
         Arena.Owned<CodingKernel> kernel = arena.call(
-                () -> arena.own(() -> device.prepare(problem, dictionary.view, Math.max(1, expectedSignals)), CodingKernel::close), dictionary);
+                () -> arena.own(
+                        () -> device.prepare(problem, dictionary.view, Math.max(1, expectedSignals)),
+                        CodingKernel::close),
+                dictionary);
         int dimension = dictionary.columns();
         return (signals, observed) -> {
             signals.requireShape(signals.rows(), dimension);
             Matrix mask = observed.orElse(signals);
             mask.requireShape(signals.rows(), dimension);
-            require(observed.isEmpty() || problem instanceof CodingProblem.Pursuit, "only pursuit can leave out missing values");
-            return arena.call(kernel.resource(), () -> kernel.value().run(signals.view, observed.map(matrix -> matrix.view)), signals, mask);
+            require(
+                    observed.isEmpty() || problem instanceof CodingProblem.Pursuit,
+                    "only pursuit can leave out missing values");
+            return arena.call(
+                    kernel.resource(),
+                    () -> kernel.value().run(signals.view, observed.map(matrix -> matrix.view)),
+                    signals,
+                    mask,
+                    dictionary);
         };
     }
 

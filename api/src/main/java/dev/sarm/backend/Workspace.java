@@ -1,6 +1,5 @@
 package dev.sarm.backend;
 
-import java.util.function.Supplier;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.ops.Binary;
@@ -22,6 +21,7 @@ import java.nio.FloatBuffer;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.IntConsumer;
+import java.util.function.Supplier;
 
 /**
  * Matrices that stay resident on a backend, and the operations on them. Every operation writes into a given
@@ -53,6 +53,11 @@ public final class Workspace implements AutoCloseable {
     /** The operations on sparse codes. What they prepare lives as long as this workspace. */
     public SparseOperations sparse() {
         return new SparseOperations(device, arena);
+    }
+
+    /** The operations of convolutional sparse coding. What they prepare lives as long as this workspace. */
+    public ConvolutionalOperations convolutional() {
+        return new ConvolutionalOperations(this, device, arena);
     }
 
     public DType dtype() {
@@ -136,10 +141,10 @@ public final class Workspace implements AutoCloseable {
     /** out = function(a, b), perhaps in place. A {@code b} of one row, one column or one value is repeated to fit. */
     public void zip(Binary function, Matrix a, Matrix b, Matrix out) {
         out.requireShape(a.rows(), a.columns());
-        b.requireShape(b.rows() == 1 ? 1 : a.rows(), b.columns() == 1 ? 1 : a.columns());
+
         out.requireApartOrSame(a);
         out.requireApartOrSame(b);
-        View repeated = b.rows() == a.rows() ? b.view : new View(b.view.start(), a.rows(), b.columns(), 0);
+        View repeated = b.repeated(a.rows(), b.columns() == 1 ? 1 : a.columns());
         arena.run(() -> device.zip(function, a.view, repeated, out.view), a, b, out);
     }
 
@@ -325,18 +330,28 @@ public final class Workspace implements AutoCloseable {
 
     /** Prepares to add input × weights to an output, for weights that will serve many products and stay as they are. */
     public Transform prepareProduct(Matrix weights) {
-        return prepare(() -> arena.call(() -> device.prepareProduct(weights.view), weights), () -> (in, out) -> gemm(Product.A_B, 1, in, weights, 1, out), weights.rows(), weights.columns());
+        return prepare(
+                () -> arena.call(() -> device.prepareProduct(weights.view), weights),
+                () -> (in, out) -> gemm(Product.A_B, 1, in, weights, 1, out),
+                weights.rows(),
+                weights.columns());
     }
 
     /** Prepares a convolution of matrices with one image in each row. */
     public Transform prepare(Convolution convolution) {
-        return prepare(() -> device.prepare(convolution), () -> new ComposedConvolution(this, convolution), convolution.input().size(), convolution.output().size());
+        return prepare(
+                () -> device.prepare(convolution),
+                () -> new ComposedConvolution(this, convolution),
+                convolution.input().size(),
+                convolution.output().size());
     }
 
-    private Transform prepare(Supplier<Optional<Kernel>> fusion, Supplier<Transform> composition, int inputSize, int outputSize) {
+    private Transform prepare(
+            Supplier<Optional<Kernel>> fusion, Supplier<Transform> composition, int inputSize, int outputSize) {
         Arena.Owned<Optional<Kernel>> fused = arena.own(fusion, kernel -> kernel.ifPresent(Kernel::close));
         Transform unchecked = fused.value()
-                .<Transform>map(kernel -> (in, out) -> arena.run(fused.resource(), () -> kernel.run(in.view, out.view), in, out))
+                .<Transform>map(kernel ->
+                        (in, out) -> arena.run(fused.resource(), () -> kernel.run(in.view, out.view), in, out))
                 .orElseGet(composition);
         return (in, out) -> {
             in.requireShape(in.rows(), inputSize);

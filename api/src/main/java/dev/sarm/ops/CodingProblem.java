@@ -1,6 +1,7 @@
 package dev.sarm.ops;
 
 import static dev.sarm.tensor.InvalidInputException.require;
+
 /** What a fused coder solves for each signal x, over the code z, with the dictionary D as it is given. */
 public sealed interface CodingProblem {
     /**

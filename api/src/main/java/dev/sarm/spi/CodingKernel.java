@@ -1,7 +1,8 @@
 package dev.sarm.spi;
 
-import java.util.Optional;
 import dev.sarm.tensor.SparseCodes;
+import java.util.Optional;
+
 /** A fused coder with its dictionary resident. Each signal stops by itself. Any thread may run it. */
 public interface CodingKernel extends AutoCloseable {
     /** Codes each row. {@code observed} is given only to pursuit; it is 1 or 0, and the signals are 0 wherever it is. */

@@ -1,12 +1,13 @@
 package dev.sarm.spi;
 
-import dev.sarm.ops.CodingProblem;
-import dev.sarm.tensor.SparseMatrix;
 import dev.sarm.ops.Binary;
+import dev.sarm.ops.CodingProblem;
 import dev.sarm.ops.Convolution;
+import dev.sarm.ops.FilterBank;
 import dev.sarm.ops.Product;
 import dev.sarm.ops.Reduction;
 import dev.sarm.ops.Unary;
+import dev.sarm.tensor.SparseMatrix;
 import java.nio.Buffer;
 import java.util.Optional;
 
@@ -14,7 +15,7 @@ import java.util.Optional;
  * The operations of one backend in one precision. Values stay in the device's memory between calls, and only
  * {@link #download}, {@link #argMax} and the factorisations need to wait for earlier calls to finish.
  *
- * <p>The methods of {@code Workspace} and {@code SparseOperations} with the same names give each operation's meaning. Views are never empty. Calls
+ * <p>The methods of {@code Workspace} and its two groups of operations with the same names give each operation's meaning. Views are never empty. Calls
  * may come from several threads, and a result must not depend on how many.
  */
 public interface Device extends AutoCloseable {
@@ -97,6 +98,16 @@ public interface Device extends AutoCloseable {
     void keepLargest(int count, View rows);
 
     CodingKernel prepare(CodingProblem problem, View dictionary, long expectedSignals);
+
+    /** {@code b} and {@code out} have the rows of {@code a}, perhaps through a stride of 0. */
+    void addSpectralProduct(boolean conjugate, View a, View b, View out);
+
+    void filterGradient(FilterBank bank, View codes, View canvases, View out);
+
+    /** The fused step with direct filtering, or nothing to have it composed from FFTs. */
+    default Optional<CodeStepKernel> prepare(FilterBank bank) {
+        return Optional.empty();
+    }
 
     /** A kernel that adds input × weights to its output, or nothing to have {@link #gemm} do that. */
     default Optional<Kernel> prepareProduct(View weights) {

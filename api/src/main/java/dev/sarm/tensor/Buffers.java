@@ -13,7 +13,8 @@ public final class Buffers {
         int start = values.arrayOffset() + from;
         if (values.array() instanceof float[] floats) {
             for (int i = 0; i < count; i++) {
-                if (!Float.isFinite(floats[start + i])) {
+                // The exponent of NaN and infinity is all ones.
+                if ((Float.floatToRawIntBits(floats[start + i]) & 0x7F800000) == 0x7F800000) {
                     return i;
                 }
             }

@@ -1,8 +1,10 @@
 package dev.sarm.tensor;
 
+import static dev.sarm.tensor.InvalidInputException.require;
+
 import java.util.ArrayList;
 import java.util.List;
-import static dev.sarm.tensor.InvalidInputException.require;
+
 /**
  * What a coder found: signals ≈ coefficients × dictionary.
  *
@@ -18,11 +20,15 @@ public record SparseCodes(SparseMatrix coefficients, List<StopReason> stopReason
     /** The codes of one or more batches, in order. */
     public static SparseCodes concat(List<SparseCodes> parts) {
         if (parts.size() == 1) {
-return parts.get(0);
-}
-List<StopReason> reasons = new ArrayList<>(parts.stream().mapToInt(part -> part.stopReasons.size()).sum());
+            return parts.get(0);
+        }
+        List<StopReason> reasons = new ArrayList<>(
+                parts.stream().mapToInt(part -> part.stopReasons.size()).sum());
         parts.forEach(part -> reasons.addAll(part.stopReasons));
-        return new SparseCodes(SparseMatrix.concat(parts.stream().map(SparseCodes::coefficients).toList()), reasons);
+        return new SparseCodes(
+                SparseMatrix.concat(
+                        parts.stream().map(SparseCodes::coefficients).toList()),
+                reasons);
     }
 
     /** (signals, atoms), with its zeros. */

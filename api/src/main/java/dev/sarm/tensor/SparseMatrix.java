@@ -1,14 +1,18 @@
 package dev.sarm.tensor;
 
-import java.util.function.Consumer;
-import java.util.Arrays;
+import static dev.sarm.tensor.InvalidInputException.require;
+
 import java.nio.Buffer;
 import java.nio.DoubleBuffer;
 import java.nio.IntBuffer;
+import java.util.Arrays;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import static dev.sarm.tensor.InvalidInputException.require;
+import java.util.function.Consumer;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /** An immutable matrix in compressed sparse rows, on the heap. Within a row, the columns rise. */
 public final class SparseMatrix {
     private final int columns;
@@ -35,7 +39,10 @@ public final class SparseMatrix {
     }
 
     private boolean isValid() {
-        boolean valid = columns >= 0 && starts.length > 0 && starts[0] == 0 && starts[rows()] == indices.length
+        boolean valid = columns >= 0
+                && starts.length > 0
+                && starts[0] == 0
+                && starts[rows()] == indices.length
                 && values.shape().equals(Shape.of(indices.length));
         for (int row = 0; valid && row < rows(); row++) {
             valid = starts[row] <= starts[row + 1] && starts[row + 1] <= indices.length;
@@ -49,20 +56,31 @@ public final class SparseMatrix {
     /** The non-zero values of a tensor, with a row for each entry of its first axis. */
     public static SparseMatrix of(Tensor dense) {
         int columns = dense.shape().rowShape().size();
-        double[] values = dense.toDoubleArray();
+        Buffer source = dense.values();
+        double[] piece = new double[Math.min(columns, 1 << 12)];
         int[] starts = new int[dense.shape().extent(0) + 1];
-        int[] indices = new int[values.length];
+        IntStream.Builder indices = IntStream.builder();
+        DoubleStream.Builder values = DoubleStream.builder();
         int count = 0;
         for (int row = 0; row < starts.length - 1; row++) {
-            for (int column = 0; column < columns; column++) {
-                double value = values[row * columns + column];
-                values[count] = value;
-                indices[count] = column;
-                count += value == 0 ? 0 : 1;
+            for (int left = 0, length; left < columns; left += length) {
+                length = Math.min(piece.length, columns - left);
+                Buffers.copy(source, row * columns + left, DoubleBuffer.wrap(piece), 0, length);
+                for (int i = 0; i < length; i++) {
+                    if (piece[i] != 0) {
+                        indices.add(left + i);
+                        values.add(piece[i]);
+                        count++;
+                    }
+                }
             }
             starts[row + 1] = count;
         }
-        return new SparseMatrix(columns, starts, Arrays.copyOf(indices, count), Tensor.of(dense.dtype(), Arrays.copyOf(values, count), count));
+        return new SparseMatrix(
+                columns,
+                starts,
+                indices.build().toArray(),
+                Tensor.of(dense.dtype(), values.build().toArray(), count));
     }
 
     /** The rows of one or more matrices of equal width, in order. */
@@ -72,13 +90,20 @@ public final class SparseMatrix {
             return first;
         }
         long total = parts.stream().mapToLong(SparseMatrix::nonZeros).sum();
-        require(total <= Shape.MAX_SIZE, "%s non-zero values are more than one matrix can hold; work in batches", total);
+        require(
+                total <= Shape.MAX_SIZE,
+                "%s non-zero values are more than one matrix can hold; work in batches",
+                total);
         int[] starts = new int[parts.stream().mapToInt(SparseMatrix::rows).sum() + 1];
         int[] indices = new int[(int) total];
         Tensor values = Tensor.build(first.dtype(), Shape.of(indices.length), target -> {
             int row = 0;
             for (SparseMatrix part : parts) {
-                require(part.columns == first.columns, "cannot join rows of %s and of %s columns", first.columns, part.columns);
+                require(
+                        part.columns == first.columns,
+                        "cannot join rows of %s and of %s columns",
+                        first.columns,
+                        part.columns);
                 int offset = starts[row];
                 System.arraycopy(part.indices, 0, indices, offset, part.nonZeros());
                 Buffers.copy(part.values.values(), 0, target, offset, part.nonZeros());
@@ -184,8 +209,11 @@ public final class SparseMatrix {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof SparseMatrix matrix && columns == matrix.columns && Arrays.equals(starts, matrix.starts)
-                && Arrays.equals(indices, matrix.indices) && values.equals(matrix.values);
+        return other instanceof SparseMatrix matrix
+                && columns == matrix.columns
+                && Arrays.equals(starts, matrix.starts)
+                && Arrays.equals(indices, matrix.indices)
+                && values.equals(matrix.values);
     }
 
     @Override

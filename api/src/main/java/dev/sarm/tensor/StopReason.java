@@ -1,5 +1,7 @@
 package dev.sarm.tensor;
 
+import java.util.Locale;
+
 /** Why a coder stopped working on a signal. */
 public enum StopReason {
     /** It used as many atoms as it was allowed. */
@@ -11,5 +13,10 @@ public enum StopReason {
     /** The code meets the conditions of optimality. */
     CONVERGED,
     /** It ran all the iterations that it was allowed. */
-    ITERATIONS
+    ITERATIONS;
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
 }

@@ -42,10 +42,10 @@ public final class Tensor {
     /** A tensor of the values in the given precision. */
     public static Tensor of(DType dtype, double[] values, int... extents) {
         Tensor wrapped = new Tensor(Shape.of(extents), DoubleBuffer.wrap(values));
-return dtype == DType.FLOAT64 ? of(values, extents) : wrapped.as(dtype);
-}
+        return dtype == DType.FLOAT64 ? of(values, extents) : wrapped.as(dtype);
+    }
 
-/** A tensor written in place, with no copy. The writer gets a zeroed buffer of the dtype and must not keep it. */
+    /** A tensor written in place, with no copy. The writer gets a zeroed buffer of the dtype and must not keep it. */
     public static Tensor build(DType dtype, Shape shape, Consumer<Buffer> writer) {
         Buffer values = dtype.allocate(shape.size());
         writer.accept(values.duplicate());
@@ -111,9 +111,9 @@ return dtype == DType.FLOAT64 ? of(values, extents) : wrapped.as(dtype);
     /** The row-major position of the first NaN or infinity, or -1. */
     public int firstNonFinite() {
         return Buffers.firstNonFinite(values, 0, shape.size());
-}
+    }
 
-@Override
+    @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof Tensor tensor && shape.equals(tensor.shape) && values.equals(tensor.values);
     }

@@ -1,75 +1,118 @@
 package dev.sarm.cli;
 
-import java.util.Arrays;
-import java.util.stream.Collectors;
-import java.util.function.Consumer;
-import dev.sarm.learn.coding.Encoder;
-import java.io.IOException;
-import java.util.Locale;
-import java.util.Map;
 import dev.sarm.io.NpyWriter;
-import java.nio.file.Path;
-import dev.sarm.learn.data.Samples;
+import dev.sarm.io.SparseNpz;
+import dev.sarm.learn.coding.ConvLasso;
+import dev.sarm.learn.coding.Convergence;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.SparseCodes;
 import dev.sarm.tensor.SparseMatrix;
-import dev.sarm.io.SparseNpz;
+import dev.sarm.tensor.StopReason;
 import dev.sarm.tensor.Tensor;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.TreeMap;
-/** Runs an encoder into a dense .npy or a sparse .npz, by the file's ending, and reports on the codes. */
-final class CodeWriter {
-    
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
+/**
+ * Writes codes as a dense .npy or a sparse .npz, by the file's ending, and reports on them. Each method takes the
+ * computation that hands out the batches.
+ */
+final class CodeWriter {
     private final ComputingCommand command;
-    private final Stopwatch stopwatch;
     private final Path file;
+    private final int samples;
+    private final Shape code;
+    private final boolean sparseFile;
+    private final List<SparseMatrix> kept = new ArrayList<>();
     private final Map<String, Integer> stops = new TreeMap<>();
     private long nonZeros;
 
-    CodeWriter(ComputingCommand command, Path file) {
+    /** For so many codes of one shape. */
+    CodeWriter(ComputingCommand command, Path file, int samples, Shape code) {
         this.command = command;
         this.file = file;
-        stopwatch = command.stopwatch;
+        this.samples = samples;
+        this.code = code;
+        sparseFile = file.toString().toLowerCase(Locale.ROOT).endsWith(".npz");
     }
 
-    /**
-     * Writes the codes of all signals.
-     *
-     * @param code the shape of one signal's code
-     * @param bornSparse whether the encoder finds its codes in sparse form, with a reason to stop for each
-     */
-    void write(Encoder encoder, Samples signals, Shape code, boolean bornSparse) throws IOException {
-        if (file.toString().toLowerCase(Locale.ROOT).endsWith(".npz")) {
-            SparseCodes codes = stopwatch.time(() -> encoder.encode(signals));
-            count(codes);
-            SparseNpz.write(codes.coefficients(), file);
+    void writeSparse(Consumer<Consumer<SparseCodes>> source) throws IOException {
+        write(source, (codes, rows) -> {
+            codes.stopReasons().forEach(this::count);
+            nonZeros += codes.coefficients().nonZeros();
+            if (sparseFile) {
+                kept.add(codes.coefficients());
+            } else {
+                codes.coefficients().forEachDenseBatch(rows);
+            }
+        });
+        reportStops();
+    }
+
+    void writeDense(Consumer<Consumer<Tensor>> source) throws IOException {
+        write(source, this::addDense);
+    }
+
+    void writeSolutions(Consumer<Consumer<ConvLasso.Solution>> source) throws IOException {
+        List<Convergence> reports = new ArrayList<>();
+        write(source, (solution, rows) -> {
+            reports.addAll(solution.reports());
+            addDense(solution.codes(), rows);
+        });
+        reports.forEach(report -> count(report.stopReason()));
+        reportStops();
+        int iterations =
+                reports.stream().mapToInt(Convergence::iterations).max().orElseThrow();
+        double objective = reports.stream().mapToDouble(Convergence::objective).sum();
+        command.report("iterations", iterations, "steps     at most " + iterations);
+        command.report("objective", objective, String.format(Locale.ROOT, "objective %.8g", objective));
+    }
+
+    private void addDense(Tensor codes, Consumer<Tensor> rows) {
+        SparseMatrix matrix = SparseMatrix.of(codes);
+        nonZeros += matrix.nonZeros();
+        if (sparseFile) {
+            kept.add(matrix);
         } else {
-            NpyWriter.write(file, command.dtype, signals.count(), code, rows -> stopwatch.time(() -> {
-                if (bornSparse) {
-                    encoder.encode(signals, batch -> stopwatch.exclude(() -> writeDense(batch, rows)));
-                } else {
-                    encoder.encodeDense(signals, batch -> stopwatch.exclude(() -> {
-                        nonZeros += Arrays.stream(batch.toDoubleArray()).filter(value -> value != 0).count();
-                        rows.accept(batch);
-                    }));
-                }
-            }));
-        }
-        double mean = (double) nonZeros / signals.count();
-        command.report("non_zeros", mean, String.format(Locale.ROOT, "non-zeros %.2f of %d for each sample", mean, code.size()));
-        if (bornSparse) {
-            command.report("stopped", stops, "stopped   " + stops.entrySet().stream().map(stop -> stop.getValue() + " by " + stop.getKey()).collect(Collectors.joining(", ")));
+            rows.accept(codes);
         }
     }
 
-    private void writeDense(SparseCodes codes, Consumer<Tensor> rows) {
-        count(codes);
-        codes.coefficients().forEachDenseBatch(rows);
-}
+    private <T> void write(Consumer<Consumer<T>> source, BiConsumer<T, Consumer<Tensor>> add) throws IOException {
+        Stopwatch stopwatch = command.stopwatch;
+        Consumer<Consumer<Tensor>> run =
+                rows -> stopwatch.time(() -> source.accept(batch -> stopwatch.exclude(() -> add.accept(batch, rows))));
+        if (sparseFile) {
+            run.accept(unused -> {});
+            SparseNpz.write(SparseMatrix.concat(kept), file);
+        } else {
+            NpyWriter.write(file, command.dtype, samples, code, run);
+        }
+        double mean = (double) nonZeros / samples;
+        command.report(
+                "non_zeros",
+                mean,
+                String.format(Locale.ROOT, "non-zeros %.2f of %d for each sample", mean, code.size()));
+    }
 
-private void count(SparseCodes codes) {
-        nonZeros += codes.coefficients().nonZeros();
-        codes.stopReasons().stream().collect(Collectors.groupingBy(reason -> reason, Collectors.counting()))
-                .forEach((reason, count) -> stops.merge(reason.name().toLowerCase(Locale.ROOT).replace('_', '-'), count.intValue(), Integer::sum));
+    private void count(StopReason reason) {
+        stops.merge(reason.toString(), 1, Integer::sum);
+    }
+
+    private void reportStops() {
+        command.report(
+                "stopped",
+                stops,
+                "stopped   "
+                        + stops.entrySet().stream()
+                                .map(stop -> stop.getKey() + " " + stop.getValue())
+                                .collect(Collectors.joining(", ")));
     }
 }

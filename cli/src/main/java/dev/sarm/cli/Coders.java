@@ -1,16 +1,19 @@
 package dev.sarm.cli;
 
-import dev.sarm.learn.coding.Lasso;
-import org.jspecify.annotations.Nullable;
-import dev.sarm.learn.coding.Omp;
 import static dev.sarm.tensor.InvalidInputException.require;
+
+import dev.sarm.learn.coding.Lasso;
+import dev.sarm.learn.coding.Omp;
+import org.jspecify.annotations.Nullable;
+
 /** Builds coders from the options that {@code learn} and {@code encode} share. */
 final class Coders {
     private Coders() {}
 
     static Omp pursuit(@Nullable Integer sparsity, @Nullable Double residual) {
         require(sparsity != null || residual != null, "pursuit needs --sparsity, --residual or both");
-        return Omp.withResidual(residual == null ? 0 : residual).atMost(sparsity == null ? Integer.MAX_VALUE : sparsity);
+        return Omp.withResidual(residual == null ? 0 : residual)
+                .atMost(sparsity == null ? Integer.MAX_VALUE : sparsity);
     }
 
     static Lasso lasso(double lambda, boolean nonNegative) {

@@ -1,6 +1,7 @@
 package dev.sarm.cli;
 
 import static dev.sarm.tensor.InvalidInputException.require;
+
 import dev.sarm.backend.Backend;
 import dev.sarm.learn.Classifier;
 import dev.sarm.learn.Evaluation;
@@ -78,7 +79,11 @@ abstract class ComputingCommand implements Callable<Integer> {
     /** Refuses options that would have no effect beside a choice that was made. */
     final void refuse(String choice, String... options) {
         for (String option : options) {
-            require(!spec.commandLine().getParseResult().hasMatchedOption(option), "%s does not go with %s", option, choice);
+            require(
+                    !spec.commandLine().getParseResult().hasMatchedOption(option),
+                    "%s does not go with %s",
+                    option,
+                    choice);
         }
     }
 

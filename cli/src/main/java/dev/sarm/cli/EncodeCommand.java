@@ -1,25 +1,32 @@
 package dev.sarm.cli;
 
-import dev.sarm.learn.coding.Arm;
-import java.util.Arrays;
-import dev.sarm.learn.coding.Coder;
-import picocli.CommandLine.Command;
+import static dev.sarm.tensor.InvalidInputException.require;
+
 import dev.sarm.io.DataFiles;
+import dev.sarm.learn.Options;
+import dev.sarm.learn.coding.Arm;
+import dev.sarm.learn.coding.Coder;
+import dev.sarm.learn.coding.ConvArm;
+import dev.sarm.learn.coding.ConvLasso;
 import dev.sarm.learn.coding.Dictionary;
 import dev.sarm.learn.coding.Encoder;
-import java.io.IOException;
-import dev.sarm.tensor.InvalidInputException;
-import java.util.Locale;
 import dev.sarm.learn.coding.MaskedSamples;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import dev.sarm.learn.Options;
-import picocli.CommandLine.Parameters;
-import java.nio.file.Path;
+import dev.sarm.learn.coding.SparseCoder;
 import dev.sarm.learn.data.Samples;
+import dev.sarm.ops.Boundary;
+import dev.sarm.ops.FilterBank;
+import dev.sarm.tensor.InvalidInputException;
 import dev.sarm.tensor.Shape;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Locale;
 import java.util.stream.Stream;
-import static dev.sarm.tensor.InvalidInputException.require;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
 @Command(name = "encode", description = "Code signals in a dictionary.")
 final class EncodeCommand extends ComputingCommand {
     private static final double DEFAULT_ZEROS = 0.9;
@@ -29,7 +36,9 @@ final class EncodeCommand extends ComputingCommand {
         OMP("--sparsity --residual --mask --signed"),
         ORMP("--sparsity --residual --mask --signed"),
         LASSO("--lambda --ridge --signed --non-negative"),
-        ARM("--lambda --zeros --weights --sparsity --slope --iterations --signed --non-negative");
+        ARM("--lambda --zeros --weights --sparsity --slope --iterations --signed --non-negative"),
+        CONV_ARM("--lambda --zeros --iterations --rho --boundary --signed --non-negative"),
+        CONV_LASSO("--lambda --tolerance --iterations --boundary --signed --non-negative");
 
         private final String options;
 
@@ -43,7 +52,10 @@ final class EncodeCommand extends ComputingCommand {
 
         /** Those that only other methods take. */
         String[] foreignOptions() {
-            return Arrays.stream(values()).flatMap(Method::options).filter(option -> options().noneMatch(option::equals)).toArray(String[]::new);
+            return Arrays.stream(values())
+                    .flatMap(Method::options)
+                    .filter(option -> options().noneMatch(option::equals))
+                    .toArray(String[]::new);
         }
 
         @Override
@@ -62,31 +74,68 @@ final class EncodeCommand extends ComputingCommand {
     Method method;
 
     @Option(names = "--sparsity", paramLabel = "K", description = "At most K atoms for each signal (omp, ormp, arm).")
-    @Nullable Integer sparsity;
+    @Nullable
+    Integer sparsity;
 
     @Option(names = "--residual", paramLabel = "R", description = "Stop at this residual norm (omp, ormp).")
-    @Nullable Double residual;
+    @Nullable
+    Double residual;
 
-    @Option(names = "--mask", paramLabel = "FILE", description = "An array like DATA that is not zero where a value is missing (omp, ormp).")
-    @Nullable Path mask;
+    @Option(
+            names = "--mask",
+            paramLabel = "FILE",
+            description = "An array like DATA that is not zero where a value is missing (omp, ormp).")
+    @Nullable
+    Path mask;
 
     @Option(names = "--lambda", paramLabel = "L", description = "The penalty on the sum of the codes' magnitudes.")
-    @Nullable Double lambda;
+    @Nullable
+    Double lambda;
 
-    @Option(names = "--ridge", paramLabel = "R", description = "The elastic net's penalty on half their squares (lasso).")
+    @Option(
+            names = "--ridge",
+            paramLabel = "R",
+            description = "The elastic net's penalty on half their squares (lasso).")
     double ridge;
 
-    @Option(names = "--zeros", paramLabel = "SHARE", description = "Set lambda to give this share of zeros (arm; default: 0.9).")
-    @Nullable Double zeros;
+    @Option(
+            names = "--zeros",
+            paramLabel = "SHARE",
+            description = "Set lambda to give this share of zeros (the ARMs; default: 0.9).")
+    @Nullable
+    Double zeros;
 
     @Option(names = "--weights", paramLabel = "FILE", description = "A factor on lambda for each atom (arm).")
-    @Nullable Path weights;
+    @Nullable
+    Path weights;
 
-    @Option(names = "--slope", paramLabel = "S", description = "Scale negative codes by S in place of zeroing them (arm).")
-    @Nullable Double slope;
+    @Option(
+            names = "--slope",
+            paramLabel = "S",
+            description = "Scale negative codes by S in place of zeroing them (arm).")
+    @Nullable
+    Double slope;
 
-    @Option(names = "--iterations", paramLabel = "K", description = "The iterations after the first step (arm; default: 0).")
-    @Nullable Integer iterations;
+    @Option(
+            names = "--iterations",
+            paramLabel = "K",
+            description =
+                    "The iterations after the first step (the ARMs; default: 0), or the most to run (conv-lasso).")
+    @Nullable
+    Integer iterations;
+
+    @Option(names = "--rho", paramLabel = "R", description = "ADMM's penalty (conv-arm; default: 0.6).")
+    double rho = ConvArm.DEFAULT_RHO;
+
+    @Option(names = "--boundary", paramLabel = "KIND", description = "padded (default) or circular.")
+    Boundary boundary = Boundary.PADDED;
+
+    @Option(
+            names = "--tolerance",
+            paramLabel = "SHARE",
+            description = "Where conv-lasso stops (default: 1e-3, or 1e-8 in float64).")
+    @Nullable
+    Double tolerance;
 
     @Option(names = "--signed", description = "Allow negative codes (the default but for the ARMs).")
     boolean signed;
@@ -94,7 +143,11 @@ final class EncodeCommand extends ComputingCommand {
     @Option(names = "--non-negative", description = "Allow no negative codes (the default for the ARMs).")
     boolean nonNegative;
 
-    @Option(names = {"-o", "--output"}, required = true, paramLabel = "CODES", description = "A dense .npy, or an .npz for scipy.sparse.load_npz.")
+    @Option(
+            names = {"-o", "--output"},
+            required = true,
+            paramLabel = "CODES",
+            description = "A dense .npy, or an .npz for scipy.sparse.load_npz.")
     Path output;
 
     @Override
@@ -103,15 +156,27 @@ final class EncodeCommand extends ComputingCommand {
         require(!signed || !nonNegative, "give --signed or --non-negative, but not both");
         Inputs.requireOutput(output, dictionaryFile, data, mask, weights);
         Dictionary dictionary = Inputs.dictionary(dictionaryFile);
-        Samples signals = mask == null ? Inputs.signals(data) : new MaskedSamples(Inputs.signals(data), Inputs.signals(mask));
-        Inputs.check(data, () -> {
-            dictionary.requireFits(signals.shape());
-            signals.requireFinite(dtype);
-        });
+        boolean convolutional = method == Method.CONV_ARM || method == Method.CONV_LASSO;
+        Samples given = convolutional ? Inputs.images(data, dictionary) : Inputs.signals(data);
+        Samples signals = mask == null ? given : new MaskedSamples(given, Inputs.signals(mask));
+        Inputs.check(data, () -> signals.requireFinite(dtype));
         report("samples", signals.count(), "samples   " + signals.count());
+        Shape code = convolutional
+                ? FilterBank.of(dictionary.atoms(), signals.shape(), boundary).codes()
+                : Shape.of(dictionary.size());
+        CodeWriter writer = new CodeWriter(this, output, signals.count(), code);
         Coder coder = coder(dictionary, signals, options);
-        try (Encoder encoder = stopwatch.time(() -> coder.prepare(dictionary, signals.count(), options))) {
-            new CodeWriter(this, output).write(encoder, signals, Shape.of(dictionary.size()), method != Method.ARM);
+        if (coder instanceof ConvLasso solver) {
+            writer.writeSolutions(solutions -> solver.solve(dictionary, signals, options, solutions));
+        } else {
+            try (Encoder encoder = stopwatch.time(() -> coder.prepare(dictionary, signals.count(), options))) {
+                Inputs.check(data, () -> encoder.codeShape(signals.shape()));
+                if (coder instanceof SparseCoder) {
+                    writer.writeSparse(batches -> encoder.encode(signals, batches));
+                } else {
+                    writer.writeDense(batches -> encoder.encodeDense(signals, batches));
+                }
+            }
         }
         reportOutput(output);
     }
@@ -122,7 +187,32 @@ final class EncodeCommand extends ComputingCommand {
             case ORMP -> Coders.pursuit(sparsity, residual).orderRecursive();
             case LASSO -> Coders.lasso(requiredLambda(), nonNegative).ridge(ridge);
             case ARM -> arm(dictionary, signals, options);
+            case CONV_ARM -> convArm(dictionary, signals, options);
+            case CONV_LASSO -> convLasso();
         };
+    }
+
+    private ConvArm convArm(Dictionary filters, Samples images, Options options) {
+        ConvArm plain = ConvArm.withLambda(lambda == null ? 0 : lambda)
+                .rho(rho)
+                .boundary(boundary)
+                .iterations(iterations == null ? 0 : iterations);
+        ConvArm arm = signed ? plain.signed() : plain;
+        if (lambda != null) {
+            refuse("--lambda", "--zeros");
+            return arm;
+        }
+        ConvArm calibrated = stopwatch.time(
+                () -> arm.withShareOfZeros(zeros == null ? DEFAULT_ZEROS : zeros, filters, images, options));
+        report("lambda", calibrated.lambda(), "lambda    " + calibrated.lambda());
+        return calibrated;
+    }
+
+    private ConvLasso convLasso() {
+        ConvLasso solver = ConvLasso.withLambda(requiredLambda()).boundary(boundary);
+        solver = nonNegative ? solver.nonNegative() : solver;
+        solver = tolerance == null ? solver : solver.tolerance(tolerance);
+        return iterations == null ? solver : solver.atMost(iterations);
     }
 
     private double requiredLambda() {
@@ -137,13 +227,19 @@ final class EncodeCommand extends ComputingCommand {
             refuse("--sparsity", "--lambda", "--zeros", "--weights", "--slope");
             return inForm(Arm.keepingLargest(sparsity));
         }
-        double[] factors = weights == null ? new double[] {1} : DataFiles.readTensor(weights).toDoubleArray();
+        double[] factors = weights == null
+                ? new double[] {1}
+                : DataFiles.readTensor(weights).toDoubleArray();
         if (lambda != null) {
             refuse("--lambda", "--zeros");
-            return inForm(Arm.withLambda(Arrays.stream(factors).map(factor -> factor * requiredLambda()).toArray()));
+            return inForm(Arm.withLambda(Arrays.stream(factors)
+                    .map(factor -> factor * requiredLambda())
+                    .toArray()));
         }
-        Arm arm = stopwatch.time(() -> inForm(Arm.withLambda(factors)).withShareOfZeros(zeros == null ? DEFAULT_ZEROS : zeros, dictionary, signals, options));
-        double found = Arrays.stream(arm.lambda()).sum() / Arrays.stream(factors).sum();
+        Arm arm = stopwatch.time(() -> inForm(Arm.withLambda(factors))
+                .withShareOfZeros(zeros == null ? DEFAULT_ZEROS : zeros, dictionary, signals, options));
+        double found =
+                Arrays.stream(arm.lambda()).sum() / Arrays.stream(factors).sum();
         report("lambda", found, "lambda    " + found);
         return arm;
     }

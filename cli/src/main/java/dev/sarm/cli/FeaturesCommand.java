@@ -1,10 +1,10 @@
 package dev.sarm.cli;
 
-import dev.sarm.tensor.Shape;
 import dev.sarm.io.NpyWriter;
 import dev.sarm.learn.Classifier;
 import dev.sarm.learn.Predictor;
 import dev.sarm.learn.data.Samples;
+import dev.sarm.tensor.Shape;
 import java.io.IOException;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;
@@ -27,7 +27,8 @@ final class FeaturesCommand extends ModelCommand {
             NpyWriter.write(
                     output,
                     dtype,
-                    samples.count(), Shape.of(predictor.featureCount()),
+                    samples.count(),
+                    Shape.of(predictor.featureCount()),
                     file -> stopwatch.time(
                             () -> predictor.features(samples, batch -> stopwatch.exclude(() -> file.accept(batch)))));
             report("features", predictor.featureCount(), "features  " + predictor.featureCount());

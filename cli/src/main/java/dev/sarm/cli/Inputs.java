@@ -1,16 +1,16 @@
 package dev.sarm.cli;
 
-import dev.sarm.learn.coding.Dictionary;
-import dev.sarm.tensor.Tensor;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.io.AtomicFile;
 import dev.sarm.io.DataFiles;
 import dev.sarm.learn.Classifier;
+import dev.sarm.learn.coding.Dictionary;
 import dev.sarm.learn.data.Dataset;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.tensor.InvalidInputException;
 import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -46,6 +46,20 @@ final class Inputs {
         return rows.shape().rank() == 0 ? Samples.of(DataFiles.readTensor(file).reshape(1, rows.count())) : rows;
     }
 
+    /** Images to code by convolution. An array with the axes of one image is that one image. */
+    static Samples images(Path file, Dictionary filters) throws IOException {
+        Samples rows = DataFiles.readSamples(file);
+        Shape filter = filters.atoms().shape().rowShape();
+        boolean oneColourImage = rows.shape().rank() == 2
+                && filter.rank() == 3
+                && filter.extent(2) > 1
+                && rows.shape().extent(1) == filter.extent(2);
+        return rows.shape().rank() == 1 || oneColourImage
+                ? Samples.of(DataFiles.readTensor(file)
+                        .reshape(rows.shape().times(rows.count()).times(1).extents()))
+                : rows;
+    }
+
     static Dictionary dictionary(Path file) throws IOException {
         Tensor atoms = DataFiles.readTensor(file);
         check(file, () -> Dictionary.of(atoms));
@@ -65,14 +79,13 @@ final class Inputs {
     static void requireOutput(Path output, @Nullable Path... inputs) throws IOException {
         AtomicFile.requireWritable(output);
         for (Path input : inputs) {
-            require(
-                    input == null || !isSameFile(output, input),
-                    "cannot write %s: it is also an input",
-                    output);
+            require(input == null || !isSameFile(output, input), "cannot write %s: it is also an input", output);
         }
     }
 
     private static boolean isSameFile(Path a, Path b) throws IOException {
-        return Files.exists(a) && Files.exists(b) ? Files.isSameFile(a, b) : a.toAbsolutePath().normalize().equals(b.toAbsolutePath().normalize());
+        return Files.exists(a) && Files.exists(b)
+                ? Files.isSameFile(a, b)
+                : a.toAbsolutePath().normalize().equals(b.toAbsolutePath().normalize());
     }
 }

@@ -28,7 +28,10 @@ import picocli.CommandLine.ScopeType;
             TrainCommand.class,
             EvaluateCommand.class,
             PredictCommand.class,
-            FeaturesCommand.class, LearnCommand.class, EncodeCommand.class, ShowCommand.class
+            FeaturesCommand.class,
+            LearnCommand.class,
+            EncodeCommand.class,
+            ShowCommand.class
         })
 public final class Sarm {
     private static final int FAILURE = 1;

@@ -1,24 +1,26 @@
 package dev.sarm.cli;
 
-import java.util.concurrent.Callable;
-import dev.sarm.learn.Classifier;
-import picocli.CommandLine.Command;
-import dev.sarm.learn.coding.Dictionary;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.util.regex.Matcher;
+import static dev.sarm.tensor.InvalidInputException.require;
+
 import dev.sarm.io.ModelFile;
 import dev.sarm.io.Mosaic;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
+import dev.sarm.learn.Classifier;
+import dev.sarm.learn.coding.Dictionary;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
-import static dev.sarm.tensor.InvalidInputException.require;
+import java.util.concurrent.Callable;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
 @Command(name = "show", description = "Draw a dictionary's atoms, or a model's filters, as a PNG mosaic.")
 final class ShowCommand implements Callable<Integer> {
     private static final Pattern BANK = Pattern.compile("layer(\\d+)/(filters|atoms)");
@@ -26,16 +28,27 @@ final class ShowCommand implements Callable<Integer> {
     @Parameters(paramLabel = "MODEL|DICT", description = "A model file, or an array with one atom in each row.")
     Path input;
 
-    @Option(names = "--shape", split = "x", paramLabel = "HEIGHTxWIDTH[xCHANNELS]", hideParamSyntax = true, description = "The shape of a flat atom, if it is not a square.")
+    @Option(
+            names = "--shape",
+            split = "x",
+            paramLabel = "HEIGHTxWIDTH[xCHANNELS]",
+            hideParamSyntax = true,
+            description = "The shape of a flat atom, if it is not a square.")
     int @Nullable [] shape;
 
-    @Option(names = {"-o", "--output"}, required = true, paramLabel = "FILE.png", description = "The picture to write.")
+    @Option(
+            names = {"-o", "--output"},
+            required = true,
+            paramLabel = "FILE.png",
+            description = "The picture to write.")
     Path output;
 
     @Override
     public Integer call() throws IOException {
         Inputs.requireOutput(output, input);
-        Mosaic.write(ModelFile.hasManifest(input) ? banks(ModelFile.load(input)) : List.of(atoms(Inputs.dictionary(input))), output);
+        Mosaic.write(
+                ModelFile.hasManifest(input) ? banks(ModelFile.load(input)) : List.of(atoms(Inputs.dictionary(input))),
+                output);
         return 0;
     }
 
@@ -43,8 +56,14 @@ final class ShowCommand implements Callable<Integer> {
         if (shape == null) {
             return dictionary.atoms();
         }
-        require(Shape.of(shape).size() == dictionary.dimension(), "--shape %s does not hold the %s values of an atom", Shape.of(shape), dictionary.dimension());
-        return dictionary.atoms().reshape(Shape.of(shape).times(dictionary.size()).extents());
+        require(
+                Shape.of(shape).size() == dictionary.dimension(),
+                "--shape %s does not hold the %s values of an atom",
+                Shape.of(shape),
+                dictionary.dimension());
+        return dictionary
+                .atoms()
+                .reshape(Shape.of(shape).times(dictionary.size()).extents());
     }
 
     private List<Tensor> banks(Classifier model) {

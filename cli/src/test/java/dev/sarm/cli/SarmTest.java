@@ -1,22 +1,25 @@
 package dev.sarm.cli;
 
-import dev.sarm.learn.coding.Arm;
-import dev.sarm.learn.coding.Coder;
-import dev.sarm.learn.coding.Dictionary;
-import dev.sarm.learn.coding.Lasso;
-import dev.sarm.learn.coding.Omp;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipFile;
-import static org.assertj.core.api.Assertions.within;
-import javax.imageio.ImageIO;
-
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import dev.sarm.conformance.Backends;
 import dev.sarm.io.DataFiles;
 import dev.sarm.io.ModelFile;
+import dev.sarm.learn.Options;
+import dev.sarm.learn.coding.Arm;
+import dev.sarm.learn.coding.Coder;
+import dev.sarm.learn.coding.ConvArm;
+import dev.sarm.learn.coding.ConvLasso;
+import dev.sarm.learn.coding.Convergence;
+import dev.sarm.learn.coding.Dictionary;
+import dev.sarm.learn.coding.Lasso;
+import dev.sarm.learn.coding.Omp;
 import dev.sarm.learn.data.Dataset;
+import dev.sarm.learn.data.Samples;
 import dev.sarm.learn.support.Json;
+import dev.sarm.ops.Boundary;
+import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -28,6 +31,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
+import javax.imageio.ImageIO;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -145,29 +151,68 @@ class SarmTest {
 
     @Test
     void learnsEncodesAndDrawsADictionary() throws IOException {
-        String learn = "learn x.npy --atoms 9 --sparsity 2 --checkpoint fit.state --checkpoint-seconds 0 -o atoms.npy --json --rounds ";
+        String learn =
+                "learn x.npy --atoms 9 --sparsity 2 --checkpoint fit.state --checkpoint-seconds 0 -o atoms.npy --json --rounds ";
         assertThat(sarm(learn + 2).json()).doesNotContainKey("resumed_after");
         assertThat(sarm(learn + 4).json()).containsEntry("resumed_after", 2);
         Dictionary dictionary = Dictionary.of(DataFiles.readTensor(folder.resolve("atoms.npy")));
         Tensor images = DataFiles.readTensor(folder.resolve("x.npy"));
         Map<String, Coder> coders = Map.of(
                 "omp --sparsity 3", Omp.withSparsity(3),
-                "ormp --residual 1500 --sparsity 4", Omp.withResidual(1500).atMost(4).orderRecursive(),
-                "lasso --lambda 200 --ridge 1 --non-negative", Lasso.withLambda(200).ridge(1).nonNegative(),
-                "arm --lambda 900 --signed --iterations 2", Arm.withLambda(900).signed().iterations(2),
+                "ormp --residual 1500 --sparsity 4",
+                        Omp.withResidual(1500).atMost(4).orderRecursive(),
+                "lasso --lambda 200 --ridge 1 --non-negative",
+                        Lasso.withLambda(200).ridge(1).nonNegative(),
+                "arm --lambda 900 --signed --iterations 2",
+                        Arm.withLambda(900).signed().iterations(2),
                 "arm --sparsity 2", Arm.keepingLargest(2));
         for (Map.Entry<String, Coder> coder : coders.entrySet()) {
-            sarm("encode atoms.npy x.npy -o codes.npy --json --method " + coder.getKey()).json();
-            assertThat(DataFiles.readTensor(folder.resolve("codes.npy"))).isEqualTo(coder.getValue().encode(dictionary, images).toDense());
+            sarm("encode atoms.npy x.npy -o codes.npy --json --method " + coder.getKey())
+                    .json();
+            assertThat(DataFiles.readTensor(folder.resolve("codes.npy")))
+                    .isEqualTo(coder.getValue().encode(dictionary, images).toDense());
         }
-        assertThat((Double) sarm("encode atoms.npy rows.npy --method arm -o codes.npz --json").json().get("non_zeros")).isCloseTo(0.9, within(0.02));
+        assertThat((Double) sarm("encode atoms.npy rows.npy --method arm -o codes.npz --json")
+                        .json()
+                        .get("non_zeros"))
+                .isCloseTo(0.9, within(0.02));
         try (ZipFile sparse = new ZipFile(folder.resolve("codes.npz").toFile())) {
-            assertThat(sparse.stream().map(ZipEntry::getName)).containsExactly("format.npy", "shape.npy", "indptr.npy", "indices.npy", "data.npy");
+            assertThat(sparse.stream().map(ZipEntry::getName))
+                    .containsExactly("format.npy", "shape.npy", "indptr.npy", "indices.npy", "data.npy");
         }
 
         assertThat(sarm("show atoms.npy -o atoms.png").status()).isZero();
-        assertThat(ImageIO.read(folder.resolve("atoms.png").toFile()).getWidth()).isEqualTo(3 * (28 * 9 + 2) + 2);
+        assertThat(ImageIO.read(folder.resolve("atoms.png").toFile()).getWidth())
+                .isEqualTo(3 * (28 * 9 + 2) + 2);
         assertThat(sarm("show model.sarm -o model.png").status()).isZero();
+    }
+
+    @Test
+    void learnsFiltersAndCodesByConvolution() throws IOException {
+        sarm("learn x.npy --method conv --atoms 5 --size 4 --rounds 3 -o filters.npy --json")
+                .json();
+        Dictionary filters = Dictionary.of(DataFiles.readTensor(folder.resolve("filters.npy")));
+        assertThat(filters.atoms().shape()).isEqualTo(Shape.of(5, 4, 4));
+        Samples image =
+                Samples.of(DataFiles.readTensor(folder.resolve("one.npy")).reshape(1, 28, 28));
+        sarm("encode filters.npy one.npy --method conv-arm --lambda 20 --iterations 3 --rho 2 --signed --boundary circular -o maps.npy --json")
+                .json();
+        assertThat(DataFiles.readTensor(folder.resolve("maps.npy")))
+                .isEqualTo(ConvArm.withLambda(20)
+                        .iterations(3)
+                        .rho(2)
+                        .signed()
+                        .boundary(Boundary.CIRCULAR)
+                        .encodeDense(filters, image, Options.defaults()));
+        Convergence report = ConvLasso.withLambda(50)
+                .solve(filters, image, Options.defaults())
+                .reports()
+                .get(0);
+        assertThat(sarm("encode filters.npy one.npy --method conv-lasso --lambda 50 -o maps.npz --json")
+                        .json())
+                .containsEntry("iterations", report.iterations())
+                .containsEntry("objective", report.objective())
+                .containsEntry("stopped", Map.of("converged", 1));
     }
 
     @Test

@@ -30,7 +30,9 @@ final class AlgebraCases {
         {211, 263, 139}
     };
 
-    private static final int[][] MAPS = {{1, 1}, {1, 8}, {7, 1}, {2, 2}, {4, 6}, {5, 7}, {16, 16}, {13, 31}};
+    private static final int[][] MAPS = {
+        {1, 1}, {1, 8}, {7, 1}, {2, 2}, {4, 6}, {5, 7}, {16, 16}, {13, 31}, {28, 30}, {3, 101}
+    };
 
     private AlgebraCases() {}
 

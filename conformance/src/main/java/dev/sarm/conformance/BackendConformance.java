@@ -55,16 +55,21 @@ public abstract class BackendConformance {
     }
 
     @TestFactory
-final Stream<DynamicTest> sparseOperations() {
-return tests(SparseCases.all());
-}
+    final Stream<DynamicTest> sparseOperations() {
+        return tests(SparseCases.all());
+    }
 
-@TestFactory
-final Stream<DynamicTest> coders() {
-return tests(CodingCases.all());
-}
+    @TestFactory
+    final Stream<DynamicTest> coders() {
+        return tests(CodingCases.all());
+    }
 
-private Stream<DynamicTest> tests(List<Case> cases) {
+    @TestFactory
+    final Stream<DynamicTest> convolutionalCoding() {
+        return tests(ConvolutionalCodingCases.all());
+    }
+
+    private Stream<DynamicTest> tests(List<Case> cases) {
         return cases.stream()
                 .flatMap(test -> Arrays.stream(DType.values())
                         .map(dtype -> DynamicTest.dynamicTest(test.name() + " " + dtype, () -> check(test, dtype))));

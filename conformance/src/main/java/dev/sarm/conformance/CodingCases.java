@@ -1,34 +1,36 @@
 package dev.sarm.conformance;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import dev.sarm.ops.CodingProblem;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import dev.sarm.tensor.DType;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
+import static dev.sarm.conformance.Reference.dot;
+import static dev.sarm.conformance.Reference.matrix;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sarm.backend.Matrix;
-import java.util.Optional;
 import dev.sarm.backend.PreparedCoder;
-import java.util.Set;
+import dev.sarm.backend.Workspace;
+import dev.sarm.ops.CodingProblem;
+import dev.sarm.tensor.DType;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.SparseCodes;
 import dev.sarm.tensor.StopReason;
 import dev.sarm.tensor.Tensor;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import dev.sarm.backend.Workspace;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.sarm.conformance.Reference.dot;
-import static dev.sarm.conformance.Reference.matrix;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** The fused coders: against the golden files, against pursuit by its definition, and by the lasso's optimality. */
 final class CodingCases {
     /** (signals, atoms, dimension). One signal gets no Gram matrix, and 130 atoms need more than one chunk. */
-    private static final int[][] SIZES = {{1, 1, 1}, {5, 3, 8}, {1, 700, 19}, {17, 130, 33}, {3, 90, 70}, {140, 40, 12}};
+    private static final int[][] SIZES = {{1, 1, 1}, {5, 3, 8}, {1, 700, 19}, {17, 130, 33}, {3, 90, 70}, {140, 40, 12}
+    };
 
     private CodingCases() {}
 
@@ -43,8 +45,11 @@ final class CodingCases {
         golden.forEach((name, problem) -> cases.add(new Case("golden " + name, bench -> golden(bench, name, problem))));
         for (int[] n : SIZES) {
             for (boolean flag : new boolean[] {false, true}) {
-                cases.add(new Case((flag ? "ormp " : "omp ") + Shape.of(n), bench -> pursuit(bench, flag, n[0], n[1], n[2])));
-                cases.add(new Case((flag ? "non-negative lasso " : "lasso ") + Shape.of(n), bench -> lasso(bench, flag, n[0], n[1], n[2])));
+                cases.add(new Case(
+                        (flag ? "ormp " : "omp ") + Shape.of(n), bench -> pursuit(bench, flag, n[0], n[1], n[2])));
+                cases.add(new Case(
+                        (flag ? "non-negative lasso " : "lasso ") + Shape.of(n),
+                        bench -> lasso(bench, flag, n[0], n[1], n[2])));
             }
         }
         return cases;
@@ -54,25 +59,41 @@ final class CodingCases {
         Workspace workspace = bench.workspace;
         Matrix signals = workspace.upload(Golden.read("pursuit", "signals"));
         for (long expected : new long[] {1, signals.rows()}) {
-            SparseCodes codes = workspace.sparse().prepare(problem, workspace.upload(Golden.read("pursuit", "dictionary")), expected).encode(signals, Optional.empty());
-            bench.expect(codes.toDense().toDoubleArray(), Golden.read("pursuit", name).toDoubleArray(), workspace.dtype() == DType.FLOAT32 ? 1e-4 : 1e-8);
+            SparseCodes codes = workspace
+                    .sparse()
+                    .prepare(problem, workspace.upload(Golden.read("pursuit", "dictionary")), expected)
+                    .encode(signals, Optional.empty());
+            bench.expect(
+                    codes.toDense().toDoubleArray(),
+                    Golden.read("pursuit", name).toDoubleArray(),
+                    workspace.dtype() == DType.FLOAT32 ? 1e-4 : 1e-8);
         }
     }
 
     private static void pursuit(Bench bench, boolean orderRecursive, int count, int size, int dimension) {
         double[][] atoms = bench.gaussian(size, dimension);
         int sparsity = Math.min(size, Math.max(1, dimension / 2));
-        PreparedCoder coder = bench.workspace.sparse().prepare(new CodingProblem.Pursuit(orderRecursive, sparsity, 0), bench.input(atoms), count);
+        PreparedCoder coder = bench.workspace
+                .sparse()
+                .prepare(new CodingProblem.Pursuit(orderRecursive, sparsity, 0), bench.input(atoms), count);
         for (boolean masked : new boolean[] {false, true}) {
             double[][] known = matrix(count, dimension, (i, j) -> masked && (i + j) % 5 == 1 ? 0 : 1);
             double[][] drawn = bench.gaussian(count, dimension);
             double[][] signals = matrix(count, dimension, (i, j) -> known[i][j] * drawn[i][j]);
-            SparseCodes codes = coder.encode(bench.input(signals), masked ? Optional.of(bench.input(known)) : Optional.empty());
+            SparseCodes codes =
+                    coder.encode(bench.input(signals), masked ? Optional.of(bench.input(known)) : Optional.empty());
             double[] expected = IntStream.range(0, count)
-                    .mapToObj(i -> pursue(matrix(size, dimension, (atom, j) -> known[i][j] * atoms[atom][j]), signals[i], sparsity, orderRecursive))
+                    .mapToObj(i -> pursue(
+                            matrix(size, dimension, (atom, j) -> known[i][j] * atoms[atom][j]),
+                            signals[i],
+                            sparsity,
+                            orderRecursive))
                     .flatMapToDouble(Arrays::stream)
                     .toArray();
-            bench.expect(codes.toDense().toDoubleArray(), expected, 1000 * bench.workspace.dtype().epsilon());
+            bench.expect(
+                    codes.toDense().toDoubleArray(),
+                    expected,
+                    1000 * bench.workspace.dtype().epsilon());
             assertThat(codes.stopReasons()).containsOnly(StopReason.SPARSITY);
         }
     }
@@ -86,7 +107,10 @@ final class CodingCases {
         Set<Integer> left = IntStream.range(0, atoms.length).boxed().collect(Collectors.toCollection(TreeSet::new));
         for (int step = 0; step < sparsity; step++) {
             double[][] measured = orderRecursive ? outside : atoms;
-            int best = Collections.max(left, Comparator.comparingDouble(atom -> Math.pow(dot(atoms[atom], residual), 2) / dot(measured[atom], measured[atom])));
+            int best = Collections.max(
+                    left,
+                    Comparator.comparingDouble(
+                            atom -> Math.pow(dot(atoms[atom], residual), 2) / dot(measured[atom], measured[atom])));
             left.remove(best);
             double squared = dot(outside[best], outside[best]);
             double amount = dot(outside[best], residual) / squared;
@@ -112,17 +136,28 @@ final class CodingCases {
         for (double[] penalties : new double[][] {{2, 0}, {0.01, 0}, {0.5, 30}}) {
             double lambda = penalties[0];
             CodingProblem problem = new CodingProblem.ElasticNet(lambda, penalties[1], nonNegative);
-            SparseCodes codes = bench.workspace.sparse().prepare(problem, bench.input(atoms), count).encode(bench.input(signals), Optional.empty());
+            SparseCodes codes = bench.workspace
+                    .sparse()
+                    .prepare(problem, bench.input(atoms), count)
+                    .encode(bench.input(signals), Optional.empty());
             Tensor dense = codes.toDense();
             double[][] z = matrix(count, size, dense::get);
             double[][] fitted = Reference.product(z, atoms);
-            double[][] slopes = Reference.product(matrix(count, dimension, (i, j) -> signals[i][j] - fitted[i][j]), Reference.transposed(atoms));
-            double[][] violations = matrix(count, size, (i, j) -> z[i][j] == 0
-                    ? Math.max(0, (nonNegative ? slopes[i][j] : Math.abs(slopes[i][j])) - lambda)
-                    : slopes[i][j] - penalties[1] * z[i][j] - lambda * Math.signum(z[i][j]));
-            bench.expect(Reference.flat(violations), new double[count * size], dimension * (bench.workspace.dtype() == DType.FLOAT32 ? 1e-5 : 1e-9));
+            double[][] slopes = Reference.product(
+                    matrix(count, dimension, (i, j) -> signals[i][j] - fitted[i][j]), Reference.transposed(atoms));
+            double[][] violations = matrix(
+                    count,
+                    size,
+                    (i, j) -> z[i][j] == 0
+                            ? Math.max(0, (nonNegative ? slopes[i][j] : Math.abs(slopes[i][j])) - lambda)
+                            : slopes[i][j] - penalties[1] * z[i][j] - lambda * Math.signum(z[i][j]));
+            bench.expect(
+                    Reference.flat(violations),
+                    new double[count * size],
+                    dimension * (bench.workspace.dtype() == DType.FLOAT32 ? 1e-5 : 1e-9));
             assertThat(codes.stopReasons()).containsOnly(StopReason.CONVERGED);
-            assertThat(nonNegative && Arrays.stream(dense.toDoubleArray()).anyMatch(value -> value < 0)).isFalse();
+            assertThat(nonNegative && Arrays.stream(dense.toDoubleArray()).anyMatch(value -> value < 0))
+                    .isFalse();
         }
     }
 }

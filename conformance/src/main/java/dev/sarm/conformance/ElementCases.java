@@ -43,7 +43,7 @@ final class ElementCases {
         }
         operations.put("addScaled", ElementCases::addScaled);
         operations.put("transpose", ElementCases::transpose);
-operations.put("reduce", ElementCases::reduce);
+        operations.put("reduce", ElementCases::reduce);
         operations.put("argMax", ElementCases::argMax);
         operations.put("gather and scatterAdd", ElementCases::gatherAndScatter);
         operations.put("quantize", ElementCases::quantize);
@@ -129,13 +129,13 @@ operations.put("reduce", ElementCases::reduce);
     }
 
     private static void transpose(Bench bench, double[][] a, int rows, int columns) {
-Matrix out = bench.output(columns, rows);
-bench.workspace.transpose(bench.input(a), out);
-bench.expect(out, Reference.transposed(a), 0);
-}
+        Matrix out = bench.output(columns, rows);
+        bench.workspace.transpose(bench.input(a), out);
+        bench.expect(out, Reference.transposed(a), 0);
+    }
 
-private static void reduce(Bench bench, double[][] dense, int rows, int columns) {
-double[][] a = matrix(rows, columns, (i, j) -> Math.abs(dense[i][j]) < 0.2 ? 0 : dense[i][j]);
+    private static void reduce(Bench bench, double[][] dense, int rows, int columns) {
+        double[][] a = matrix(rows, columns, (i, j) -> Math.abs(dense[i][j]) < 0.2 ? 0 : dense[i][j]);
         Matrix in = bench.input(a);
         double[][] transposed = Reference.transposed(a);
         for (Reduction function : Reduction.values()) {
@@ -156,7 +156,7 @@ double[][] a = matrix(rows, columns, (i, j) -> Math.abs(dense[i][j]) < 0.2 ? 0 :
             case MAX -> stream.max().orElseThrow();
             case MIN -> stream.min().orElseThrow();
             case NON_ZEROS -> (double) stream.filter(value -> value != 0).count();
-case PEAK -> stream.map(Math::abs).max().orElseThrow();
+            case PEAK -> stream.map(Math::abs).max().orElseThrow();
         };
     }
 

@@ -31,23 +31,23 @@ final class Reference {
     }
 
     static double dot(double[] a, double[] b) {
-double sum = 0;
-for (int k = 0; k < a.length; k++) {
-sum += a[k] * b[k];
-}
-return sum;
-}
+        double sum = 0;
+        for (int k = 0; k < a.length; k++) {
+            sum += a[k] * b[k];
+        }
+        return sum;
+    }
 
-static double[][] transposed(double[][] matrix) {
+    static double[][] transposed(double[][] matrix) {
         return matrix(matrix[0].length, matrix.length, (i, j) -> matrix[j][i]);
     }
 
     static double[][] product(double[][] a, double[][] b) {
         double[][] columns = transposed(b);
         return matrix(a.length, columns.length, (i, j) -> dot(a[i], columns[j]));
-}
+    }
 
-static double[] dft(double[] map, int height, int width) {
+    static double[] dft(double[] map, int height, int width) {
         int kept = width / 2 + 1;
         double[] spectrum = new double[height * kept * 2];
         for (int bin = 0; bin < height * kept; bin++) {

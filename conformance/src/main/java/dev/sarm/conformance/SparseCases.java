@@ -1,29 +1,33 @@
 package dev.sarm.conformance;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.stream.IntStream;
-import java.util.List;
-import dev.sarm.backend.Matrix;
-import dev.sarm.tensor.Shape;
-import dev.sarm.tensor.SparseMatrix;
-import dev.sarm.tensor.Tensor;
-import dev.sarm.backend.Transform;
 import static dev.sarm.conformance.Reference.matrix;
 import static dev.sarm.conformance.Reference.product;
 import static dev.sarm.conformance.Reference.transposed;
 
+import dev.sarm.backend.Matrix;
+import dev.sarm.backend.Transform;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.SparseMatrix;
+import dev.sarm.tensor.Tensor;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
 /** Products with sparse and prepared matrices, and the sweeps over atoms. */
 final class SparseCases {
     /** (signals, atoms, dimension). */
-    private static final int[][] SIZES = {{1, 1, 1}, {2, 9, 7}, {13, 5, 33}, {101, 37, 70}, {9, 1500, 131}, {700, 60, 250}};
+    private static final int[][] SIZES = {
+        {1, 1, 1}, {2, 9, 7}, {13, 5, 33}, {101, 37, 70}, {9, 1500, 131}, {700, 60, 250}
+    };
 
     private SparseCases() {}
 
     static List<Case> all() {
         List<Case> cases = new ArrayList<>();
         for (int[] n : SIZES) {
-            cases.add(new Case("sparse and prepared products " + Shape.of(n), bench -> products(bench, n[0], n[1], n[2])));
+            cases.add(new Case(
+                    "sparse and prepared products " + Shape.of(n), bench -> products(bench, n[0], n[1], n[2])));
             cases.add(new Case("keepLargest " + Shape.of(n), bench -> keepLargest(bench, n[0], n[2])));
             if (n[1] < 100) {
                 cases.add(new Case("refitAtoms " + Shape.of(n), bench -> refit(bench, n[0], n[1], n[2])));
@@ -52,7 +56,9 @@ final class SparseCases {
         Matrix out = bench.guarded(c);
         bench.workspace.sparse().addProduct(-3, sparse(a), right, out);
         bench.expect(out, matrix(rows, columns, (i, j) -> c[i][j] - 3 * ab[i][j]), 32);
-        for (Transform add : List.of((in, sum) -> bench.workspace.sparse().addProduct(in, right, sum), bench.workspace.prepareProduct(right))) {
+        for (Transform add : List.of(
+                (in, sum) -> bench.workspace.sparse().addProduct(in, right, sum),
+                bench.workspace.prepareProduct(right))) {
             out = bench.guarded(c);
             add.apply(bench.input(a), out);
             bench.expect(out, matrix(rows, columns, (i, j) -> c[i][j] + ab[i][j]), 32);
@@ -64,10 +70,15 @@ final class SparseCases {
         double[][] tied = matrix(rows, columns, (i, j) -> Math.rint(3 * drawn[i][j]));
         Matrix values = bench.guarded(tied);
         bench.workspace.sparse().keepLargest(5, values);
-        bench.expect(values, matrix(rows, columns, (i, j) -> {
-            long ahead = IntStream.range(0, columns).filter(k -> Math.abs(tied[i][k]) + (k < j ? 0.5 : 0) > Math.abs(tied[i][j])).count();
-            return ahead < 5 ? tied[i][j] : 0;
-        }), 0);
+        bench.expect(
+                values,
+                matrix(rows, columns, (i, j) -> {
+                    long ahead = IntStream.range(0, columns)
+                            .filter(k -> Math.abs(tied[i][k]) + (k < j ? 0.5 : 0) > Math.abs(tied[i][j]))
+                            .count();
+                    return ahead < 5 ? tied[i][j] : 0;
+                }),
+                0);
     }
 
     private static double[] unit(double[] vector) {
@@ -76,7 +87,9 @@ final class SparseCases {
     }
 
     private static void refit(Bench bench, int count, int size, int dimension) {
-        double[][] atoms = Arrays.stream(bench.gaussian(size, dimension)).map(SparseCases::unit).toArray(double[][]::new);
+        double[][] atoms = Arrays.stream(bench.gaussian(size, dimension))
+                .map(SparseCases::unit)
+                .toArray(double[][]::new);
         double[][] users = transposed(codes(bench, count, size));
         double[][] errors = bench.gaussian(count, dimension);
         Matrix residuals = bench.guarded(errors);
@@ -96,22 +109,31 @@ final class SparseCases {
             }
         }
         bench.expect(dictionary, atoms, 512);
-        bench.expect(bench.workspace.download(residuals).toDoubleArray(), Reference.flat(errors), 2048 * bench.workspace.dtype().epsilon());
+        bench.expect(
+                bench.workspace.download(residuals).toDoubleArray(),
+                Reference.flat(errors),
+                2048 * bench.workspace.dtype().epsilon());
     }
 
     /** Each atom in turn becomes the best unit atom for the signals less what the other atoms give. */
     private static void descend(Bench bench, int count, int size, int dimension) {
-        double[][] atoms = Arrays.stream(bench.gaussian(size, dimension)).map(SparseCases::unit).toArray(double[][]::new);
+        double[][] atoms = Arrays.stream(bench.gaussian(size, dimension))
+                .map(SparseCases::unit)
+                .toArray(double[][]::new);
         double[][] codes = codes(bench, count, size);
         double[][] users = transposed(codes);
         double[][] signals = bench.gaussian(count, dimension);
         Matrix dictionary = bench.guarded(atoms);
-        bench.workspace.sparse().descendAtoms(bench.input(product(users, codes)), bench.input(product(users, signals)), dictionary);
+        bench.workspace
+                .sparse()
+                .descendAtoms(bench.input(product(users, codes)), bench.input(product(users, signals)), dictionary);
         for (int atom = 0; atom < size; atom++) {
             if (Reference.dot(users[atom], users[atom]) > 0) {
                 atoms[atom] = new double[dimension];
                 double[][] others = product(codes, atoms);
-                atoms[atom] = unit(product(new double[][] {users[atom]}, matrix(count, dimension, (i, j) -> signals[i][j] - others[i][j]))[0]);
+                atoms[atom] = unit(product(
+                        new double[][] {users[atom]}, matrix(count, dimension, (i, j) -> signals[i][j] - others[i][j]))[
+                        0]);
             }
         }
         bench.expect(dictionary, atoms, 512);

@@ -12,7 +12,7 @@ class ComposedConvolutionTest {
     @TestFactory
     Stream<DynamicTest> matchesTheDefinition() {
         Backend unfused = Intercepted.device(new JavaBackend(), "prepare", Optional::empty);
-        return ConvolutionCases.all().stream()
+        return Stream.concat(ConvolutionCases.all().stream(), ConvolutionalCodingCases.all().stream())
                 .map(test -> DynamicTest.dynamicTest(test.name(), () -> test.run(unfused)));
     }
 }

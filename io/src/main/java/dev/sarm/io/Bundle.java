@@ -1,21 +1,22 @@
 package dev.sarm.io;
 
-import java.util.zip.Deflater;
-import java.util.function.Function;
-import java.util.HashMap;
-import java.io.IOException;
+import static dev.sarm.tensor.InvalidInputException.require;
+
 import dev.sarm.learn.support.Json;
+import dev.sarm.tensor.Tensor;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.time.LocalDateTime;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
-import java.io.OutputStream;
-import java.nio.file.Path;
-import java.nio.charset.StandardCharsets;
-import dev.sarm.tensor.Tensor;
+import java.util.function.Function;
+import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
-import static dev.sarm.tensor.InvalidInputException.require;
-import java.time.LocalDateTime;
 
 /**
  * A zip of {@code manifest.json} and .npy arrays, which NumPy can open. It names no class to instantiate.
@@ -37,7 +38,11 @@ record Bundle(Map<String, Object> manifest, Map<String, Tensor> arrays) {
         whole.put("version", version);
         whole.putAll(manifest);
         byte[] text = Json.indented(whole).getBytes(StandardCharsets.UTF_8);
-        require(text.length <= LARGEST_MANIFEST, "the manifest takes more than the %s bytes that a %s file allows", LARGEST_MANIFEST, kind);
+        require(
+                text.length <= LARGEST_MANIFEST,
+                "the manifest takes more than the %s bytes that a %s file allows",
+                LARGEST_MANIFEST,
+                kind);
         AtomicFile.write(file, out -> {
             try (ZipOutputStream zip = uncompressed(out)) {
                 zip.putNextEntry(entry(MANIFEST));
@@ -66,7 +71,10 @@ record Bundle(Map<String, Object> manifest, Map<String, Tensor> arrays) {
     /** Reads a file of one kind and version, and builds a value from it. Any complaint names the file. */
     static <T> T load(Path file, String kind, int version, Function<Bundle, T> build) throws IOException {
         return Reading.from(file, () -> {
-            require(Archive.startsLikeZip(file), "this is not a %s file, or it is damaged: it is not a zip archive", kind);
+            require(
+                    Archive.startsLikeZip(file),
+                    "this is not a %s file, or it is damaged: it is not a zip archive",
+                    kind);
             return Reading.from("cannot load the " + kind, () -> {
                 try (Archive archive = new Archive(file)) {
                     return build.apply(read(archive, kind, version));
@@ -80,7 +88,11 @@ record Bundle(Map<String, Object> manifest, Map<String, Tensor> arrays) {
         Map<String, Object> manifest = Json.parse(archive.bytes(MANIFEST, LARGEST_MANIFEST), MANIFEST);
         require(("sarm-" + kind).equals(manifest.remove("format")), "its format is not 'sarm-%s'", kind);
         Object found = manifest.remove("version");
-        require(Objects.equals(found, version), "its format version is %s, but this release reads only up to version %s", String.valueOf(found), version);
+        require(
+                Objects.equals(found, version),
+                "its format version is %s, but this release reads only up to version %s",
+                String.valueOf(found),
+                version);
         Map<String, Tensor> arrays = new HashMap<>();
         for (String name : archive.arrayNames()) {
             arrays.put(name, archive.array(name).toTensor());

@@ -3,6 +3,7 @@ package dev.sarm.io;
 import dev.sarm.learn.Classifier;
 import java.io.IOException;
 import java.nio.file.Path;
+
 /** A model as a zip of {@code manifest.json} and .npy arrays, which NumPy can open. */
 public final class ModelFile {
     /** The format that this release writes. It reads this and every earlier one. */

@@ -1,15 +1,16 @@
 package dev.sarm.io;
 
-import java.util.Arrays;
+import static dev.sarm.tensor.InvalidInputException.require;
+
 import dev.sarm.spi.Counts;
-import java.io.IOException;
-import java.util.function.IntUnaryOperator;
-import java.util.List;
-import java.nio.file.Path;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
-import static dev.sarm.tensor.InvalidInputException.require;
 import java.awt.image.BufferedImage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntUnaryOperator;
 import javax.imageio.ImageIO;
 import javax.imageio.stream.MemoryCacheImageOutputStream;
 
@@ -65,14 +66,27 @@ public final class Mosaic {
     /** Writes a PNG atomically, with one grid for each bank of (count, ...), from top to bottom. */
     public static void write(List<Tensor> banks, Path file) throws IOException {
         List<Mosaic> grids = banks.stream().map(Mosaic::new).toList();
-        long width = grids.stream().mapToLong(grid -> (long) grid.tileColumns * grid.tileWidth() + GAP).max().orElseThrow();
-        long height = grids.stream().mapToLong(grid -> grid.gridHeight() + BANK_GAP).sum() - BANK_GAP;
-        require(width * height <= MOST_PIXELS, "a picture of %s × %s is above the limit of %s pixels; draw fewer atoms", width, height, MOST_PIXELS);
+        long width = grids.stream()
+                .mapToLong(grid -> (long) grid.tileColumns * grid.tileWidth() + GAP)
+                .max()
+                .orElseThrow();
+        long height =
+                grids.stream().mapToLong(grid -> grid.gridHeight() + BANK_GAP).sum() - BANK_GAP;
+        require(
+                width * height <= MOST_PIXELS,
+                "a picture of %s × %s is above the limit of %s pixels; draw fewer atoms",
+                width,
+                height,
+                MOST_PIXELS);
         BufferedImage image = new BufferedImage((int) width, (int) height, BufferedImage.TYPE_INT_RGB);
         int top = 0;
         for (Mosaic grid : grids) {
             for (int index = 0; index < grid.count; index++) {
-                grid.draw(image, index, GAP + index % grid.tileColumns * grid.tileWidth(), top + GAP + index / grid.tileColumns * grid.tileHeight());
+                grid.draw(
+                        image,
+                        index,
+                        GAP + index % grid.tileColumns * grid.tileWidth(),
+                        top + GAP + index / grid.tileColumns * grid.tileHeight());
             }
             top += (int) grid.gridHeight() + BANK_GAP;
         }
@@ -107,8 +121,13 @@ public final class Mosaic {
             for (int y = 0; y < height * zoom; y++) {
                 for (int x = 0; x < width * zoom; x++) {
                     int at = (y / zoom * width + x / zoom) * channels + plane;
-                    int colour = channels == 3 ? (level.applyAsInt(at) << 16) | (level.applyAsInt(at + 1) << 8) | level.applyAsInt(at + 2) : level.applyAsInt(at) * 0x010101;
-                    image.setRGB(left + plane % planeColumns * width * zoom + x, top + plane / planeColumns * height * zoom + y, colour);
+                    int colour = channels == 3
+                            ? (level.applyAsInt(at) << 16) | (level.applyAsInt(at + 1) << 8) | level.applyAsInt(at + 2)
+                            : level.applyAsInt(at) * 0x010101;
+                    image.setRGB(
+                            left + plane % planeColumns * width * zoom + x,
+                            top + plane / planeColumns * height * zoom + y,
+                            colour);
                 }
             }
         }

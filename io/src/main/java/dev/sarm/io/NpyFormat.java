@@ -66,10 +66,10 @@ final class NpyFormat {
     }
 
     static void writeHeader(OutputStream out, DType dtype, int... extents) throws IOException {
-writeHeader(out, "<f" + dtype.bytes(), extents);
-}
+        writeHeader(out, "<f" + dtype.bytes(), extents);
+    }
 
-static void writeHeader(OutputStream out, String type, int... extents) throws IOException {
+    static void writeHeader(OutputStream out, String type, int... extents) throws IOException {
         String shape = Arrays.stream(extents).mapToObj(extent -> extent + ",").collect(Collectors.joining(" "));
         String text = "{'descr': '" + type + "', 'fortran_order': False, 'shape': (" + shape + "), }";
         // The values start at a multiple of 64 bytes.

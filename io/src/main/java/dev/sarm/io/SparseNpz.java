@@ -1,13 +1,14 @@
 package dev.sarm.io;
 
+import dev.sarm.tensor.SparseMatrix;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.io.IOException;
 import java.nio.IntBuffer;
-import java.nio.file.Path;
-import dev.sarm.tensor.SparseMatrix;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.util.zip.ZipOutputStream;
+
 /** Compressed sparse rows as the .npz that {@code scipy.sparse.load_npz} reads. */
 public final class SparseNpz {
     private static final int WRITE_INTS = 1 << 14;

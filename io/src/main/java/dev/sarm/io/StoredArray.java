@@ -93,11 +93,11 @@ final class StoredArray implements Samples {
     }
 
     Samples asRows() {
-requireNumbers();
-return this;
-}
+        requireNumbers();
+        return this;
+    }
 
-Samples asSamples() {
+    Samples asSamples() {
         requireNumbers();
         require(
                 shape.rank() >= 1,

@@ -1,13 +1,13 @@
 package dev.sarm.cpu;
 
-import java.util.function.Function;
-import java.nio.IntBuffer;
-import dev.sarm.tensor.Tensor;
 import dev.sarm.spi.Memory;
 import dev.sarm.spi.View;
 import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
+import java.nio.IntBuffer;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Function;
 
 /** Memory that is freed together. */
 final class Allocations implements AutoCloseable {

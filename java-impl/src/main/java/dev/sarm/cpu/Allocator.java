@@ -1,8 +1,8 @@
 package dev.sarm.cpu;
 
-import java.nio.IntBuffer;
 import dev.sarm.spi.Memory;
 import java.nio.Buffer;
+import java.nio.IntBuffer;
 
 /** The memory that a CPU backend's kernels work on. */
 public interface Allocator {

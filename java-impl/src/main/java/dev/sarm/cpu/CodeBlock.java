@@ -1,6 +1,7 @@
 package dev.sarm.cpu;
 
 import dev.sarm.spi.Memory;
+
 /**
  * A block of signals on their way through a coding kernel.
  *
@@ -11,4 +12,5 @@ import dev.sarm.spi.Memory;
  * @param indices out: the atoms of one signal after another, with no gaps and in any order
  * @param values out: their coefficients
  */
-public record CodeBlock(int rows, int capacity, Memory correlations, Memory norms, Memory outcomes, Memory indices, Memory values) {}
+public record CodeBlock(
+        int rows, int capacity, Memory correlations, Memory norms, Memory outcomes, Memory indices, Memory values) {}

@@ -1,36 +1,42 @@
 package dev.sarm.cpu;
 
-import java.util.function.BiConsumer;
-import java.util.stream.IntStream;
-import java.util.Arrays;
 import dev.sarm.ops.Binary;
-import dev.sarm.spi.CodingKernel;
 import dev.sarm.ops.CodingProblem;
-import dev.sarm.spi.Counts;
-import java.util.function.DoubleUnaryOperator;
-import java.util.List;
-import dev.sarm.spi.Memory;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.sarm.ops.Product;
 import dev.sarm.ops.Reduction;
+import dev.sarm.spi.CodingKernel;
+import dev.sarm.spi.Counts;
+import dev.sarm.spi.Memory;
 import dev.sarm.spi.ScratchPool;
+import dev.sarm.spi.ThreadBudget;
+import dev.sarm.spi.View;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.SparseCodes;
 import dev.sarm.tensor.SparseMatrix;
 import dev.sarm.tensor.StopReason;
 import dev.sarm.tensor.Tensor;
-import dev.sarm.spi.ThreadBudget;
-import dev.sarm.spi.View;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
 /** The fused coders. One product gives a block's first correlations, and a kernel then works through its signals. */
 final class CpuCoder implements CodingKernel {
-    private static final int BLOCK_ROWS = 128;
+    private static final int BLOCK_ROWS = 256;
+
+    /** The correlations of a block stay in the second-level cache, beside the Gram matrix. */
+    private static final int BLOCK_VALUES = 1 << 15;
 
     /** Fewer signals than this do not pay for packing the atoms. */
     private static final int FEW_SIGNALS = 16;
 
     /** A row of the Gram matrix costs about this many times less in one large product than on its own. */
     private static final int GRAM_ADVANTAGE = 10;
+
+    /** Starting on a Gram matrix costs about as much as this many of its rows. */
+    private static final int GRAM_OVERHEAD_ROWS = 200;
+
+    /** Fewer multiply-adds than this are not worth waking a thread. */
+    private static final double TASK_WORK = 2e6;
 
     /** What the lasso is taken to use, when deciding on a Gram matrix. */
     private static final int TYPICAL_SUPPORT = 20;
@@ -39,7 +45,7 @@ final class CpuCoder implements CodingKernel {
 
     private final CodingProblem problem;
     private final CpuParts parts;
-    
+
     private final int threads;
     private final Allocations memory;
     private final PackedAtoms atoms;
@@ -50,85 +56,97 @@ final class CpuCoder implements CodingKernel {
     private final Memory ridges;
     private final ScratchPool<Worker> workers = new ScratchPool<>(Worker::new);
     private final BiConsumer<View, View> correlate;
-private @Nullable BiConsumer<View, View> correlateSquares;
+    private @Nullable BiConsumer<View, View> correlateSquares;
 
-    CpuCoder(CodingProblem problem, View dictionary, long expectedSignals, CpuParts parts, int threads, Allocations memory) {
+    CpuCoder(
+            CodingProblem problem,
+            View dictionary,
+            long expectedSignals,
+            CpuParts parts,
+            int threads,
+            Allocations memory) {
         this.problem = problem;
         this.parts = parts;
         this.threads = threads;
         this.memory = memory;
-        
+
         int count = dictionary.rows();
         int rank = Math.min(count, dictionary.columns());
-        blockRows = (int) Math.min(BLOCK_ROWS, expectedSignals);
+        blockRows = (int) Math.min(Math.min(BLOCK_ROWS, Math.max(96, BLOCK_VALUES / count)), expectedSignals);
 
-        View units = memory.matrix(count, dictionary.columns());
-        View factors = memory.matrix(count, 1);
-        parts.elements().reduceRows(Reduction.NORM, dictionary, factors);
-        inverseNorms = parts.read(factors);
-        Arrays.setAll(inverseNorms, atom -> parts.reciprocalOrZero(inverseNorms[atom]));
-        parts.write(inverseNorms, factors);
-        parts.elements().zip(Binary.MULTIPLY, dictionary, factors, units);
+        int padded = Counts.roundUp(
+                count, SparseKernels.CHUNK_VECTORS * parts.tiles().lanes());
+        View scales = memory.matrix(padded, 1).rows(0, count);
+        parts.elements().reduceRows(Reduction.NORM, dictionary, scales);
+        inverseNorms = parts.read(scales);
+        for (int atom = 0; atom < count; atom++) {
+            inverseNorms[atom] = parts.reciprocalOrZero(inverseNorms[atom]);
+        }
+        parts.write(inverseNorms, scales);
 
-        CodingProblem.ElasticNet net = problem instanceof CodingProblem.ElasticNet given ? given : new CodingProblem.ElasticNet(0, 0, false);
-        capacity = problem instanceof CodingProblem.Pursuit pursuit ? Math.min(pursuit.sparsity(), rank) : net.ridge() > 0 ? count : rank;
+        CodingProblem.ElasticNet net =
+                problem instanceof CodingProblem.ElasticNet given ? given : new CodingProblem.ElasticNet(0, 0, false);
+        capacity = problem instanceof CodingProblem.Pursuit pursuit
+                ? Math.min(pursuit.sparsity(), rank)
+                : net.ridge() > 0 ? count : rank;
         int rowsUsed = problem instanceof CodingProblem.Pursuit ? capacity - 1 : Math.min(capacity, TYPICAL_SUPPORT);
-        atoms = pack(units, (double) expectedSignals * rowsUsed * GRAM_ADVANTAGE > count);
-        correlate = productWith(transposed());
-lambdas = perAtom(inverse -> net.lambda() * inverse);
-        ridges = perAtom(inverse -> net.ridge() * inverse * inverse);
-    }
-
-    private PackedAtoms pack(View units, boolean gramPays) {
-        int count = units.rows();
-        int padded = Counts.roundUp(count, SparseKernels.CHUNK_VECTORS * parts.tiles().lanes());
-        int stride = padded + 16; // Rows a power of two apart would share their cache sets.
-        View transposed = memory.matrix(units.columns(), stride).columns(0, count);
-        parts.elements().transpose(units, transposed);
-        Memory gram = null;
-        long gramValues = (long) count * stride;
-        if (gramPays && gramValues <= Shape.MAX_SIZE && gramValues * parts.dtype().bytes() <= CpuDevice.MEMORY_BUDGET) {
-            gram = memory.zeros(count, stride);
-            new TiledProducts(parts, threads).syrk(1, transposed, 0, new View(gram, count, count, stride));
+        // Rows a power of two apart would share their cache sets.
+        PackedAtoms bare = new PackedAtoms(padded, padded + 16, dictionary, scales.start(), null, null);
+        double gramRows = (double) expectedSignals * rowsUsed;
+        if (expectedSignals < FEW_SIGNALS && gramRows * GRAM_ADVANTAGE < 4 * count + GRAM_OVERHEAD_ROWS) {
+            atoms = bare;
+            correlate = (signals, out) -> parts.sparse().correlate(signals, dictionary, scales.start(), out);
+        } else {
+            View transposed = transposedUnits(bare);
+            atoms = new PackedAtoms(
+                    padded,
+                    bare.stride(),
+                    dictionary,
+                    scales.start(),
+                    transposed.start(),
+                    gramRows * GRAM_ADVANTAGE > count ? gram(transposed, count) : null);
+            correlate = new PackedWeights(transposed, parts, memory)::multiply;
         }
-        return new PackedAtoms(count, padded, stride, units.columns(), units.start(), transposed.start(), gram);
+        lambdas = perAtom(net.lambda(), 1);
+        ridges = perAtom(net.ridge(), 2);
     }
 
-    /** A penalty on an atom's coefficient, restated for the unit atom. */
-    private Memory perAtom(DoubleUnaryOperator ofInverseNorm) {
-        double[] values = new double[atoms.padded()];
-        for (int atom = 0; atom < atoms.count(); atom++) {
-            values[atom] = ofInverseNorm.applyAsDouble(inverseNorms[atom]);
+    private View transposedUnits(PackedAtoms bare) {
+        View padded = memory.matrix(bare.dimension(), bare.stride()).columns(0, bare.padded());
+        View used = padded.columns(0, bare.count());
+        parts.elements().transpose(bare.given(), used);
+        parts.elements().zip(Binary.MULTIPLY, used, new View(bare.scales(), used.rows(), used.columns(), 0), used);
+        return padded;
+    }
+
+    /** Null if it does not fit the memory budget. */
+    private @Nullable Memory gram(View transposed, int count) {
+        long values = (long) count * transposed.stride();
+        if (values > Shape.MAX_SIZE || values * parts.dtype().bytes() > CpuDevice.MEMORY_BUDGET) {
+            return null;
         }
-        return memory.copyOf(values);
+        View gram = memory.matrix(count, transposed.stride()).columns(0, count);
+        new TiledProducts(parts, threads).syrk(1, transposed.columns(0, count), 0, gram);
+        return gram.start();
     }
 
-    private View transposed() {
-        return new View(atoms.transposed(), atoms.dimension(), atoms.padded(), atoms.stride());
-    }
-
-    /** Writes its first argument times the matrix into its second. Both ways add in the same order. */
-    private BiConsumer<View, View> productWith(View matrix) {
-        if (blockRows >= FEW_SIGNALS) {
-            return new PackedWeights(matrix, parts, memory)::multiply;
+    /** A penalty on a power of each atom's coefficient, restated for the unit atom. */
+    private Memory perAtom(double penalty, int power) {
+        View values = memory.matrix(1, atoms.padded());
+        View scales = View.dense(atoms.scales(), 1, atoms.padded());
+        parts.elements().fill(penalty, values);
+        for (int factor = 0; factor < power; factor++) {
+            parts.elements().zip(Binary.MULTIPLY, values, scales, values);
         }
-        Memory everyRow = memory.copyOf(IntStream.range(0, matrix.rows()).toArray());
-        Memory bounds = memory.copyOf(new int[] {0, matrix.rows()});
-        return (in, out) -> {
-            for (int row = 0; row < in.rows(); row++) {
-                View sums = out.row(row).columns(0, atoms.padded());
-                parts.elements().fill(0, sums);
-                parts.sparse().addProduct(1, bounds, everyRow, in.row(row).start(), matrix, sums);
-            }
-        };
+        return values.start();
     }
 
     /** The product with the squares of the atoms, which only masks need. */
     private synchronized BiConsumer<View, View> correlateSquares() {
         if (correlateSquares == null) {
-            View squares = memory.matrix(atoms.dimension(), atoms.padded());
-            parts.elements().zip(Binary.MULTIPLY, transposed(), transposed(), squares);
-            correlateSquares = productWith(squares);
+            View squares = transposedUnits(atoms);
+            parts.elements().zip(Binary.MULTIPLY, squares, squares, squares);
+            correlateSquares = new PackedWeights(squares, parts, memory)::multiply;
         }
         return correlateSquares;
     }
@@ -136,12 +154,18 @@ lambdas = perAtom(inverse -> net.lambda() * inverse);
     @Override
     public SparseCodes run(View signals, Optional<View> observed) {
         // A code does not depend on the rest of its block, so blocks may follow the threads.
-int rows = Math.min(blockRows, Counts.pieces(signals.rows(), ThreadBudget.available(threads)));
+        double work = (double) signals.rows() * atoms.padded() * (atoms.dimension() + 16.0 * capacity);
+        int sharing = work < TASK_WORK ? 1 : ThreadBudget.available(threads);
+        int rows = Math.min(blockRows, Counts.pieces(signals.rows(), sharing));
         SparseCodes[] blocks = new SparseCodes[Counts.pieces(signals.rows(), rows)];
-        ThreadBudget.run(threads, blocks.length, index -> workers.use(worker -> {
-            int count = Math.min(rows, signals.rows() - index * rows);
-            blocks[index] = worker.code(signals.rows(index * rows, count), observed.map(mask -> mask.rows(index * rows, count)));
-        }));
+        ThreadBudget.run(
+                sharing,
+                blocks.length,
+                index -> workers.use(worker -> {
+                    int count = Math.min(rows, signals.rows() - index * rows);
+                    blocks[index] = worker.code(
+                            signals.rows(index * rows, count), observed.map(mask -> mask.rows(index * rows, count)));
+                }));
         return SparseCodes.concat(List.of(blocks));
     }
 
@@ -152,7 +176,8 @@ int rows = Math.min(blockRows, Counts.pieces(signals.rows(), ThreadBudget.availa
 
     /** The working memory of one thread. */
     private final class Worker {
-        private final View correlations = memory.matrix(blockRows + TileKernels.ROW_SLACK, atoms.stride());
+        private final View correlations =
+                memory.matrix(blockRows + (atoms.transposed() == null ? 0 : TileKernels.ROW_SLACK), atoms.stride());
         private final View norms = memory.matrix(blockRows, 1);
         private final Memory outcomes = memory.ints(2 * blockRows);
         private final Memory indices = memory.ints(Shape.of(blockRows, capacity).size());
@@ -163,9 +188,17 @@ int rows = Math.min(blockRows, Counts.pieces(signals.rows(), ThreadBudget.availa
             int rows = signals.rows();
             parts.elements().reduceRows(Reduction.NORM, signals, norms.rows(0, rows));
             correlate.accept(signals, correlations);
-            CodeBlock block = new CodeBlock(rows, capacity, correlations.start(), norms.start(), outcomes, indices, values);
+            CodeBlock block =
+                    new CodeBlock(rows, capacity, correlations.start(), norms.start(), outcomes, indices, values);
             if (problem instanceof CodingProblem.Pursuit pursuit) {
-                parts.sparse().pursue(atoms, block, pursuit.orderRecursive(), pursuit.residual(), observed.orElse(null), observed.map(this::observedSquares).orElse(null));
+                parts.sparse()
+                        .pursue(
+                                atoms,
+                                block,
+                                pursuit.orderRecursive(),
+                                pursuit.residual(),
+                                observed.orElse(null),
+                                observed.map(this::observedSquares).orElse(null));
             } else {
                 parts.sparse().lasso(atoms, block, ((CodingProblem.ElasticNet) problem).nonNegative(), lambdas, ridges);
             }

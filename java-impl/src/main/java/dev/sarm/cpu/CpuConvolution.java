@@ -35,7 +35,12 @@ final class CpuConvolution implements Kernel {
         this.parts = parts;
         this.threads = threads;
         this.memory = memory;
-        geometry = FilterGeometry.of(convolution, parts.tiles().lanes());
+        geometry = FilterGeometry.of(
+                convolution.input().extent(0),
+                convolution.input().extent(1),
+                convolution.filters(),
+                convolution.normFilters().shape().extent(0),
+                parts.tiles().lanes());
         correlator = cheapest(geometry, parts.tiles(), memory);
         panels = pack(convolution.filters());
         normPanels = convolution.normShare() == 0 ? List.of() : pack(convolution.normFilters());

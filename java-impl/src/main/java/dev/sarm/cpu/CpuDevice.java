@@ -1,22 +1,22 @@
 package dev.sarm.cpu;
 
-import dev.sarm.spi.CodingKernel;
-import dev.sarm.ops.CodingProblem;
-import dev.sarm.tensor.SparseMatrix;
 import dev.sarm.ops.Binary;
+import dev.sarm.ops.CodingProblem;
 import dev.sarm.ops.Convolution;
+import dev.sarm.ops.FilterBank;
 import dev.sarm.ops.Product;
 import dev.sarm.ops.Reduction;
 import dev.sarm.ops.Unary;
+import dev.sarm.spi.CodeStepKernel;
+import dev.sarm.spi.CodingKernel;
 import dev.sarm.spi.Counts;
 import dev.sarm.spi.Device;
 import dev.sarm.spi.Kernel;
 import dev.sarm.spi.Memory;
 import dev.sarm.spi.ThreadBudget;
 import dev.sarm.spi.View;
-import dev.sarm.tensor.DType;
+import dev.sarm.tensor.SparseMatrix;
 import java.nio.Buffer;
-import java.util.Arrays;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -39,7 +39,7 @@ public final class CpuDevice implements Device {
     private final TiledProducts products;
     private final Factorizations factorizations;
     private final HostedLoops hosted;
-private final Allocations lasting;
+    private final Allocations lasting;
     private final SparseProducts sparse;
 
     public CpuDevice(CpuParts parts, int threads) {
@@ -48,9 +48,9 @@ private final Allocations lasting;
         elements = parts.elements();
         products = new TiledProducts(parts, threads);
         factorizations = new Factorizations(parts);
- hosted = new HostedLoops(parts);
-lasting = new Allocations(parts);
- sparse = new SparseProducts(parts, threads, lasting);
+        hosted = new HostedLoops(parts);
+        lasting = new Allocations(parts);
+        sparse = new SparseProducts(parts, threads, lasting);
     }
 
     @Override
@@ -100,10 +100,10 @@ lasting = new Allocations(parts);
 
     @Override
     public void map(Unary function, View in, View out) {
- byRows(out, (first, count) -> hosted.map(function, in.rows(first, count), out.rows(first, count)));
-}
+        byRows(out, (first, count) -> hosted.map(function, in.rows(first, count), out.rows(first, count)));
+    }
 
-@Override
+    @Override
     public void zip(Binary function, View a, View b, View out) {
         byRows(
                 out,
@@ -132,7 +132,7 @@ lasting = new Allocations(parts);
             elements.addScaled(1, in.row(0), 0, out);
             View running = new View(out.start(), in.rows(), in.columns(), 0);
             elements.zip(function == Reduction.MAX ? Binary.MAX : Binary.MIN, running, in, running);
-            } else {
+        } else {
             hosted.reduceColumns(function, in, taskRows(in), out);
         }
     }
@@ -252,24 +252,56 @@ lasting = new Allocations(parts);
     }
 
     @Override
+    public void addSpectralProduct(boolean conjugate, View a, View b, View out) {
+        if (out.stride() == 0) {
+            elements.addSpectralProduct(conjugate, a, b, out);
+        } else {
+            byRows(
+                    out,
+                    (first, count) -> elements.addSpectralProduct(
+                            conjugate, a.rows(first, count), b.rows(first, count), out.rows(first, count)));
+        }
+    }
+
+    @Override
+    public void filterGradient(FilterBank bank, View codes, View canvases, View out) {
+        double[][] gradients = new double[codes.rows()][];
+        ThreadBudget.run(
+                threads,
+                gradients.length,
+                row -> gradients[row] = hosted.filterGradient(bank, codes.row(row), canvases.row(row)));
+        hosted.writeSum(gradients, out);
+    }
+
+    @Override
+    public Optional<CodeStepKernel> prepare(FilterBank bank) {
+        return CpuCodeStep.fourierIsCheaper(bank, parts.dtype())
+                ? Optional.empty()
+                : Optional.of(Allocations.handOver(parts, memory -> new CpuCodeStep(bank, parts, threads, memory)));
+    }
+
+    @Override
     public Optional<Kernel> prepareProduct(View weights) {
-        return Optional.of(Allocations.handOver(parts, memory -> new PackedWeights(weights, parts, memory).accumulating(threads, memory)));
+        return Optional.of(Allocations.handOver(
+                parts, memory -> new PackedWeights(weights, parts, memory).accumulating(threads, memory)));
     }
 
     @Override
     public CodingKernel prepare(CodingProblem problem, View dictionary, long expectedSignals) {
-        return Allocations.handOver(parts, memory -> new CpuCoder(problem, dictionary, expectedSignals, parts, threads, memory));
+        return Allocations.handOver(
+                parts, memory -> new CpuCoder(problem, dictionary, expectedSignals, parts, threads, memory));
     }
 
     @Override
     public Optional<Kernel> prepare(Convolution convolution) {
-        return Optional.of(Allocations.handOver(parts, memory -> new CpuConvolution(convolution, parts, threads, memory)));
+        return Optional.of(
+                Allocations.handOver(parts, memory -> new CpuConvolution(convolution, parts, threads, memory)));
     }
 
     @Override
     public void close() {
         parts.fourier().close();
-lasting.close();
+        lasting.close();
     }
 
     private interface RowTask {

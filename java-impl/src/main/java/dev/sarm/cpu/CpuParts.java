@@ -4,7 +4,6 @@ import dev.sarm.spi.Memory;
 import dev.sarm.spi.View;
 import dev.sarm.tensor.Buffers;
 import dev.sarm.tensor.DType;
-import dev.sarm.tensor.Shape;
 import java.nio.Buffer;
 import java.nio.DoubleBuffer;
 import java.util.function.ObjIntConsumer;
@@ -14,7 +13,8 @@ public record CpuParts(
         DType dtype,
         Allocator allocator,
         ElementKernels elements,
-        TileKernels tiles, SparseKernels sparse,
+        TileKernels tiles,
+        SparseKernels sparse,
         LinearAlgebra algebra,
         Fourier fourier) {
 

@@ -3,7 +3,6 @@ package dev.sarm.cpu;
 import dev.sarm.spi.Counts;
 import dev.sarm.spi.Memory;
 import dev.sarm.tensor.Shape;
-import java.util.stream.IntStream;
 
 /**
  * Correlation as one product for each panel. A band is treated as one long row of pixels, in which each image row
@@ -28,13 +27,7 @@ final class DirectCorrelator implements Correlator {
         bandRows = Counts.evenSize(geometry.height(), Math.max(side, BAND_PIXELS / pitch));
         planeStride = Shape.of(bandRows + side, pitch + TileKernels.ROW_SLACK, geometry.lanes())
                 .size();
-        offsets = memory.copyOf(IntStream.range(0, geometry.filterSize())
-                .map(k -> {
-                    int tap = k / geometry.channels();
-                    return (tap / side * pitch + tap % side) * geometry.lanes()
-                            + geometry.channelOffset(k % geometry.channels(), planeStride);
-                })
-                .toArray());
+        offsets = memory.copyOf(geometry.tapOffsets(pitch, planeStride));
     }
 
     private static int pitch(FilterGeometry geometry) {
@@ -68,12 +61,7 @@ final class DirectCorrelator implements Correlator {
 
     @Override
     public double[] pack(double[] filters) {
-        int depth = geometry.filterSize();
-        double[] packed = new double[depth * geometry.panelWidth()];
-        for (int i = 0; i < filters.length; i++) {
-            packed[i % depth * geometry.panelWidth() + i / depth] = filters[i];
-        }
-        return packed;
+        return geometry.panels(filters);
     }
 
     @Override

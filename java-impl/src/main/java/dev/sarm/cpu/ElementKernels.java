@@ -15,6 +15,8 @@ public interface ElementKernels {
 
     void transpose(View in, View out);
 
+    void addSpectralProduct(boolean conjugate, View a, View b, View out);
+
     void reduceRows(Reduction function, View in, View out);
 
     void quantize(View in, View low, View inverseStep, Memory bytes);

@@ -1,8 +1,8 @@
 package dev.sarm.cpu;
 
-import dev.sarm.ops.Convolution;
 import dev.sarm.spi.Counts;
-import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
+import java.util.stream.IntStream;
 
 /**
  * The sizes that decide how a convolution is best run.
@@ -11,17 +11,36 @@ import dev.sarm.tensor.Shape;
  * @param panelWidth the filters in one panel
  */
 record FilterGeometry(int height, int width, int channels, int side, int filters, int lanes, int panelWidth) {
-    static FilterGeometry of(Convolution convolution, int lanes) {
-        Shape input = convolution.input();
-        int filters = convolution.filters().shape().extent(0);
+    /** For (count, side, side, channels) filters, and so many more that only give norms. */
+    static FilterGeometry of(int height, int width, Tensor bank, int normFilters, int lanes) {
+        int filters = bank.shape().extent(0);
         return new FilterGeometry(
-                input.extent(0),
-                input.extent(1),
-                input.extent(2),
-                convolution.side(),
-                filters + convolution.normFilters().shape().extent(0),
+                height,
+                width,
+                bank.shape().extent(3),
+                bank.shape().extent(1),
+                filters + normFilters,
                 lanes,
                 filters <= lanes ? lanes : 2 * lanes);
+    }
+
+    /** For direct correlation: where each value under a filter lies, from the filter's top left corner. */
+    int[] tapOffsets(int pitch, int planeStride) {
+        return IntStream.range(0, filterSize())
+                .map(k -> (k / channels / side * pitch + k / channels % side) * lanes
+                        + channelOffset(k % channels, planeStride))
+                .toArray();
+    }
+
+    /** For direct correlation: filters as [panel][tap][filter]. Missing filters are zero. */
+    double[] panels(double[] weights) {
+        int depth = filterSize();
+        double[] packed = new double[Counts.roundUp(weights.length / depth, panelWidth) * depth];
+        for (int i = 0; i < weights.length; i++) {
+            int filter = i / depth;
+            packed[(filter / panelWidth * depth + i % depth) * panelWidth + filter % panelWidth] = weights[i];
+        }
+        return packed;
     }
 
     int planes() {

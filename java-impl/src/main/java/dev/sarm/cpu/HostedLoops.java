@@ -1,9 +1,11 @@
 package dev.sarm.cpu;
 
-import java.util.Arrays;
+import dev.sarm.ops.FilterBank;
 import dev.sarm.ops.Reduction;
 import dev.sarm.ops.Unary;
 import dev.sarm.spi.View;
+import java.util.Arrays;
+
 /** Operations off the hot paths, written once for all CPU backends as loops over a copy in double precision. */
 record HostedLoops(CpuParts parts) {
     void map(Unary function, View in, View out) {
@@ -36,7 +38,11 @@ record HostedLoops(CpuParts parts) {
                 }
             }
         }
-        parts.write(function == Reduction.NORM ? Arrays.stream(totals).map(Math::sqrt).toArray() : totals, out);
+        parts.write(
+                function == Reduction.NORM
+                        ? Arrays.stream(totals).map(Math::sqrt).toArray()
+                        : totals,
+                out);
     }
 
     void argMax(View in, int[] best, int offset) {
@@ -51,6 +57,38 @@ record HostedLoops(CpuParts parts) {
                 }
             }
         }
+    }
+
+    /** For one image: each non-zero code adds the patch of the canvas under its filter. */
+    double[] filterGradient(FilterBank bank, View codes, View canvas) {
+        int side = bank.side();
+        int count = bank.count();
+        int height = bank.canvas().extent(0);
+        int line = bank.canvas().rowShape().size();
+        int length = side * bank.channels();
+        double[] pixels = parts.read(canvas);
+        double[] gradient = new double[bank.filters().shape().size()];
+        for (int y = 0; y < bank.height(); y++) {
+            double[] values = parts.read(codes.columns(y * bank.width() * count, bank.width() * count));
+            for (int at = 0; at < values.length; at++) {
+                for (int row = 0; values[at] != 0 && row < side; row++) {
+                    int from = (y + row) % height * line;
+                    int to = (at % count * side + row) * length;
+                    for (int j = 0, x = at / count * bank.channels(); j < length; j++, x++) {
+                        gradient[to + j] += values[at] * pixels[from + (x < line ? x : x - line)];
+                    }
+                }
+            }
+        }
+        return gradient;
+    }
+
+    void writeSum(double[][] terms, View out) {
+        double[] sum = new double[out.size()];
+        for (double[] term : terms) {
+            Arrays.setAll(sum, i -> sum[i] + term[i]);
+        }
+        parts.write(sum, out);
     }
 
     void keepLargest(int count, View rows) {

@@ -1,12 +1,13 @@
 package dev.sarm.cpu;
 
 import dev.sarm.spi.Counts;
-import java.util.stream.IntStream;
 import dev.sarm.spi.Kernel;
 import dev.sarm.spi.Memory;
 import dev.sarm.spi.ScratchPool;
 import dev.sarm.spi.ThreadBudget;
 import dev.sarm.spi.View;
+import java.util.stream.IntStream;
+
 /**
  * The right side of many products, packed once for the tile kernels. A general product packs it anew on every call,
  * which costs a third of the time for a block of 64 rows. Each row's result is independent of the other rows.
@@ -40,9 +41,16 @@ final class PackedWeights {
         weights = memory.zeros(panels, depth, width);
         for (int panel = 0; panel < panels; panel++) {
             View source = matrix.columns(panel * width, Math.min(width, columns - panel * width));
-            parts.elements().addScaled(1, source, 0, new View(weights.plus(panel * depth * width), depth, source.columns(), width));
+            parts.elements()
+                    .addScaled(
+                            1,
+                            source,
+                            0,
+                            new View(weights.plus(panel * depth * width), depth, source.columns(), width));
         }
-        offsets = memory.copyOf(IntStream.range(0, depth).map(k -> k / lanes * planeStride + k % lanes).toArray());
+        offsets = memory.copyOf(IntStream.range(0, depth)
+                .map(k -> k / lanes * planeStride + k % lanes)
+                .toArray());
         staging = new ScratchPool<>(() -> memory.zeros(Counts.pieces(depth, lanes) + 1, planeStride));
     }
 
@@ -52,22 +60,33 @@ final class PackedWeights {
             for (int first = 0; first < a.rows(); first += groupRows) {
                 View group = a.rows(first, Math.min(groupRows, a.rows() - first));
                 parts.tiles().spread(group, depth, planes, 1, planeStride);
-                parts.tiles().multiply(new PanelProduct(panels, 0, group.rows(), depth, offsets, width, out.stride()), planes, weights, out.row(first).start());
+                parts.tiles()
+                        .multiply(
+                                new PanelProduct(panels, 0, group.rows(), depth, offsets, width, out.stride()),
+                                planes,
+                                weights,
+                                out.row(first).start());
             }
         });
     }
 
     /** A kernel that adds input × weights to its output. It owns the memory. */
     Kernel accumulating(int threads, Allocations memory) {
-        ScratchPool<View> sums = new ScratchPool<>(() -> memory.matrix(groupRows + TileKernels.ROW_SLACK, (panels + 1) * width));
+        ScratchPool<View> sums =
+                new ScratchPool<>(() -> memory.matrix(groupRows + TileKernels.ROW_SLACK, (panels + 1) * width));
         return new Kernel() {
             @Override
             public void run(View input, View output) {
-                ThreadBudget.run(threads, Counts.pieces(input.rows(), groupRows), group -> sums.use(sum -> {
-                    int rows = Math.min(groupRows, input.rows() - group * groupRows);
-                    multiply(input.rows(group * groupRows, rows), sum);
-                    parts.elements().addScaled(1, sum.block(0, rows, 0, columns), 1, output.rows(group * groupRows, rows));
-                }));
+                ThreadBudget.run(
+                        threads,
+                        Counts.pieces(input.rows(), groupRows),
+                        group -> sums.use(sum -> {
+                            int rows = Math.min(groupRows, input.rows() - group * groupRows);
+                            multiply(input.rows(group * groupRows, rows), sum);
+                            parts.elements()
+                                    .addScaled(
+                                            1, sum.block(0, rows, 0, columns), 1, output.rows(group * groupRows, rows));
+                        }));
             }
 
             @Override

@@ -1,15 +1,15 @@
 package dev.sarm.cpu;
 
-import java.util.Arrays;
-import dev.sarm.spi.Counts;
-import java.util.stream.IntStream;
-import dev.sarm.spi.Memory;
-import org.jspecify.annotations.Nullable;
 import dev.sarm.ops.Reduction;
+import dev.sarm.spi.Counts;
+import dev.sarm.spi.Memory;
 import dev.sarm.spi.ScratchPool;
-import dev.sarm.tensor.SparseMatrix;
 import dev.sarm.spi.ThreadBudget;
 import dev.sarm.spi.View;
+import dev.sarm.tensor.SparseMatrix;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /** Products with sparse matrices, and the sweeps over a dictionary's atoms that are made of them. */
 final class SparseProducts {
     /** Multiply-adds that are worth a task of their own. */
@@ -38,7 +38,8 @@ final class SparseProducts {
     /** Compressed rows in the backend's memory. */
     private record Rows(Memory starts, Memory indices, Memory values) {
         static Rows copyOf(SparseMatrix matrix, Allocations memory) {
-            return new Rows(memory.copyOf(matrix.starts()), memory.copyOf(matrix.indices()), memory.copyOf(matrix.values()));
+            return new Rows(
+                    memory.copyOf(matrix.starts()), memory.copyOf(matrix.indices()), memory.copyOf(matrix.values()));
         }
     }
 
@@ -66,8 +67,16 @@ final class SparseProducts {
             Rows rows = Rows.copyOf(a, memory);
             int tasks = (int) Math.min(a.rows(), 1 + (long) a.nonZeros() * b.columns() / TASK_WORK);
             int size = Counts.pieces(a.rows(), tasks);
-            ThreadBudget.run(threads, Counts.pieces(a.rows(), size), task -> kernels.addProduct(
-                    alpha, rows.starts().plus(task * size), rows.indices(), rows.values(), b, c.rows(task * size, Math.min(size, a.rows() - task * size))));
+            ThreadBudget.run(
+                    threads,
+                    Counts.pieces(a.rows(), size),
+                    task -> kernels.addProduct(
+                            alpha,
+                            rows.starts().plus(task * size),
+                            rows.indices(),
+                            rows.values(),
+                            b,
+                            c.rows(task * size, Math.min(size, a.rows() - task * size))));
         }
     }
 
@@ -75,16 +84,26 @@ final class SparseProducts {
         int size = Counts.evenSize(a.rows(), COMPACT_VALUES / a.columns());
         int chunk = SparseKernels.CHUNK_VECTORS * parts.tiles().lanes();
         // With few rows nothing is used twice, and whole rows of b are the best stream.
-        int width = size < 8 ? b.columns() : Math.max(1, PANEL_BYTES / parts.dtype().bytes() / b.rows() / chunk) * chunk;
-        ThreadBudget.run(threads, Counts.pieces(a.rows(), size), task -> compacted.use(room -> {
-            View block = a.rows(task * size, Math.min(size, a.rows() - task * size));
-            Rows rows = room.reserve(block.size());
-            kernels.compact(block, rows.starts(), rows.indices(), rows.values());
-            for (int left = 0; left < b.columns(); left += width) {
-                int columns = Math.min(width, b.columns() - left);
-                kernels.addProduct(1, rows.starts(), rows.indices(), rows.values(), b.columns(left, columns), c.block(task * size, block.rows(), left, columns));
-            }
-        }));
+        int width =
+                size < 8 ? b.columns() : Math.max(1, PANEL_BYTES / parts.dtype().bytes() / b.rows() / chunk) * chunk;
+        ThreadBudget.run(
+                threads,
+                Counts.pieces(a.rows(), size),
+                task -> compacted.use(room -> {
+                    View block = a.rows(task * size, Math.min(size, a.rows() - task * size));
+                    Rows rows = room.reserve(block.size());
+                    kernels.compact(block, rows.starts(), rows.indices(), rows.values());
+                    for (int left = 0; left < b.columns(); left += width) {
+                        int columns = Math.min(width, b.columns() - left);
+                        kernels.addProduct(
+                                1,
+                                rows.starts(),
+                                rows.indices(),
+                                rows.values(),
+                                b.columns(left, columns),
+                                c.block(task * size, block.rows(), left, columns));
+                    }
+                }));
     }
 
     void refitAtoms(SparseMatrix users, View residuals, View atoms) {
@@ -101,9 +120,16 @@ final class SparseProducts {
                 }
                 // gᵀE / ‖g‖, which has the units of the signals and so cannot overflow.
                 elements.addScaled(weight, atoms.row(atom), 0, direction);
-                kernels.addProduct(1 / weight, rows.starts().plus(atom), rows.indices(), rows.values(), residuals, direction);
+                kernels.addProduct(
+                        1 / weight, rows.starts().plus(atom), rows.indices(), rows.values(), residuals, direction);
                 if (normalize(direction, scalar)) {
-                    kernels.replaceAtom(count, rows.indices().plus(start), rows.values().plus(start), atoms.row(atom).start(), direction.start(), residuals);
+                    kernels.replaceAtom(
+                            count,
+                            rows.indices().plus(start),
+                            rows.values().plus(start),
+                            atoms.row(atom).start(),
+                            direction.start(),
+                            residuals);
                     elements.addScaled(1, direction, 0, atoms.row(atom));
                 }
             }

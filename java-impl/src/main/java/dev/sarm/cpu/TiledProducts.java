@@ -59,7 +59,11 @@ final class TiledProducts {
     /** Computes the tiles on and below the diagonal, and mirrors them. */
     void syrk(double alpha, View a, double beta, View c) {
         int n = c.rows();
-        int side = Counts.evenSize(n, Math.min(SYRK_SIDE, Math.max(LEAST_SIDE, Counts.pieces(n, 2))));
+        int side = Counts.evenSize(
+                n,
+                Math.min(
+                        SYRK_SIDE,
+                        (double) c.size() * a.rows() < 2 * LEAST_WORK ? n : Math.max(LEAST_SIDE, Counts.pieces(n, 2))));
         int tiles = Counts.pieces(n, side);
         ThreadBudget.run(threads, tiles * tiles, tile -> {
             int top = tile / tiles * side;
@@ -75,7 +79,7 @@ final class TiledProducts {
                                 beta,
                                 out);
                 mirror(out, c.block(left, out.columns(), top, out.rows()), left == top);
-}
+            }
         });
     }
 

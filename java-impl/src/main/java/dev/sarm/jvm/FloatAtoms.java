@@ -1,12 +1,13 @@
 package dev.sarm.jvm;
 
-import java.util.Arrays;
-import dev.sarm.spi.Memory;
-import org.jspecify.annotations.Nullable;
-import dev.sarm.cpu.PackedAtoms;
-import dev.sarm.spi.View;
 import static dev.sarm.jvm.FloatHeap.array;
 import static dev.sarm.jvm.HeapMemory.offset;
+
+import dev.sarm.cpu.PackedAtoms;
+import dev.sarm.spi.Memory;
+import dev.sarm.spi.View;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** Computes rows of a dictionary's Gram matrix, for one thread. */
 final class FloatAtoms {
@@ -27,11 +28,33 @@ final class FloatAtoms {
 
     /** One atom's products with all, over the values that a mask row marks with 1, or over all if there is none. */
     void writeGramRow(int atom, @Nullable View observed, float[] out, int outAt) {
-        System.arraycopy(array(atoms.units()), offset(atoms.units()) + atom * weights.length, weights, 0, weights.length);
+        float scale = array(atoms.scales())[atom];
+        for (int i = 0, at = offset(atoms.given(), atom); i < weights.length; i++) {
+            weights[i] = scale * array(atoms.given())[at + i];
+        }
         for (int i = 0; observed != null && i < weights.length; i++) {
             weights[i] *= array(observed)[offset(observed, 0) + i];
         }
         Arrays.fill(out, outAt, outAt + atoms.padded(), 0);
-        rows.addCombination(1, consecutive, weights, 0, 0, weights.length, array(atoms.transposed()), offset(atoms.transposed()), atoms.stride(), out, outAt, out, outAt, atoms.padded());
+        Memory transposed = atoms.transposed();
+        if (transposed == null) {
+            rows.correlate(weights, 0, atoms.given(), array(atoms.scales()), out, outAt);
+        } else {
+            rows.addCombination(
+                    1,
+                    consecutive,
+                    weights,
+                    0,
+                    0,
+                    weights.length,
+                    array(transposed),
+                    0,
+                    atoms.stride(),
+                    out,
+                    outAt,
+                    out,
+                    outAt,
+                    atoms.padded());
+        }
     }
 }

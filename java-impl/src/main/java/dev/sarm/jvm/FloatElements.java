@@ -100,7 +100,12 @@ class FloatElements implements ElementKernels {
     @Override
     public final void transpose(View in, View out) {
         for (int left = 0; left < in.columns(); left += TRANSPOSE_COLUMNS) {
-            transpose(1, in.columns(left, Math.min(TRANSPOSE_COLUMNS, in.columns() - left)), array(out), offset(out, left), out.stride());
+            transpose(
+                    1,
+                    in.columns(left, Math.min(TRANSPOSE_COLUMNS, in.columns() - left)),
+                    array(out),
+                    offset(out, left),
+                    out.stride());
         }
     }
 
@@ -129,6 +134,24 @@ class FloatElements implements ElementKernels {
     }
 
     @Override
+    public final void addSpectralProduct(boolean conjugate, View a, View b, View out) {
+        float[] left = array(a);
+        float[] right = array(b);
+        float[] sums = array(out);
+        float sign = conjugate ? -1 : 1;
+        for (int row = 0; row < a.rows(); row++) {
+            for (int i = offset(a, row), j = offset(b, row), k = offset(out, row), end = i + a.columns();
+                    i < end;
+                    i += 2, j += 2, k += 2) {
+                float re = left[i];
+                float im = sign * left[i + 1];
+                sums[k] += re * right[j] - im * right[j + 1];
+                sums[k + 1] += re * right[j + 1] + im * right[j];
+            }
+        }
+    }
+
+    @Override
     public final void reduceRows(Reduction function, View in, View out) {
         float[] values = array(in);
         for (int row = 0; row < in.rows(); row++) {
@@ -139,7 +162,7 @@ class FloatElements implements ElementKernels {
                         case SUM -> sum(values, from, to);
                         case NORM -> Math.sqrt(sumOfSquares(values, from, to));
                         case NON_ZEROS -> countNonZeros(values, from, to);
-case MAX -> extreme(1, values, from, to);
+                        case MAX -> extreme(1, values, from, to);
                         case MIN -> -extreme(-1, values, from, to);
                         case PEAK -> Math.max(extreme(1, values, from, to), extreme(-1, values, from, to));
                     };

@@ -1,11 +1,11 @@
 package dev.sarm.jvm;
 
-import java.nio.IntBuffer;
 import dev.sarm.cpu.Allocator;
 import dev.sarm.spi.Memory;
 import dev.sarm.spi.View;
 import java.nio.Buffer;
 import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
 
 /** Memory as arrays on the Java heap. */
 final class FloatHeap implements Allocator {
@@ -21,7 +21,7 @@ final class FloatHeap implements Allocator {
 
     @Override
     public Memory ints(int count) {
- return new HeapMemory(new int[count], 0);
+        return new HeapMemory(new int[count], 0);
     }
 
     @Override
@@ -35,11 +35,11 @@ final class FloatHeap implements Allocator {
     }
 
     @Override
-public IntBuffer intBuffer(Memory start, int count) {
-return IntBuffer.wrap(HeapMemory.ints(start)).slice(HeapMemory.offset(start), count);
-}
+    public IntBuffer intBuffer(Memory start, int count) {
+        return IntBuffer.wrap(HeapMemory.ints(start)).slice(HeapMemory.offset(start), count);
+    }
 
-static float[] array(Memory memory) {
+    static float[] array(Memory memory) {
         return (float[]) ((HeapMemory) memory).array();
     }
 

@@ -1,12 +1,12 @@
 package dev.sarm.jvm;
 
-import java.util.Arrays;
-import dev.sarm.cpu.CodeBlock;
-import dev.sarm.spi.Memory;
-import dev.sarm.cpu.PackedAtoms;
-import dev.sarm.tensor.StopReason;
 import static dev.sarm.jvm.FloatHeap.array;
-import static dev.sarm.jvm.HeapMemory.offset;
+
+import dev.sarm.cpu.CodeBlock;
+import dev.sarm.cpu.PackedAtoms;
+import dev.sarm.spi.Memory;
+import dev.sarm.tensor.StopReason;
+import java.util.Arrays;
 
 /**
  * The elastic net by an active-set method. The atom that most violates optimality comes in, and its coefficient grows
@@ -32,7 +32,7 @@ final class FloatLasso {
     private final float[] limits;
 
     private final float[] correlations;
-private final float[] scores;
+    private final float[] scores;
     private final int[] active;
     private final double[] coefficients;
     private final double[] signs;
@@ -44,7 +44,14 @@ private final float[] scores;
 
     private int count;
 
-    FloatLasso(PackedAtoms atoms, int capacity, boolean nonNegative, Memory lambdas, Memory ridges, FloatRows rows, InverseGram inverse) {
+    FloatLasso(
+            PackedAtoms atoms,
+            int capacity,
+            boolean nonNegative,
+            Memory lambdas,
+            Memory ridges,
+            FloatRows rows,
+            InverseGram inverse) {
         this.atoms = atoms;
         this.capacity = capacity;
         this.lambdas = array(lambdas);
@@ -56,7 +63,7 @@ private final float[] scores;
         limits = new float[atoms.padded()];
         correlations = new float[atoms.padded()];
         scores = new float[atoms.padded()];
-active = new int[capacity];
+        active = new int[capacity];
         coefficients = new double[capacity];
         signs = new double[capacity];
         overlaps = new double[capacity];
@@ -93,8 +100,22 @@ active = new int[capacity];
                 weights[i] = (float) coefficients[i];
                 size += Math.abs(coefficients[i]);
             }
-            
-            rows.addCombination(-1, atoms.gram() == null ? source.consecutive : active, weights, 0, 0, count, gram, 0, atoms.stride(), products, at, correlations, 0, correlations.length);
+
+            rows.addCombination(
+                    -1,
+                    atoms.gram() == null ? source.consecutive : active,
+                    weights,
+                    0,
+                    0,
+                    count,
+                    gram,
+                    0,
+                    atoms.stride(),
+                    products,
+                    at,
+                    correlations,
+                    0,
+                    correlations.length);
             int atom = rows.worstViolator(correlations, limits, scores, signed, (float) (2 * LEAST_PIVOT * size));
             if (atom < 0) {
                 refine(products, at);

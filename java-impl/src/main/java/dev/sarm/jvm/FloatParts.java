@@ -13,6 +13,14 @@ final class FloatParts {
         FloatTiles tiles = vectors ? new FloatVectorTiles() : new FloatPlainTiles();
         FloatElements elements = vectors ? new FloatVectorElements() : new FloatElements();
         LinearAlgebra algebra = vectors ? new FloatVectorGemm(elements) : new FloatPlainGemm();
-        return new CpuParts(dtype, new FloatHeap(), elements, tiles, new FloatSparse(vectors), algebra, new JavaFourier(new FloatHeap()));
+        FloatSparse sparse = new FloatSparse(vectors);
+        return new CpuParts(
+                dtype,
+                new FloatHeap(),
+                elements,
+                tiles,
+                sparse,
+                algebra,
+                new FloatFourier(sparse.newRows(), elements, tiles.lanes()));
     }
 }

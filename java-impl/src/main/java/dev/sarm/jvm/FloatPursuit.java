@@ -1,15 +1,14 @@
 package dev.sarm.jvm;
 
-import dev.sarm.tensor.Shape;
-import java.util.Arrays;
-import dev.sarm.cpu.CodeBlock;
-import dev.sarm.spi.Memory;
-import org.jspecify.annotations.Nullable;
-import dev.sarm.cpu.PackedAtoms;
-import dev.sarm.tensor.StopReason;
-import dev.sarm.spi.View;
 import static dev.sarm.jvm.FloatHeap.array;
-import static dev.sarm.jvm.HeapMemory.offset;
+
+import dev.sarm.cpu.CodeBlock;
+import dev.sarm.cpu.PackedAtoms;
+import dev.sarm.spi.Memory;
+import dev.sarm.spi.View;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.StopReason;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Pursuit by Gram-Schmidt on the Gram matrix. Row j of the directions holds the products of the j-th orthonormal
@@ -30,15 +29,15 @@ final class FloatPursuit {
     private final double[] amounts;
     private final double[] inversePivots;
     private final float[] overlaps;
-    
-    private final float[] scales;
-    
-/** From {@code start} on: the correlations, the remaining squared norms, the scores, and the rows of the directions. */
-private float[] state = new float[0];
 
-private int start;
-private int directions;
-private int directionRows;
+    private final float[] scales;
+
+    /** From {@code start} on: the correlations, the remaining squared norms, the scores, and the rows of the directions. */
+    private float[] state = new float[0];
+
+    private int start;
+    private int directions;
+    private int directionRows;
     private int count;
 
     FloatPursuit(PackedAtoms atoms, int capacity, boolean orderRecursive, FloatRows rows) {
@@ -50,7 +49,7 @@ private int directionRows;
         amounts = new double[capacity];
         inversePivots = new double[capacity];
         overlaps = new float[capacity];
-        
+
         scales = new float[atoms.padded()];
         reserve(Math.min(capacity, 32));
     }
@@ -77,13 +76,21 @@ private int directionRows;
                 findScales(array(observedSquares), row * atoms.stride());
             }
             count = 0;
-            StopReason reason = residual > 0 && norm <= residual ? StopReason.RESIDUAL
-                    : norm < Float.MIN_NORMAL ? StopReason.NO_GAIN
-                    : select(array(block.correlations()), row * atoms.stride(), norm, residual / norm, observed == null ? null : observed.row(row));
+            StopReason reason = residual > 0 && norm <= residual
+                    ? StopReason.RESIDUAL
+                    : norm < Float.MIN_NORMAL
+                            ? StopReason.NO_GAIN
+                            : select(
+                                    array(block.correlations()),
+                                    row * atoms.stride(),
+                                    norm,
+                                    residual / norm,
+                                    observed == null ? null : observed.row(row));
             solve();
             for (int i = 0; i < count; i++, written++) {
                 HeapMemory.ints(block.indices())[written] = chosen[i];
-                array(block.values())[written] = (float) (norm * amounts[i] * (observed == null ? 1 : scales[chosen[i]]));
+                array(block.values())[written] =
+                        (float) (norm * amounts[i] * (observed == null ? 1 : scales[chosen[i]]));
             }
             outcomes[2 * row] = count;
             outcomes[2 * row + 1] = reason.ordinal();
@@ -104,7 +111,7 @@ private int directionRows;
     }
 
     private StopReason select(float[] products, int at, double norm, double target, @Nullable View observed) {
-int padded = atoms.padded();
+        int padded = atoms.padded();
         if (observed != null) {
             rescale(1, products, at);
         }
@@ -113,9 +120,9 @@ int padded = atoms.padded();
         double weakest = 1;
         while (atom >= 0) {
             double remaining = state[start + padded + atom];
-double inversePivot = 1 / Math.sqrt(remaining);
-double amount = state[start + atom] * inversePivot;
-weakest = remaining < weakest ? remaining : weakest;
+            double inversePivot = 1 / Math.sqrt(remaining);
+            double amount = state[start + atom] * inversePivot;
+            weakest = remaining < weakest ? remaining : weakest;
             energy -= amount * amount;
             int step = count++;
             chosen[step] = atom;
@@ -129,11 +136,20 @@ weakest = remaining < weakest ? remaining : weakest;
                 return StopReason.SPARSITY;
             }
             if (count > directionRows) {
-reserve(Math.min(2 * count, chosen.length));
-}
-orthogonalize(atom, step, observed);
+                reserve(Math.min(2 * count, chosen.length));
+            }
+            orthogonalize(atom, step, observed);
             state[start + padded + atom] = 0;
-atom = rows.advance(state, start, padded, directions + step * atoms.stride(), (float) inversePivot, (float) amount, DEPENDENT, noise(count / weakest), orderRecursive);
+            atom = rows.advance(
+                    state,
+                    start,
+                    padded,
+                    directions + step * atoms.stride(),
+                    (float) inversePivot,
+                    (float) amount,
+                    DEPENDENT,
+                    noise(count / weakest),
+                    orderRecursive);
         }
         return StopReason.NO_GAIN;
     }
@@ -142,7 +158,7 @@ atom = rows.advance(state, start, padded, directions + step * atoms.stride(), (f
     private void orthogonalize(int atom, int step, @Nullable View observed) {
         int stride = atoms.stride();
         int next = directions + step * stride;
-Memory stored = observed == null ? atoms.gram() : null;
+        Memory stored = observed == null ? atoms.gram() : null;
         if (stored == null) {
             gram.writeGramRow(atom, observed, state, next);
         }
@@ -152,7 +168,21 @@ Memory stored = observed == null ? atoms.gram() : null;
         for (int i = 0; i < step; i++) {
             overlaps[i] = state[directions + i * stride + atom];
         }
-        rows.addCombination(-1, gram.consecutive, overlaps, 0, 0, step, state, directions, stride, stored == null ? state : array(stored), stored == null ? next : atom * stride, state, next, atoms.padded());
+        rows.addCombination(
+                -1,
+                gram.consecutive,
+                overlaps,
+                0,
+                0,
+                step,
+                state,
+                directions,
+                stride,
+                stored == null ? state : array(stored),
+                stored == null ? next : atom * stride,
+                state,
+                next,
+                atoms.padded());
     }
 
     /** The square of a correlation that is only rounding, which grows with the steps and as the pivots shrink. */

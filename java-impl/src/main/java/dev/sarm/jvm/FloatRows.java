@@ -1,14 +1,33 @@
 package dev.sarm.jvm;
 
+import dev.sarm.spi.View;
+
 /** Passes over long rows, for the sparse kernels, as plain loops. The subclass has their vector forms. */
 class FloatRows {
-static final int ALIGNMENT_SLACK = 64 / Float.BYTES;
+    static final int ALIGNMENT_SLACK = 64 / Float.BYTES;
 
     /** out = first + α Σ weights[i] · row indices[i], for i from {@code from} to {@code to}. Row r starts at base + r · stride. */
-    void addCombination(float alpha, int[] indices, float[] weights, int weightShift, int from, int to, float[] rows, int base, int stride, float[] first, int firstAt, float[] out, int outAt, int length) {
+    void addCombination(
+            float alpha,
+            int[] indices,
+            float[] weights,
+            int weightShift,
+            int from,
+            int to,
+            float[] rows,
+            int base,
+            int stride,
+            float[] first,
+            int firstAt,
+            float[] out,
+            int outAt,
+            int length) {
         int j = 0;
         for (; j + 4 <= length; j += 4) {
-            float s0 = first[firstAt + j], s1 = first[firstAt + j + 1], s2 = first[firstAt + j + 2], s3 = first[firstAt + j + 3];
+            float s0 = first[firstAt + j],
+                    s1 = first[firstAt + j + 1],
+                    s2 = first[firstAt + j + 2],
+                    s3 = first[firstAt + j + 3];
             for (int i = from; i < to; i++) {
                 int at = base + indices[i] * stride + j;
                 float weight = alpha * weights[weightShift + i];
@@ -31,6 +50,22 @@ static final int ALIGNMENT_SLACK = 64 / Float.BYTES;
         }
     }
 
+    /** out[j] = scales[j] · (vector · atoms[j]). */
+    final void correlate(float[] vector, int at, View atoms, float[] scales, float[] out, int outAt) {
+        for (int j = 0; j < atoms.rows(); j++) {
+            out[outAt + j] =
+                    scales[j] * dot(vector, at, FloatHeap.array(atoms), HeapMemory.offset(atoms, j), atoms.columns());
+        }
+    }
+
+    float dot(float[] a, int aAt, float[] b, int bAt, int length) {
+        float sum = 0;
+        for (int j = 0; j < length; j++) {
+            sum += a[aAt + j] * b[bAt + j];
+        }
+        return sum;
+    }
+
     /** Adds factors[i] · vector to each of {@code count} rows. The length is whole vectors. */
     void addOuter(int count, float[] factors, float[] vector, float[] rows, int stride, int length) {
         for (int i = 0; i < count; i++) {
@@ -40,23 +75,10 @@ static final int ALIGNMENT_SLACK = 64 / Float.BYTES;
         }
     }
 
-    /** row += weight · oldAtom, then row −= (row · newAtom) newAtom. */
-    void replaceAtom(float weight, float[] oldAtom, int oldAt, float[] newAtom, int newAt, float[] row, int rowAt, int length) {
-        subtractScaled(addAndProject(weight, oldAtom, oldAt, newAtom, newAt, row, rowAt, length), newAtom, newAt, row, rowAt, length);
-    }
-
-    final float addAndProject(float weight, float[] oldAtom, int oldAt, float[] newAtom, int newAt, float[] row, int rowAt, int length) {
-        float projection = 0;
+    /** Adds factor · vector to a row. */
+    void addScaled(float factor, float[] vector, int at, float[] row, int rowAt, int length) {
         for (int j = 0; j < length; j++) {
-            row[rowAt + j] += weight * oldAtom[oldAt + j];
-            projection += row[rowAt + j] * newAtom[newAt + j];
-        }
-        return projection;
-    }
-
-    final void subtractScaled(float factor, float[] atom, int atomAt, float[] row, int rowAt, int length) {
-        for (int j = 0; j < length; j++) {
-            row[rowAt + j] -= factor * atom[atomAt + j];
+            row[rowAt + j] += factor * vector[at + j];
         }
     }
 
@@ -67,7 +89,7 @@ static final int ALIGNMENT_SLACK = 64 / Float.BYTES;
 
     /**
      * Starts a pursuit, whose state holds the correlations, the remaining squared norms and room for scores. The first two become
- * scale · products and 1. Returns the first best atom above the noise, or -1.
+     * scale · products and 1. Returns the first best atom above the noise, or -1.
      */
     int begin(float[] products, int at, float scale, float[] state, int start, int length, float noise) {
         int best = -1;
@@ -87,7 +109,16 @@ static final int ALIGNMENT_SLACK = 64 / Float.BYTES;
      * atom of highest positive score, or -1. Only an atom with remaining > floor scores: correlation² − noise, divided
      * by remaining if {@code divide}.
      */
-    int advance(float[] state, int start, int length, int at, float scale, float amount, float floor, float noise, boolean divide) {
+    int advance(
+            float[] state,
+            int start,
+            int length,
+            int at,
+            float scale,
+            float amount,
+            float floor,
+            float noise,
+            boolean divide) {
         int best = -1;
         float bestScore = 0;
         for (int j = 0; j < length; j++) {

@@ -1,8 +1,8 @@
 package dev.sarm.jvm;
 
-import jdk.incubator.vector.VectorOperators;
 import dev.sarm.ops.Binary;
 import jdk.incubator.vector.FloatVector;
+import jdk.incubator.vector.VectorOperators;
 import jdk.incubator.vector.VectorSpecies;
 
 /** Element-wise kernels with vector bodies, and the plain loops for their tails. */
@@ -33,7 +33,9 @@ final class FloatVectorElements extends FloatElements {
     int countNonZeros(float[] values, int from, int to) {
         int count = 0;
         for (; from + L <= to; from += L) {
-            count += FloatVector.fromArray(S, values, from).compare(VectorOperators.NE, 0).trueCount();
+            count += FloatVector.fromArray(S, values, from)
+                    .compare(VectorOperators.NE, 0)
+                    .trueCount();
         }
         return count + super.countNonZeros(values, from, to);
     }

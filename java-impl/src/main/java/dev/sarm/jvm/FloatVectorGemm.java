@@ -166,7 +166,8 @@ final class FloatVectorGemm extends EjmlFactorizations {
 
     private static void packTransposed(View b, float[] packed) {
         for (int first = 0; first < b.rows(); first += WIDTH) {
-            FloatElements.transpose(1, b.rows(first, Math.min(WIDTH, b.rows() - first)), packed, first * b.columns(), WIDTH);
+            FloatElements.transpose(
+                    1, b.rows(first, Math.min(WIDTH, b.rows() - first)), packed, first * b.columns(), WIDTH);
         }
     }
 }

@@ -4,68 +4,133 @@ import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.VectorMask;
 import jdk.incubator.vector.VectorOperators;
 import jdk.incubator.vector.VectorSpecies;
+
 /** The passes of {@link FloatRows} with the Vector API. Scores are compared by their bits, which for positive values are in the
  * same order: the maximum of integers takes one instruction, and that of floats six. */
 final class FloatVectorRows extends FloatRows {
     private static final VectorSpecies<Float> S = FloatVector.SPECIES_PREFERRED;
     private static final int L = S.length();
-private static final int PROBE_VECTORS = 64;
-private static final int PROBE_REPEATS = 8;
-    
+    private static final int PROBE_VECTORS = 64;
+    private static final int PROBE_REPEATS = 8;
 
     /** Where vectors are taken apart, so an instance serves one thread. */
     private final float[] lanes = new float[L];
 
-
-
     @Override
-    void addCombination(float alpha, int[] indices, float[] weights, int weightShift, int from, int to, float[] rows, int base, int stride, float[] first, int firstAt, float[] out, int outAt, int length) {
+    void addCombination(
+            float alpha,
+            int[] indices,
+            float[] weights,
+            int weightShift,
+            int from,
+            int to,
+            float[] rows,
+            int base,
+            int stride,
+            float[] first,
+            int firstAt,
+            float[] out,
+            int outAt,
+            int length) {
         int j = 0;
         for (; j + 8 * L <= length; j += 8 * L) {
-            addEight(alpha, indices, weights, weightShift, from, to, rows, base + j, stride, first, firstAt + j, out, outAt + j);
+            addEight(
+                    alpha,
+                    indices,
+                    weights,
+                    weightShift,
+                    from,
+                    to,
+                    rows,
+                    base + j,
+                    stride,
+                    first,
+                    firstAt + j,
+                    out,
+                    outAt + j);
+        }
+        for (; j + 2 * L <= length; j += 2 * L) {
+            FloatVector left = FloatVector.fromArray(S, first, firstAt + j);
+            FloatVector right = FloatVector.fromArray(S, first, firstAt + j + L);
+            for (int i = from; i < to; i++) {
+                int at = base + indices[i] * stride + j;
+                FloatVector weight = FloatVector.broadcast(S, alpha * weights[weightShift + i]);
+                left = FloatVector.fromArray(S, rows, at).fma(weight, left);
+                right = FloatVector.fromArray(S, rows, at + L).fma(weight, right);
+            }
+            left.intoArray(out, outAt + j);
+            right.intoArray(out, outAt + j + L);
         }
         for (; j + L <= length; j += L) {
             FloatVector sum = FloatVector.fromArray(S, first, firstAt + j);
             for (int i = from; i < to; i++) {
-                sum = FloatVector.fromArray(S, rows, base + indices[i] * stride + j).fma(FloatVector.broadcast(S, alpha * weights[weightShift + i]), sum);
+                sum = FloatVector.fromArray(S, rows, base + indices[i] * stride + j)
+                        .fma(FloatVector.broadcast(S, alpha * weights[weightShift + i]), sum);
             }
             sum.intoArray(out, outAt + j);
         }
         if (j < length) {
-            super.addCombination(alpha, indices, weights, weightShift, from, to, rows, base + j, stride, first, firstAt + j, out, outAt + j, length - j);
+            super.addCombination(
+                    alpha,
+                    indices,
+                    weights,
+                    weightShift,
+                    from,
+                    to,
+                    rows,
+                    base + j,
+                    stride,
+                    first,
+                    firstAt + j,
+                    out,
+                    outAt + j,
+                    length - j);
         }
     }
 
     /** Eight sums hide the latency of the multiply-add. */
-    private static void addEight(float alpha, int[] indices, float[] weights, int weightShift, int from, int to, float[] rows, int base, int stride, float[] first, int firstAt, float[] out, int outAt) {
-FloatVector s0 = FloatVector.fromArray(S, first, firstAt);
-FloatVector s1 = FloatVector.fromArray(S, first, firstAt + L);
-FloatVector s2 = FloatVector.fromArray(S, first, firstAt + 2 * L);
-FloatVector s3 = FloatVector.fromArray(S, first, firstAt + 3 * L);
-FloatVector s4 = FloatVector.fromArray(S, first, firstAt + 4 * L);
-FloatVector s5 = FloatVector.fromArray(S, first, firstAt + 5 * L);
-FloatVector s6 = FloatVector.fromArray(S, first, firstAt + 6 * L);
-FloatVector s7 = FloatVector.fromArray(S, first, firstAt + 7 * L);
+    private static void addEight(
+            float alpha,
+            int[] indices,
+            float[] weights,
+            int weightShift,
+            int from,
+            int to,
+            float[] rows,
+            int base,
+            int stride,
+            float[] first,
+            int firstAt,
+            float[] out,
+            int outAt) {
+        FloatVector s0 = FloatVector.fromArray(S, first, firstAt);
+        FloatVector s1 = FloatVector.fromArray(S, first, firstAt + L);
+        FloatVector s2 = FloatVector.fromArray(S, first, firstAt + 2 * L);
+        FloatVector s3 = FloatVector.fromArray(S, first, firstAt + 3 * L);
+        FloatVector s4 = FloatVector.fromArray(S, first, firstAt + 4 * L);
+        FloatVector s5 = FloatVector.fromArray(S, first, firstAt + 5 * L);
+        FloatVector s6 = FloatVector.fromArray(S, first, firstAt + 6 * L);
+        FloatVector s7 = FloatVector.fromArray(S, first, firstAt + 7 * L);
         for (int i = from; i < to; i++) {
             int at = base + indices[i] * stride;
             FloatVector weight = FloatVector.broadcast(S, alpha * weights[weightShift + i]);
-s0 = FloatVector.fromArray(S, rows, at).fma(weight, s0);
-s1 = FloatVector.fromArray(S, rows, at + L).fma(weight, s1);
-s2 = FloatVector.fromArray(S, rows, at + 2 * L).fma(weight, s2);
-s3 = FloatVector.fromArray(S, rows, at + 3 * L).fma(weight, s3);
-s4 = FloatVector.fromArray(S, rows, at + 4 * L).fma(weight, s4);
-s5 = FloatVector.fromArray(S, rows, at + 5 * L).fma(weight, s5);
-s6 = FloatVector.fromArray(S, rows, at + 6 * L).fma(weight, s6);
-s7 = FloatVector.fromArray(S, rows, at + 7 * L).fma(weight, s7);
+            s0 = FloatVector.fromArray(S, rows, at).fma(weight, s0);
+            s1 = FloatVector.fromArray(S, rows, at + L).fma(weight, s1);
+            s2 = FloatVector.fromArray(S, rows, at + 2 * L).fma(weight, s2);
+            s3 = FloatVector.fromArray(S, rows, at + 3 * L).fma(weight, s3);
+            s4 = FloatVector.fromArray(S, rows, at + 4 * L).fma(weight, s4);
+            s5 = FloatVector.fromArray(S, rows, at + 5 * L).fma(weight, s5);
+            s6 = FloatVector.fromArray(S, rows, at + 6 * L).fma(weight, s6);
+            s7 = FloatVector.fromArray(S, rows, at + 7 * L).fma(weight, s7);
         }
-s0.intoArray(out, outAt);
-s1.intoArray(out, outAt + L);
-s2.intoArray(out, outAt + 2 * L);
-s3.intoArray(out, outAt + 3 * L);
-s4.intoArray(out, outAt + 4 * L);
-s5.intoArray(out, outAt + 5 * L);
-s6.intoArray(out, outAt + 6 * L);
-s7.intoArray(out, outAt + 7 * L);
+        s0.intoArray(out, outAt);
+        s1.intoArray(out, outAt + L);
+        s2.intoArray(out, outAt + 2 * L);
+        s3.intoArray(out, outAt + 3 * L);
+        s4.intoArray(out, outAt + 4 * L);
+        s5.intoArray(out, outAt + 5 * L);
+        s6.intoArray(out, outAt + 6 * L);
+        s7.intoArray(out, outAt + 7 * L);
     }
 
     @Override
@@ -73,30 +138,40 @@ s7.intoArray(out, outAt + 7 * L);
         for (int j = 0; j < length; j += L) {
             FloatVector part = FloatVector.fromArray(S, vector, j);
             for (int i = 0, at = j; i < count; i++, at += stride) {
-                part.fma(FloatVector.broadcast(S, factors[i]), FloatVector.fromArray(S, rows, at)).intoArray(rows, at);
+                part.fma(FloatVector.broadcast(S, factors[i]), FloatVector.fromArray(S, rows, at))
+                        .intoArray(rows, at);
             }
         }
     }
 
     @Override
-    void replaceAtom(float weight, float[] oldAtom, int oldAt, float[] newAtom, int newAt, float[] row, int rowAt, int length) {
-        int body = S.loopBound(length);
-        FloatVector sums = FloatVector.zero(S);
-        for (int j = 0; j < body; j += L) {
-            FloatVector restored = FloatVector.fromArray(S, oldAtom, oldAt + j).mul(weight).add(FloatVector.fromArray(S, row, rowAt + j));
-            restored.intoArray(row, rowAt + j);
-            sums = restored.fma(FloatVector.fromArray(S, newAtom, newAt + j), sums);
+    float dot(float[] a, int aAt, float[] b, int bAt, int length) {
+        int body = length - length % (2 * L);
+        FloatVector even = FloatVector.zero(S);
+        FloatVector odd = even;
+        for (int j = 0; j < body; j += 2 * L) {
+            even = FloatVector.fromArray(S, a, aAt + j).fma(FloatVector.fromArray(S, b, bAt + j), even);
+            odd = FloatVector.fromArray(S, a, aAt + j + L).fma(FloatVector.fromArray(S, b, bAt + j + L), odd);
         }
         // reduceLanes may add in any order, so its bits could change once it is compiled.
-        sums.intoArray(lanes, 0);
-        float projection = addAndProject(weight, oldAtom, oldAt + body, newAtom, newAt + body, row, rowAt + body, length - body);
+        even.add(odd).intoArray(lanes, 0);
+        float sum = super.dot(a, aAt + body, b, bAt + body, length - body);
         for (int lane = 0; lane < L; lane += 2) {
-            projection += lanes[lane] + lanes[lane + 1];
+            sum += lanes[lane] + lanes[lane + 1];
         }
+        return sum;
+    }
+
+    @Override
+    void addScaled(float factor, float[] vector, int at, float[] row, int rowAt, int length) {
+        int body = S.loopBound(length);
+        FloatVector factors = FloatVector.broadcast(S, factor);
         for (int j = 0; j < body; j += L) {
-            FloatVector.fromArray(S, row, rowAt + j).sub(FloatVector.fromArray(S, newAtom, newAt + j).mul(projection)).intoArray(row, rowAt + j);
+            FloatVector.fromArray(S, vector, at + j)
+                    .fma(factors, FloatVector.fromArray(S, row, rowAt + j))
+                    .intoArray(row, rowAt + j);
         }
-        subtractScaled(projection, newAtom, newAt + body, row, rowAt + body, length - body);
+        super.addScaled(factor, vector, at + body, row, rowAt + body, length - body);
     }
 
     /**
@@ -146,7 +221,16 @@ s7.intoArray(out, outAt + 7 * L);
 
     /** Scalars are broadcast before the loop, since JDK 17 would do it on every turn. */
     @Override
-    int advance(float[] state, int start, int length, int at, float scale, float amount, float floor, float noise, boolean divide) {
+    int advance(
+            float[] state,
+            int start,
+            int length,
+            int at,
+            float scale,
+            float amount,
+            float floor,
+            float noise,
+            boolean divide) {
         FloatVector factor = FloatVector.broadcast(S, scale);
         FloatVector negatedAmount = FloatVector.broadcast(S, -amount);
         FloatVector negatedNoise = FloatVector.broadcast(S, -noise);
@@ -161,9 +245,12 @@ s7.intoArray(out, outAt + 7 * L);
             u.intoArray(state, at + j);
             FloatVector correlation = u.fma(negatedAmount, FloatVector.fromArray(S, state, start + j));
             correlation.intoArray(state, start + j);
-            FloatVector left = FloatVector.fromArray(S, state, start + length + j).sub(u.mul(u));
+            FloatVector left =
+                    FloatVector.fromArray(S, state, start + length + j).sub(u.mul(u));
             left.intoArray(state, start + length + j);
-            FloatVector gain = correlation.fma(correlation, negatedNoise).div(left.viewAsIntegralLanes().max(leastDivisor).reinterpretAsFloats());
+            FloatVector gain = correlation
+                    .fma(correlation, negatedNoise)
+                    .div(left.viewAsIntegralLanes().max(leastDivisor).reinterpretAsFloats());
             var score = gain.viewAsIntegralLanes().min(left.fma(steep, foot).viewAsIntegralLanes());
             score.reinterpretAsFloats().intoArray(state, start + 2 * length + j);
             best = best.max(score);
@@ -174,10 +261,15 @@ s7.intoArray(out, outAt + 7 * L);
     @Override
     int worstViolator(float[] correlations, float[] limits, float[] scores, boolean signed, float tolerance) {
         // All bits but the sign, or all bits.
-        var keep = FloatVector.broadcast(S, signed ? -0f : 0f).viewAsIntegralLanes().not();
+        var keep = FloatVector.broadcast(S, signed ? -0f : 0f)
+                .viewAsIntegralLanes()
+                .not();
         var best = FloatVector.zero(S).viewAsIntegralLanes();
         for (int j = 0; j < limits.length; j += L) {
-            FloatVector size = FloatVector.fromArray(S, correlations, j).viewAsIntegralLanes().and(keep).reinterpretAsFloats();
+            FloatVector size = FloatVector.fromArray(S, correlations, j)
+                    .viewAsIntegralLanes()
+                    .and(keep)
+                    .reinterpretAsFloats();
             FloatVector excess = size.sub(FloatVector.fromArray(S, limits, j));
             excess.intoArray(scores, j);
             best = best.max(excess.viewAsIntegralLanes());

@@ -1,9 +1,10 @@
 package dev.sarm.jvm;
 
-import java.util.Arrays;
 import dev.sarm.spi.Counts;
-import java.util.stream.IntStream;
 import dev.sarm.tensor.Shape;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+
 /** The inverse H of the Gram matrix of a changing set of atoms, in double precision. Unused entries stay zero. */
 final class InverseGram {
     private static final int PADDING = 8;

@@ -1,13 +1,13 @@
 package dev.sarm.bench;
 
-import java.util.stream.Collectors;
-import java.util.Map;
 import dev.sarm.backend.Backend;
 import dev.sarm.learn.support.Json;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /** The entry point behind {@code jmh/run}. */
 public final class Benchmarks {
@@ -29,9 +29,12 @@ public final class Benchmarks {
             PeerComparison.run(
                     Path.of(words.get(1)), words.size() == 2 ? Workloads.NAMES : words.subList(2, words.size()));
         } else if (mode.equals("workload") && words.size() >= 4) {
-Map<String, Double> peer = words.stream().skip(4).map(word -> word.split("=", 2)).collect(Collectors.toMap(pair -> pair[0], pair -> Double.valueOf(pair[1])));
-            System.out.println(
-                    Json.line(new Workloads(Path.of(words.get(1)), Backend.named(words.get(3))).run(words.get(2), peer)));
+            Map<String, Double> peer = words.stream()
+                    .skip(4)
+                    .map(word -> word.split("=", 2))
+                    .collect(Collectors.toMap(pair -> pair[0], pair -> Double.valueOf(pair[1])));
+            System.out.println(Json.line(
+                    new Workloads(Path.of(words.get(1)), Backend.named(words.get(3))).run(words.get(2), peer)));
         } else {
             System.err.print(USAGE);
             System.exit(2);

@@ -1,22 +1,23 @@
 package dev.sarm.bench;
 
+import dev.sarm.learn.Options;
 import dev.sarm.learn.coding.Arm;
-import java.util.Arrays;
-import dev.sarm.tensor.DType;
 import dev.sarm.learn.coding.Dictionary;
 import dev.sarm.learn.coding.Encoder;
-import java.util.stream.IntStream;
-import dev.sarm.learn.dictionary.KSvd;
 import dev.sarm.learn.coding.Lasso;
-import java.util.Map;
 import dev.sarm.learn.coding.Omp;
-import dev.sarm.learn.dictionary.OnlineLearner;
-import dev.sarm.learn.Options;
 import dev.sarm.learn.data.Samples;
+import dev.sarm.learn.dictionary.KSvd;
+import dev.sarm.learn.dictionary.OnlineLearner;
+import dev.sarm.learn.dictionary.Start;
+import dev.sarm.tensor.DType;
 import dev.sarm.tensor.SparseCodes;
 import dev.sarm.tensor.SparseMatrix;
-import dev.sarm.learn.dictionary.Start;
 import dev.sarm.tensor.Tensor;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.stream.IntStream;
+
 /** The workloads on dictionaries, timed from heap input to heap output. Quality is scored in float64 on the heap. */
 record CodingWorkloads(Options options) {
     private static final int MOST_LEARNING_ROUNDS = 3200;
@@ -32,37 +33,60 @@ record CodingWorkloads(Options options) {
 
     /** The violation is the worst of any signal's conditions of optimality, as a share of λ. */
     Map<String, Double> lasso(Tensor signals, Dictionary dictionary, double lambda) {
-        Timed<SparseCodes> timed = Timed.of(() -> Lasso.withLambda(lambda).encode(dictionary, Samples.of(signals), options));
+        Timed<SparseCodes> timed =
+                Timed.of(() -> Lasso.withLambda(lambda).encode(dictionary, Samples.of(signals), options));
         SparseMatrix codes = timed.result().coefficients();
         double[] residuals = residuals(signals, dictionary, timed.result());
         double[] atoms = dictionary.atoms().toDoubleArray();
         int size = dictionary.dimension();
-        double violation = IntStream.range(0, codes.rows()).parallel().mapToDouble(row -> {
-            double[] signs = new double[dictionary.size()];
-            int[] used = codes.indices(row);
-            double[] values = codes.values(row);
-            IntStream.range(0, used.length).forEach(i -> signs[used[i]] = Math.signum(values[i]));
-            double worst = 0;
-            for (int atom = 0; atom < signs.length; atom++) {
-                double correlation = 0;
-                for (int j = 0; j < size; j++) {
-                    correlation += atoms[atom * size + j] * residuals[row * size + j] / lambda;
-                }
-                worst = Math.max(worst, signs[atom] == 0 ? Math.abs(correlation) - 1 : Math.abs(correlation - signs[atom]));
-            }
-            return worst;
-        }).max().orElseThrow();
-        double objective = 0.5 * Math.pow(rmse(residuals), 2) * residuals.length + lambda * Arrays.stream(codes.values().toDoubleArray()).map(Math::abs).sum();
+        double violation = IntStream.range(0, codes.rows())
+                .parallel()
+                .mapToDouble(row -> {
+                    double[] signs = new double[dictionary.size()];
+                    int[] used = codes.indices(row);
+                    double[] values = codes.values(row);
+                    IntStream.range(0, used.length).forEach(i -> signs[used[i]] = Math.signum(values[i]));
+                    double worst = 0;
+                    for (int atom = 0; atom < signs.length; atom++) {
+                        double correlation = 0;
+                        for (int j = 0; j < size; j++) {
+                            correlation += atoms[atom * size + j] * residuals[row * size + j] / lambda;
+                        }
+                        worst = Math.max(
+                                worst,
+                                signs[atom] == 0 ? Math.abs(correlation) - 1 : Math.abs(correlation - signs[atom]));
+                    }
+                    return worst;
+                })
+                .max()
+                .orElseThrow();
+        double objective = 0.5 * Math.pow(rmse(residuals), 2) * residuals.length
+                + lambda
+                        * Arrays.stream(codes.values().toDoubleArray())
+                                .map(Math::abs)
+                                .sum();
         return Map.of("seconds", timed.seconds(), "objective", objective / codes.rows(), "violation", violation);
     }
 
     /** The shortest online fit that reaches an error, with the rounds going up by a quarter. It is scored as the peer is. */
     Map<String, Double> learn(Tensor signals, Dictionary start, double wantedRmse) {
         for (int rounds = 20; ; rounds += rounds / 4) {
-            OnlineLearner learner = OnlineLearner.builder().start(Start.from(start)).rounds(rounds).options(options).build();
+            OnlineLearner learner = OnlineLearner.builder()
+                    .start(Start.from(start))
+                    .rounds(rounds)
+                    .options(options)
+                    .build();
             double rmse = score(signals, learner.fit(signals));
             if (rmse <= wantedRmse || wantedRmse == 0 || rounds > MOST_LEARNING_ROUNDS) {
-                return Map.of("seconds", Timed.of(() -> learner.fit(signals)).seconds(), "rmse", rmse, "rounds", (double) rounds, "ksvd_round_seconds", ksvdRound(signals, start));
+                return Map.of(
+                        "seconds",
+                        Timed.of(() -> learner.fit(signals)).seconds(),
+                        "rmse",
+                        rmse,
+                        "rounds",
+                        (double) rounds,
+                        "ksvd_round_seconds",
+                        ksvdRound(signals, start));
             }
         }
     }
@@ -73,7 +97,11 @@ record CodingWorkloads(Options options) {
 
     /** A tenth of a whole fit of ten rounds. */
     private double ksvdRound(Tensor signals, Dictionary start) {
-        KSvd learner = KSvd.builder().start(Start.from(start)).rounds(10).options(options).build();
+        KSvd learner = KSvd.builder()
+                .start(Start.from(start))
+                .rounds(10)
+                .options(options)
+                .build();
         return Timed.of(() -> learner.fit(signals)).seconds() / 10;
     }
 
@@ -81,18 +109,28 @@ record CodingWorkloads(Options options) {
     Map<String, Double> arm(Tensor signals, Dictionary dictionary, double lambda, int iterations) {
         try (Encoder encoder = Arm.withLambda(lambda).iterations(iterations).prepare(dictionary, options)) {
             Timed<Tensor> timed = Timed.of(() -> encoder.encodeDense(Samples.of(signals)));
-            return Map.of("seconds", timed.seconds(), "density", Arrays.stream(timed.result().toDoubleArray()).map(Math::signum).average().orElseThrow());
+            return Map.of(
+                    "seconds",
+                    timed.seconds(),
+                    "density",
+                    Arrays.stream(timed.result().toDoubleArray())
+                            .map(Math::signum)
+                            .average()
+                            .orElseThrow());
         }
     }
 
     private double[] residuals(Tensor signals, Dictionary dictionary, SparseCodes codes) {
         double[] residuals = signals.toDoubleArray();
-        double[] fitted = dictionary.reconstruct(codes, Options.on(options.backend().withDType(DType.FLOAT64))).toDoubleArray();
+        double[] fitted = dictionary
+                .reconstruct(codes, Options.on(options.backend().withDType(DType.FLOAT64)))
+                .toDoubleArray();
         Arrays.setAll(residuals, i -> residuals[i] - fitted[i]);
         return residuals;
     }
 
     private static double rmse(double[] residuals) {
-        return Math.sqrt(Arrays.stream(residuals).map(value -> value * value).average().orElseThrow());
+        return Math.sqrt(
+                Arrays.stream(residuals).map(value -> value * value).average().orElseThrow());
     }
 }

@@ -42,15 +42,18 @@ final class PeerComparison {
 
     private static void compare(Path script, Path inputs, String workload) throws IOException, InterruptedException {
         double fastest = Double.NaN;
-List<String> quality = new ArrayList<>();
+        List<String> quality = new ArrayList<>();
         for (Map<String, Object> row :
                 lines(List.of(PYTHON, "-B", script.toString(), "run", inputs.toString(), workload))) {
             row.remove("workload");
             double seconds = print(workload, String.valueOf(row.remove("peer")), row, Double.NaN);
             if (Double.isNaN(fastest) || seconds < fastest) {
-fastest = seconds;
-quality = row.entrySet().stream().filter(entry -> entry.getValue() instanceof Number).map(entry -> entry.getKey() + "=" + entry.getValue()).toList();
-}
+                fastest = seconds;
+                quality = row.entrySet().stream()
+                        .filter(entry -> entry.getValue() instanceof Number)
+                        .map(entry -> entry.getKey() + "=" + entry.getValue())
+                        .toList();
+            }
         }
         for (BackendStatus backend : Backend.installed()) {
             // A JVM for each, so that one backend's profile cannot slow another's code.
@@ -63,8 +66,9 @@ quality = row.entrySet().stream().filter(entry -> entry.getValue() instanceof Nu
                     Benchmarks.class.getName(),
                     "workload",
                     inputs.toString(),
-                    workload, backend.name()));
-command.addAll(quality);
+                    workload,
+                    backend.name()));
+            command.addAll(quality);
             print(
                     workload,
                     backend.name(),

@@ -1,11 +1,11 @@
 package dev.sarm.bench;
 
-import dev.sarm.learn.coding.Dictionary;
-import dev.sarm.learn.Options;
 import dev.sarm.backend.Backend;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.io.DataFiles;
+import dev.sarm.learn.Options;
+import dev.sarm.learn.coding.Dictionary;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Layer;
@@ -39,30 +39,49 @@ final class Workloads {
         this.backend = backend;
     }
 
-    static final List<String> NAMES = List.of("gemm", "forward-narrow", "forward-wide", "omp-small", "omp-large", "lasso", "learn", "arm-dense", "arm-sparse");
+    static final List<String> NAMES = List.of(
+            "gemm",
+            "forward-narrow",
+            "forward-wide",
+            "omp-small",
+            "omp-large",
+            "lasso",
+            "learn",
+            "arm-dense",
+            "arm-sparse",
+            "conv-large",
+            "conv-small",
+            "conv-learn");
 
     /** The seconds, and the measures of quality under the peer's names for them. A learner runs until it has the peer's. */
-Map<String, Double> run(String name, Map<String, Double> peer) throws IOException {
-CodingWorkloads coding = new CodingWorkloads(Options.on(backend));
+    Map<String, Double> run(String name, Map<String, Double> peer) throws IOException {
+        CodingWorkloads coding = new CodingWorkloads(Options.on(backend));
+        ConvolutionalWorkloads convolutional = new ConvolutionalWorkloads(Options.on(backend));
         return switch (name) {
             case "gemm" -> gemm();
             case "forward-narrow" -> forward("narrow");
             case "forward-wide" -> forward("wide");
             case "omp-small" -> coding.pursuit(input("patches"), dictionary("patch_dictionary"), 8);
-case "omp-large" -> coding.pursuit(input("fashion"), dictionary("fashion_dictionary"), 30);
-case "lasso" -> coding.lasso(input("unit_patches"), dictionary("patch_dictionary"), 0.1);
-case "learn" -> coding.learn(input("patches"), dictionary("start_dictionary"), peer.getOrDefault("rmse", 0.0));
-case "arm-dense" -> coding.arm(input("fashion"), dictionary("fashion_dictionary"), 0.1, 3);
-case "arm-sparse" -> coding.arm(input("fashion"), dictionary("fashion_dictionary"), 0.8, 10);
-default -> throw new InvalidInputException("unknown workload '" + name + "'; there are " + NAMES);
+            case "omp-large" -> coding.pursuit(input("fashion"), dictionary("fashion_dictionary"), 30);
+            case "lasso" -> coding.lasso(input("unit_patches"), dictionary("patch_dictionary"), 0.1);
+            case "learn" ->
+                coding.learn(input("patches"), dictionary("start_dictionary"), peer.getOrDefault("rmse", 0.0));
+            case "arm-dense" -> coding.arm(input("fashion"), dictionary("fashion_dictionary"), 0.1, 3);
+            case "arm-sparse" -> coding.arm(input("fashion"), dictionary("fashion_dictionary"), 0.8, 10);
+            case "conv-large" -> convolutional.code(input("large_images"), dictionary("large_filters"), 0.05, 3.5, 50);
+            case "conv-small" -> convolutional.code(input("small_images"), dictionary("small_filters"), 0.1, 6, 10);
+            case "conv-learn" ->
+                convolutional.learn(
+                        input("pictures"), dictionary("start_filters"), 0.1, peer.getOrDefault("objective", 0.0));
+            default -> throw new InvalidInputException("unknown workload '" + name + "'; there are " + NAMES);
         };
     }
 
     private Dictionary dictionary(String name) throws IOException {
-return Dictionary.of(input(name));
-}
+        return Dictionary.of(input(name));
+    }
 
-private Tensor input(String name) throws IOException {
+    private Tensor input(String name) throws IOException {
         return DataFiles.readTensor(inputs.resolve(name + ".npy"));
     }
 

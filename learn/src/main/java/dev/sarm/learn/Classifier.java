@@ -129,7 +129,8 @@ public final class Classifier {
     /** Makes the weights resident until the predictor is closed. */
     public Predictor prepare() {
         Options chosen = options.orElseGet(Options::defaults);
-return chosen.backend().handOver(workspace -> new Predictor(workspace, inputShape, classes, layers, chosen.progress()));
+        return chosen.backend()
+                .handOver(workspace -> new Predictor(workspace, inputShape, classes, layers, chosen.progress()));
     }
 
     /** The class of each sample. */

@@ -27,8 +27,7 @@ public final class Predictor implements AutoCloseable {
     private final Pipeline toScores;
     private final Pipeline toFeatures;
 
-    Predictor(
-            Workspace workspace, Shape inputShape, List<String> classes, List<Layer> layers, Progress progress) {
+    Predictor(Workspace workspace, Shape inputShape, List<String> classes, List<Layer> layers, Progress progress) {
         this.workspace = workspace;
         this.inputShape = inputShape;
         this.classes = classes;
@@ -69,8 +68,7 @@ public final class Predictor implements AutoCloseable {
     /** Hands out the features in order, a batch of rows at a time, for more samples than fit in memory. */
     public void features(Samples samples, Consumer<Tensor> consumer) {
         through(toFeatures, samples).stream(
-                "features",
-                batch -> consumer.accept(batch.reshape(batch.shape().extent(0), featureCount())));
+                "features", batch -> consumer.accept(batch.reshape(batch.shape().extent(0), featureCount())));
     }
 
     /** (samples, classes). */
@@ -86,8 +84,7 @@ public final class Predictor implements AutoCloseable {
 
     /** Hands out the predictions in order, a batch at a time. */
     public void predict(Samples samples, BatchConsumer consumer) {
-        through(toScores, samples).stream(
-                "predict", scores -> consumer.accept(best(scores), scores));
+        through(toScores, samples).stream("predict", scores -> consumer.accept(best(scores), scores));
     }
 
     public Evaluation evaluate(Dataset test) {

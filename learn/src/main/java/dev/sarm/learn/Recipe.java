@@ -4,11 +4,11 @@ import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.data.Dataset;
-import dev.sarm.learn.head.LinearHead;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Layer;
-import dev.sarm.learn.layer.LayerSpec;
 import dev.sarm.learn.flow.Pipeline;
+import dev.sarm.learn.head.LinearHead;
+import dev.sarm.learn.layer.LayerSpec;
 import dev.sarm.learn.support.Json;
 import dev.sarm.learn.support.Settings;
 import dev.sarm.learn.support.Weights;

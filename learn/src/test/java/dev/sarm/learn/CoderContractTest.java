@@ -1,34 +1,34 @@
 package dev.sarm.learn;
 
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.params.provider.Arguments;
-import dev.sarm.learn.coding.Arm;
-import java.util.Arrays;
+import static dev.sarm.learn.Examples.largestDifference;
+import static dev.sarm.learn.Planted.scaled;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.sarm.conformance.Backends;
+import dev.sarm.learn.coding.Arm;
 import dev.sarm.learn.coding.Coder;
 import dev.sarm.learn.coding.Dictionary;
 import dev.sarm.learn.coding.Encoder;
-import java.util.stream.IntStream;
 import dev.sarm.learn.coding.Lasso;
-import org.junit.jupiter.params.provider.MethodSource;
 import dev.sarm.learn.coding.Omp;
-import org.junit.jupiter.params.ParameterizedTest;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.SparseCodes;
-import java.util.stream.Stream;
 import dev.sarm.tensor.Tensor;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static dev.sarm.learn.Examples.largestDifference;
-import static dev.sarm.learn.Planted.scaled;
-
+import java.util.Arrays;
 import java.util.function.DoubleFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Assumptions;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What every coder promises, on every backend. */
 @ParameterizedClass
@@ -58,7 +58,8 @@ class CoderContractTest {
     }
 
     static Stream<Arguments> backendsAndCoders() {
-        return Backends.names().stream().flatMap(name -> Arrays.stream(Kind.values()).map(kind -> Arguments.of(name, kind)));
+        return Backends.names().stream()
+                .flatMap(name -> Arrays.stream(Kind.values()).map(kind -> Arguments.of(name, kind)));
     }
 
     @Parameter(0)
@@ -82,49 +83,71 @@ class CoderContractTest {
 
     @Test
     void duplicateCollinearAndZeroAtomsChangeNoFit() {
-        Tensor thrice = Samples.of(DATA.atoms()).read(IntStream.range(0, 90).map(i -> i % 30).toArray());
+        Tensor thrice = Samples.of(DATA.atoms())
+                .read(IntStream.range(0, 90).map(i -> i % 30).toArray());
         Dictionary padded = Dictionary.of(scaled(thrice, atom -> atom < 30 ? 1 : atom < 45 ? -0.5 : atom < 75 ? 1 : 0));
         SparseCodes codes = encode(padded, DATA.signals());
         assertThat(codes.coefficients().values().firstNonFinite()).isNegative();
         if (kind == Kind.OMP || kind == Kind.ORMP || kind == Kind.LASSO) {
-            assertThat(largestDifference(padded.reconstruct(codes, options()), ATOMS.reconstruct(encode(ATOMS, DATA.signals()), options()))).isLessThan(1e-4);
+            assertThat(largestDifference(
+                            padded.reconstruct(codes, options()),
+                            ATOMS.reconstruct(encode(ATOMS, DATA.signals()), options())))
+                    .isLessThan(1e-4);
         }
-        assertThat(encode(Dictionary.of(scaled(DATA.atoms(), atom -> 0)), DATA.signals()).coefficients().nonZeros()).isZero();
+        assertThat(encode(Dictionary.of(scaled(DATA.atoms(), atom -> 0)), DATA.signals())
+                        .coefficients()
+                        .nonZeros())
+                .isZero();
     }
 
     @Test
     void codesReconstructWithAtomsOfAnyNorm() {
         Dictionary uneven = Dictionary.of(scaled(DATA.atoms(), atom -> 1 + atom % 3));
         double[] signals = DATA.signals().toDoubleArray();
-        double[] fitted = uneven.reconstruct(encode(uneven, DATA.signals()), options()).toDoubleArray();
-        double error = IntStream.range(0, signals.length).mapToDouble(i -> Math.pow(signals[i] - fitted[i], 2)).sum();
-        assertThat(error / Arrays.stream(signals).map(value -> value * value).sum()).isLessThan(kind.name().endsWith("ARM") ? 0.6 : 0.2);
+        double[] fitted =
+                uneven.reconstruct(encode(uneven, DATA.signals()), options()).toDoubleArray();
+        double error = IntStream.range(0, signals.length)
+                .mapToDouble(i -> Math.pow(signals[i] - fitted[i], 2))
+                .sum();
+        assertThat(error / Arrays.stream(signals).map(value -> value * value).sum())
+                .isLessThan(kind.name().endsWith("ARM") ? 0.6 : 0.2);
     }
 
     @Test
     void aZeroSignalGetsAZeroCodeAndNoSignalsGetNone() {
         Assumptions.assumeFalse(kind == Kind.LEAKY_ARM, "its threshold leaks through");
-        assertThat(encode(ATOMS, scaled(DATA.signals(), signal -> signal % 2)).coefficients().indices(4)).isEmpty();
+        assertThat(encode(ATOMS, scaled(DATA.signals(), signal -> signal % 2))
+                        .coefficients()
+                        .indices(4))
+                .isEmpty();
         assertThat(encode(ATOMS, DATA.signals().rows(0, 0)).toDense().shape()).isEqualTo(Shape.of(0, 30));
     }
 
     @ParameterizedTest
     @ValueSource(doubles = {0x1p-80, 0x1p80})
     void otherUnitsGiveTheSameSupports(double unit) {
-        SparseCodes codes = kind.inUnit.apply(unit).encode(ATOMS, Samples.of(scaled(DATA.signals(), signal -> unit)), options());
-        assertThat(codes.coefficients().indices()).isEqualTo(encode(ATOMS, DATA.signals()).coefficients().indices());
+        SparseCodes codes =
+                kind.inUnit.apply(unit).encode(ATOMS, Samples.of(scaled(DATA.signals(), signal -> unit)), options());
+        assertThat(codes.coefficients().indices())
+                .isEqualTo(encode(ATOMS, DATA.signals()).coefficients().indices());
     }
 
     @Test
     void badInputIsNamed() {
-        assertThatThrownBy(() -> encode(ATOMS, scaled(DATA.signals(), signal -> signal == 290 ? Double.NaN : 1))).hasMessageContaining("sample 290 has NaN at position [0]");
-        assertThatThrownBy(() -> encode(ATOMS, DATA.signals().reshape(100, 4, 4, 3))).hasMessageContainingAll("(4, 4, 3)", "(16)");
-        assertThatThrownBy(() -> encode(Dictionary.of(scaled(DATA.atoms(), atom -> atom == 7 ? 1e300 : 1)), DATA.signals())).hasMessageContaining("atom 7");
+        assertThatThrownBy(() -> encode(ATOMS, scaled(DATA.signals(), signal -> signal == 290 ? Double.NaN : 1)))
+                .hasMessageContaining("sample 290 has NaN at position [0]");
+        assertThatThrownBy(() -> encode(ATOMS, DATA.signals().reshape(100, 4, 4, 3)))
+                .hasMessageContainingAll("(4, 4, 3)", "(16)");
+        assertThatThrownBy(() ->
+                        encode(Dictionary.of(scaled(DATA.atoms(), atom -> atom == 7 ? 1e300 : 1)), DATA.signals()))
+                .hasMessageContaining("atom 7");
     }
 
     @Test
     void theNonNegativeFormsGiveNoNegativeCode() {
-        double least = Arrays.stream(encode(ATOMS, DATA.signals()).toDense().toDoubleArray()).min().orElseThrow();
+        double least = Arrays.stream(encode(ATOMS, DATA.signals()).toDense().toDoubleArray())
+                .min()
+                .orElseThrow();
         assertThat(least == 0).isEqualTo(kind.name().startsWith("NON_NEGATIVE"));
     }
 
@@ -132,18 +155,28 @@ class CoderContractTest {
     void oneSignalGetsItsCodeFromTheBatch() {
         Tensor batch = encode(ATOMS, DATA.signals()).toDense();
         for (int signal = 0; signal < 300; signal += 37) {
-            assertThat(largestDifference(encode(ATOMS, DATA.signals().rows(signal, 1)).toDense(), batch.rows(signal, 1))).isLessThan(1e-5);
+            assertThat(largestDifference(
+                            encode(ATOMS, DATA.signals().rows(signal, 1)).toDense(), batch.rows(signal, 1)))
+                    .isLessThan(1e-5);
         }
     }
 
     @Test
     void threadsChangeNoBit() {
         Coder coder = kind.inUnit.apply(1);
-        SparseCodes alone = coder.encode(ATOMS, Samples.of(DATA.signals()), Options.on(Backends.get(backend).withThreads(1)));
+        SparseCodes alone = coder.encode(
+                ATOMS,
+                Samples.of(DATA.signals()),
+                Options.on(Backends.get(backend).withThreads(1)));
         Encoder encoder = coder.prepare(ATOMS, options());
         try (encoder) {
-            assertThat(IntStream.range(0, 12).parallel().mapToObj(call -> encoder.encode(DATA.signals())).toList()).containsOnly(alone);
-            assertThat(largestDifference(encoder.encodeDense(Samples.of(DATA.signals())), alone.toDense())).isZero();
+            assertThat(IntStream.range(0, 12)
+                            .parallel()
+                            .mapToObj(call -> encoder.encode(DATA.signals()))
+                            .toList())
+                    .containsOnly(alone);
+            assertThat(largestDifference(encoder.encodeDense(Samples.of(DATA.signals())), alone.toDense()))
+                    .isZero();
         }
         assertThatThrownBy(() -> encoder.encode(DATA.signals())).isInstanceOf(IllegalStateException.class);
     }

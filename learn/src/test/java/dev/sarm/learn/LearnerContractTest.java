@@ -1,37 +1,37 @@
 package dev.sarm.learn;
 
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.params.provider.Arguments;
-import java.util.ArrayList;
-import java.util.Arrays;
-import dev.sarm.conformance.Backends;
-import java.util.concurrent.CancellationException;
-import dev.sarm.learn.dictionary.Checkpoint;
-import dev.sarm.learn.coding.Dictionary;
-import dev.sarm.learn.dictionary.DictionaryLearner;
-import java.time.Duration;
-import java.util.stream.IntStream;
-import dev.sarm.learn.dictionary.KSvd;
-import dev.sarm.learn.coding.Lasso;
-import java.util.List;
-import org.junit.jupiter.params.provider.MethodSource;
-import dev.sarm.learn.coding.Omp;
-import dev.sarm.learn.dictionary.OnlineLearner;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.sarm.learn.data.Samples;
-import dev.sarm.tensor.SparseMatrix;
-import dev.sarm.learn.dictionary.Start;
-import java.util.stream.Stream;
-import dev.sarm.tensor.Tensor;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
+import static dev.sarm.learn.Planted.scaled;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
-import static dev.sarm.learn.Planted.scaled;
 
+import dev.sarm.conformance.Backends;
+import dev.sarm.learn.coding.Dictionary;
+import dev.sarm.learn.coding.Lasso;
+import dev.sarm.learn.coding.Omp;
+import dev.sarm.learn.data.Samples;
+import dev.sarm.learn.dictionary.Checkpoint;
+import dev.sarm.learn.dictionary.DictionaryLearner;
+import dev.sarm.learn.dictionary.KSvd;
+import dev.sarm.learn.dictionary.OnlineLearner;
+import dev.sarm.learn.dictionary.Start;
+import dev.sarm.tensor.SparseMatrix;
+import dev.sarm.tensor.Tensor;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What every learner promises, on every backend. */
 @ParameterizedClass
@@ -40,7 +40,8 @@ class LearnerContractTest {
     private static final Tensor SIGNALS = Planted.of(700, 12, 9, 2, 0.02, 1).signals();
 
     static Stream<Arguments> backendsAndLearners() {
-        return Backends.names().stream().flatMap(name -> Stream.of("ksvd", "online", "online lasso").map(kind -> Arguments.of(name, kind)));
+        return Backends.names().stream()
+                .flatMap(name -> Stream.of("ksvd", "online", "online lasso").map(kind -> Arguments.of(name, kind)));
     }
 
     @Parameter(0)
@@ -50,18 +51,22 @@ class LearnerContractTest {
     String kind;
 
     private DictionaryLearner.Builder<?> learner(double unit) {
-        DictionaryLearner.Builder<?> builder = switch (kind) {
-            case "ksvd" -> KSvd.builder().sparsity(2);
-            case "online" -> OnlineLearner.builder().sparsity(2);
-            default -> OnlineLearner.builder().coder(Lasso.withLambda(0.2 * unit));
-        };
+        DictionaryLearner.Builder<?> builder =
+                switch (kind) {
+                    case "ksvd" -> KSvd.builder().sparsity(2);
+                    case "online" -> OnlineLearner.builder().sparsity(2);
+                    default -> OnlineLearner.builder().coder(Lasso.withLambda(0.2 * unit));
+                };
         return builder.atoms(12).rounds(20).options(Options.on(Backends.get(backend)));
     }
 
     private static void assertUnitAtoms(Dictionary dictionary, int size) {
         assertThat(dictionary.size()).isEqualTo(size);
         for (int atom = 0; atom < size; atom++) {
-            assertThat(Arrays.stream(dictionary.atoms().rows(atom, 1).toDoubleArray()).map(value -> value * value).sum()).isCloseTo(1, within(1e-5));
+            assertThat(Arrays.stream(dictionary.atoms().rows(atom, 1).toDoubleArray())
+                            .map(value -> value * value)
+                            .sum())
+                    .isCloseTo(1, within(1e-5));
         }
     }
 
@@ -74,18 +79,27 @@ class LearnerContractTest {
     void recoversAPlantedDictionary() {
         for (long seed = 0; seed < 3; seed++) {
             Planted data = Planted.of(1500, 50, 20, 3, 0.04, seed);
-            DictionaryLearner.Builder<?> builder = switch (kind) {
-                case "ksvd" -> KSvd.builder().sparsity(3);
-                case "online" -> OnlineLearner.builder().sparsity(3);
-                default -> OnlineLearner.builder().coder(Lasso.withLambda(0.3));
-            };
-            assertThat(data.recovered(builder.atoms(50).options(Options.on(Backends.get(backend))).build().fit(data.signals()))).isGreaterThanOrEqualTo(0.9);
+            DictionaryLearner.Builder<?> builder =
+                    switch (kind) {
+                        case "ksvd" -> KSvd.builder().sparsity(3);
+                        case "online" -> OnlineLearner.builder().sparsity(3);
+                        default -> OnlineLearner.builder().coder(Lasso.withLambda(0.3));
+                    };
+            assertThat(data.recovered(builder.atoms(50)
+                            .options(Options.on(Backends.get(backend)))
+                            .build()
+                            .fit(data.signals())))
+                    .isGreaterThanOrEqualTo(0.9);
         }
     }
 
     @Test
     void fewBlankOrEqualSignalsStillGiveEveryAtom() {
-        for (Tensor signals : List.of(SIGNALS.rows(0, 1), SIGNALS.rows(0, 5), scaled(SIGNALS, signal -> 0), Samples.of(SIGNALS).read(new int[40]))) {
+        for (Tensor signals : List.of(
+                SIGNALS.rows(0, 1),
+                SIGNALS.rows(0, 5),
+                scaled(SIGNALS, signal -> 0),
+                Samples.of(SIGNALS).read(new int[40]))) {
             assertUnitAtoms(learner(1).build().fit(signals), 12);
         }
     }
@@ -93,22 +107,38 @@ class LearnerContractTest {
     @Test
     void deadAtomsAreReseeded() {
         Dictionary alike = Dictionary.of(scaled(Samples.of(SIGNALS).read(new int[12]), atom -> atom % 3));
-        Dictionary learned = learner(1).start(Start.from(alike)).rounds(40).build().fit(SIGNALS);
+        Dictionary learned =
+                learner(1).start(Start.from(alike)).rounds(40).build().fit(SIGNALS);
         assertUnitAtoms(learned, 12);
-        SparseMatrix users = Omp.withSparsity(2).encode(learned, SIGNALS).coefficients().transposed();
-        assertThat(IntStream.range(0, 12).map(atom -> users.indices(atom).length).min().orElseThrow()).isGreaterThan(20);
+        SparseMatrix users =
+                Omp.withSparsity(2).encode(learned, SIGNALS).coefficients().transposed();
+        assertThat(IntStream.range(0, 12)
+                        .map(atom -> users.indices(atom).length)
+                        .min()
+                        .orElseThrow())
+                .isGreaterThan(20);
     }
 
     @ParameterizedTest
     @ValueSource(doubles = {0x1p-80, 0x1p80})
     void otherUnitsGiveTheSameAtoms(double unit) {
-        assertThat(Examples.largestDifference(learner(unit).build().fit(scaled(SIGNALS, signal -> unit)).atoms(), learner(1).build().fit(SIGNALS).atoms())).isLessThan(1e-4);
+        assertThat(Examples.largestDifference(
+                        learner(unit)
+                                .build()
+                                .fit(scaled(SIGNALS, signal -> unit))
+                                .atoms(),
+                        learner(1).build().fit(SIGNALS).atoms()))
+                .isLessThan(1e-4);
     }
 
     @Test
     void theSeedAloneDecidesTheBits() {
         Dictionary learned = learner(1).build().fit(SIGNALS);
-        assertThat(learner(1).options(Options.on(Backends.get(backend).withThreads(1))).build().fit(SIGNALS)).isEqualTo(learned);
+        assertThat(learner(1)
+                        .options(Options.on(Backends.get(backend).withThreads(1)))
+                        .build()
+                        .fit(SIGNALS))
+                .isEqualTo(learned);
         assertThat(learner(1).seed(1).build().fit(SIGNALS)).isNotEqualTo(learned);
     }
 
@@ -120,29 +150,51 @@ class LearnerContractTest {
                 Thread.currentThread().interrupt();
             }
         });
-        assertThatThrownBy(() -> learner(1).options(interrupting).checkpoints(Duration.ZERO, saved::add).build().fit(SIGNALS)).isInstanceOf(CancellationException.class);
+        assertThatThrownBy(() -> learner(1)
+                        .options(interrupting)
+                        .checkpoints(Duration.ZERO, saved::add)
+                        .build()
+                        .fit(SIGNALS))
+                .isInstanceOf(CancellationException.class);
         assertThat(Thread.interrupted()).isTrue();
         assertThat(saved).hasSize(7);
-        assertThat(learner(1).build().resume(saved.get(6), Samples.of(SIGNALS))).isEqualTo(learner(1).build().fit(SIGNALS));
-        assertThatThrownBy(() -> learner(1).build().resume(saved.get(6), Samples.of(scaled(SIGNALS, signal -> 2)))).hasMessageContaining("another fit");
+        assertThat(learner(1).build().resume(saved.get(6), Samples.of(SIGNALS)))
+                .isEqualTo(learner(1).build().fit(SIGNALS));
+        assertThatThrownBy(() -> learner(1).build().resume(saved.get(6), Samples.of(scaled(SIGNALS, signal -> 2))))
+                .hasMessageContaining("another fit");
     }
 
     @Test
     void badInputIsNamed() {
-        assertThatThrownBy(() -> learner(1).build().fit(scaled(SIGNALS, signal -> signal == 650 ? Double.NaN : 1))).hasMessageContaining("sample 650 has NaN");
-        assertThatThrownBy(() -> learner(1).start(Start.from(Dictionary.of(SIGNALS.rows(0, 24).reshape(12, 18)))).build().fit(SIGNALS)).hasMessageContainingAll("(9)", "(18)");
+        assertThatThrownBy(() -> learner(1).build().fit(scaled(SIGNALS, signal -> signal == 650 ? Double.NaN : 1)))
+                .hasMessageContaining("sample 650 has NaN");
+        assertThatThrownBy(() -> learner(1)
+                        .start(Start.from(Dictionary.of(SIGNALS.rows(0, 24).reshape(12, 18))))
+                        .build()
+                        .fit(SIGNALS))
+                .hasMessageContainingAll("(9)", "(18)");
         assertThatThrownBy(() -> learner(1).build().fit(SIGNALS.rows(0, 0))).hasMessageContaining("no signals");
     }
 
     @Test
     void aCompleteDctStartIsOrthonormalAndBeginsFlat() {
-        Tensor atoms = learner(1).atoms(9).start(Start.dct()).rounds(0).build().fit(SIGNALS).atoms();
+        Tensor atoms = learner(1)
+                .atoms(9)
+                .start(Start.dct())
+                .rounds(0)
+                .build()
+                .fit(SIGNALS)
+                .atoms();
         assertThat(atoms.get(0, 5)).isCloseTo(1 / 3.0, within(1e-6));
         for (int pair = 0; pair < 81; pair++) {
             int a = pair / 9;
             int b = pair % 9;
-            assertThat(IntStream.range(0, 9).mapToDouble(j -> atoms.get(a, j) * atoms.get(b, j)).sum()).isCloseTo(a == b ? 1 : 0, within(1e-6));
+            assertThat(IntStream.range(0, 9)
+                            .mapToDouble(j -> atoms.get(a, j) * atoms.get(b, j))
+                            .sum())
+                    .isCloseTo(a == b ? 1 : 0, within(1e-6));
         }
-        assertUnitAtoms(learner(1).atoms(30).start(Start.dct()).rounds(0).build().fit(SIGNALS), 30);
+        assertUnitAtoms(
+                learner(1).atoms(30).start(Start.dct()).rounds(0).build().fit(SIGNALS), 30);
     }
 }

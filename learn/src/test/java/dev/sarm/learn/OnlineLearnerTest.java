@@ -1,14 +1,17 @@
 package dev.sarm.learn;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sarm.learn.dictionary.Checkpoint;
 import dev.sarm.learn.dictionary.OnlineLearner;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class OnlineLearnerTest {
     @Test
     void partialFitsLearnFromAStream() {
         Planted data = Planted.of(30_000, 20, 16, 2, 0.02, 5);
-        OnlineLearner learner = OnlineLearner.builder().atoms(20).sparsity(2).batchSize(200).build();
+        OnlineLearner learner =
+                OnlineLearner.builder().atoms(20).sparsity(2).batchSize(200).build();
         Checkpoint first = learner.partialFit(data.signals().rows(0, 300));
         Checkpoint state = first;
         for (int from = 300; from < 30_000; from += 300) {

@@ -1,22 +1,29 @@
 package dev.sarm.learn;
 
-import java.util.Arrays;
 import dev.sarm.learn.coding.Dictionary;
+import dev.sarm.tensor.Tensor;
+import java.util.Arrays;
+import java.util.Random;
+import java.util.function.IntToDoubleFunction;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
-import java.util.function.IntToDoubleFunction;
-import java.util.Random;
-import dev.sarm.tensor.Tensor;
+
 /** Signals made of a few atoms of a known dictionary. */
 record Planted(Tensor atoms, Tensor signals) {
     static Planted of(int count, int size, int dimension, int sparsity, double noise, long seed) {
         Random random = new Random(seed);
-        double[] atoms = DoubleStream.generate(random::nextGaussian).limit((long) size * dimension).toArray();
+        double[] atoms = DoubleStream.generate(random::nextGaussian)
+                .limit((long) size * dimension)
+                .toArray();
         for (int start = 0; start < atoms.length; start += dimension) {
-            double norm = Math.sqrt(Arrays.stream(atoms, start, start + dimension).map(value -> value * value).sum());
+            double norm = Math.sqrt(Arrays.stream(atoms, start, start + dimension)
+                    .map(value -> value * value)
+                    .sum());
             IntStream.range(start, start + dimension).forEach(i -> atoms[i] /= norm);
         }
-        double[] signals = DoubleStream.generate(() -> noise * random.nextGaussian()).limit((long) count * dimension).toArray();
+        double[] signals = DoubleStream.generate(() -> noise * random.nextGaussian())
+                .limit((long) count * dimension)
+                .toArray();
         for (int signal = 0; signal < count; signal++) {
             for (int atom : random.ints(0, size).distinct().limit(sparsity).toArray()) {
                 double weight = random.nextGaussian();
@@ -30,15 +37,25 @@ record Planted(Tensor atoms, Tensor signals) {
 
     static Tensor scaled(Tensor tensor, IntToDoubleFunction factorForRow) {
         double[] values = tensor.toDoubleArray();
-        Arrays.setAll(values, i -> values[i] * factorForRow.applyAsDouble(i / tensor.shape().rowShape().size()));
+        Arrays.setAll(
+                values,
+                i -> values[i]
+                        * factorForRow.applyAsDouble(
+                                i / tensor.shape().rowShape().size()));
         return Tensor.of(values, tensor.shape().extents());
     }
 
     /** The share of the planted atoms that some learned one matches to a cosine of 0.99. */
     double recovered(Dictionary learned) {
         return IntStream.range(0, atoms.shape().extent(0))
-                .map(planted -> IntStream.range(0, learned.size()).anyMatch(atom -> Math.abs(
-                        IntStream.range(0, learned.dimension()).mapToDouble(j -> atoms.get(planted, j) * learned.atoms().get(atom, j)).sum()) > 0.99) ? 1 : 0)
+                .map(planted -> IntStream.range(0, learned.size())
+                                .anyMatch(atom -> Math.abs(IntStream.range(0, learned.dimension())
+                                                .mapToDouble(j -> atoms.get(planted, j)
+                                                        * learned.atoms().get(atom, j))
+                                                .sum())
+                                        > 0.99)
+                        ? 1
+                        : 0)
                 .average()
                 .orElseThrow();
     }

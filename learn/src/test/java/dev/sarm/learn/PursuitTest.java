@@ -1,41 +1,45 @@
 package dev.sarm.learn;
 
-import dev.sarm.learn.coding.Arm;
-import java.util.Arrays;
-import dev.sarm.backend.Backend;
-import dev.sarm.backend.BackendStatus;
-import dev.sarm.learn.coding.Coder;
-import dev.sarm.tensor.DType;
-import dev.sarm.learn.coding.Dictionary;
-import java.util.stream.IntStream;
-import dev.sarm.learn.coding.Lasso;
-import java.util.List;
-import dev.sarm.learn.coding.MaskedSamples;
-import org.junit.jupiter.params.provider.MethodSource;
-import dev.sarm.learn.coding.Omp;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.sarm.learn.data.Samples;
-import dev.sarm.tensor.SparseCodes;
-import dev.sarm.tensor.StopReason;
-import java.util.stream.Stream;
-import dev.sarm.tensor.Tensor;
+import static dev.sarm.learn.Examples.largestDifference;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static dev.sarm.learn.Examples.largestDifference;
+
+import dev.sarm.backend.Backend;
+import dev.sarm.backend.BackendStatus;
+import dev.sarm.learn.coding.Arm;
+import dev.sarm.learn.coding.Coder;
+import dev.sarm.learn.coding.Dictionary;
+import dev.sarm.learn.coding.Lasso;
+import dev.sarm.learn.coding.MaskedSamples;
+import dev.sarm.learn.coding.Omp;
+import dev.sarm.learn.data.Samples;
+import dev.sarm.tensor.DType;
+import dev.sarm.tensor.SparseCodes;
+import dev.sarm.tensor.StopReason;
+import dev.sarm.tensor.Tensor;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class PursuitTest {
     private static final Planted EXACT = Planted.of(200, 40, 32, 2, 0, 2);
     private static final Dictionary ATOMS = Dictionary.of(EXACT.atoms());
 
     static Stream<Options> everywhere() {
-        return Backend.installed().stream().filter(BackendStatus::available)
-                .flatMap(status -> Arrays.stream(DType.values()).map(dtype -> Options.on(Backend.named(status.name()).withDType(dtype))));
+        return Backend.installed().stream()
+                .filter(BackendStatus::available)
+                .flatMap(status -> Arrays.stream(DType.values())
+                        .map(dtype -> Options.on(Backend.named(status.name()).withDType(dtype))));
     }
 
     @ParameterizedTest
     @MethodSource("everywhere")
     void stopsWhenNothingIsLeftToGain(Options options) {
-        for (Omp coder : List.of(Omp.withSparsity(1000), Omp.withSparsity(1000).orderRecursive(), Omp.withResidual(1e-30))) {
+        for (Omp coder :
+                List.of(Omp.withSparsity(1000), Omp.withSparsity(1000).orderRecursive(), Omp.withResidual(1e-30))) {
             SparseCodes codes = coder.encode(ATOMS, Samples.of(EXACT.signals()), options);
             assertThat(codes.stopReasons()).containsOnly(StopReason.NO_GAIN);
             assertThat(codes.coefficients().nonZeros()).isBetween(400, 410);
@@ -52,20 +56,28 @@ class PursuitTest {
         Dictionary axes = Dictionary.of(Tensor.of(new float[] {1, 0, 0, 0, 0, 2, 0, 0, 0, 0, 1, 0}, 3, 4));
         Tensor signals = Tensor.of(new float[] {3, 3, 3, 0, 0, 4, 0.25f, 0, 5, 0, 0, 9, 0.25f, 0, 0, 0}, 4, 4);
         SparseCodes codes = Omp.withResidual(0.5).atMost(2).encode(axes, Samples.of(signals), options);
-        assertThat(codes.stopReasons()).containsExactly(StopReason.SPARSITY, StopReason.RESIDUAL, StopReason.NO_GAIN, StopReason.RESIDUAL);
-        assertThat(largestDifference(codes.toDense(), Tensor.of(new float[] {3, 1.5f, 0, 0, 2, 0, 5, 0, 0, 0, 0, 0}, 4, 3))).isLessThan(1e-6);
+        assertThat(codes.stopReasons())
+                .containsExactly(StopReason.SPARSITY, StopReason.RESIDUAL, StopReason.NO_GAIN, StopReason.RESIDUAL);
+        assertThat(largestDifference(
+                        codes.toDense(), Tensor.of(new float[] {3, 1.5f, 0, 0, 2, 0, 5, 0, 0, 0, 0, 0}, 4, 3)))
+                .isLessThan(1e-6);
     }
 
     @ParameterizedTest
     @MethodSource("everywhere")
     void missingValuesAreFilledInWhateverTheyHeld(Options options) {
         double[] values = EXACT.signals().toDoubleArray();
-        double[] missing = IntStream.range(0, values.length).mapToDouble(i -> i % 7 == 0 || i < 32 ? 1 : 0).toArray();
+        double[] missing = IntStream.range(0, values.length)
+                .mapToDouble(i -> i % 7 == 0 || i < 32 ? 1 : 0)
+                .toArray();
         Arrays.setAll(values, i -> missing[i] == 1 ? Double.NaN : values[i]);
         MaskedSamples gaps = MaskedSamples.of(Tensor.of(values, 200, 32), Tensor.of(missing, 200, 32));
         SparseCodes codes = Omp.withSparsity(6).orderRecursive().encode(ATOMS, gaps, options);
         assertThat(codes.coefficients().indices(0)).isEmpty();
-        assertThat(largestDifference(ATOMS.reconstruct(codes, options).rows(1, 199), EXACT.signals().rows(1, 199))).isLessThan(1e-5);
+        assertThat(largestDifference(
+                        ATOMS.reconstruct(codes, options).rows(1, 199),
+                        EXACT.signals().rows(1, 199)))
+                .isLessThan(1e-5);
         for (Coder other : List.of(Lasso.withLambda(1), Arm.withLambda(1))) {
             assertThatThrownBy(() -> other.encode(ATOMS, gaps, options)).hasMessageContaining("only pursuit");
         }

@@ -60,9 +60,10 @@ final class CppKernels {
                 @Cast("void*") long out,
                 int outStride);
 
-        native void transpose(int rows, int columns, @Cast("void*") long in, int inStride, @Cast("void*") long out, int outStride);
+        native void transpose(
+                int rows, int columns, @Cast("void*") long in, int inStride, @Cast("void*") long out, int outStride);
 
-native void reduceRows(
+        native void reduceRows(
                 @Cast("sarm::Reduction") int function,
                 int rows,
                 int columns,
@@ -89,17 +90,91 @@ native void reduceRows(
                 @Cast("void*") long out,
                 int outStride);
 
-        native boolean pursue(int[] sizes, @Cast("void**") long[] addresses, boolean orderRecursive, double residual, @Cast("void*") long observed, int observedStride, @Cast("void*") long observedSquares);
+        native boolean pursue(
+                int[] sizes,
+                @Cast("void**") long[] addresses,
+                boolean orderRecursive,
+                double residual,
+                @Cast("void*") long observed,
+                int observedStride,
+                @Cast("void*") long observedSquares);
 
-native boolean lasso(int[] sizes, @Cast("void**") long[] addresses, boolean nonNegative, @Cast("void*") long lambdas, @Cast("void*") long ridges);
+        native boolean lasso(
+                int[] sizes,
+                @Cast("void**") long[] addresses,
+                boolean nonNegative,
+                @Cast("void*") long lambdas,
+                @Cast("void*") long ridges);
 
-native void addProduct(double alpha, int rows, int columns, @Cast("void*") long starts, @Cast("void*") long indices, @Cast("void*") long values, @Cast("void*") long b, int bStride, @Cast("void*") long c, int cStride);
+        native void addProduct(
+                double alpha,
+                int rows,
+                int columns,
+                @Cast("void*") long starts,
+                @Cast("void*") long indices,
+                @Cast("void*") long values,
+                @Cast("void*") long b,
+                int bStride,
+                @Cast("void*") long c,
+                int cStride);
 
-native void compact(int rows, int columns, @Cast("void*") long dense, int stride, @Cast("void*") long starts, @Cast("void*") long indices, @Cast("void*") long values);
+        native void correlate(
+                @Cast("void*") long signal,
+                int count,
+                int dimension,
+                @Cast("void*") long atoms,
+                int stride,
+                @Cast("void*") long scales,
+                @Cast("void*") long out);
 
-native void replaceAtom(int count, @Cast("void*") long indices, @Cast("void*") long values, @Cast("void*") long oldAtom, @Cast("void*") long newAtom, int length, @Cast("void*") long residuals, int stride);
+        native void compact(
+                int rows,
+                int columns,
+                @Cast("void*") long dense,
+                int stride,
+                @Cast("void*") long starts,
+                @Cast("void*") long indices,
+                @Cast("void*") long values);
 
-native void spread(
+        native void replaceAtom(
+                int count,
+                @Cast("void*") long indices,
+                @Cast("void*") long values,
+                @Cast("void*") long oldAtom,
+                @Cast("void*") long newAtom,
+                int length,
+                @Cast("void*") long residuals,
+                int stride);
+
+        native void shrinkAndStamp(
+                int filters,
+                int responseStride,
+                int channels,
+                int side,
+                int rowLength,
+                int filterStride,
+                int canvasStride,
+                @Cast("void*") long weights,
+                int pixels,
+                @Cast("void*") long responses,
+                double threshold,
+                boolean signed,
+                @Cast("void*") long codes,
+                @Cast("void*") long canvas,
+                @Cast("void*") long measures);
+
+        native void addSpectralProduct(
+                boolean conjugate,
+                int rows,
+                int columns,
+                @Cast("void*") long a,
+                int aStride,
+                @Cast("void*") long b,
+                int bStride,
+                @Cast("void*") long out,
+                int outStride);
+
+        native void spread(
                 int rows,
                 int width,
                 int channels,

@@ -1,10 +1,10 @@
 package dev.sarm.jni;
 
-import java.nio.IntBuffer;
 import dev.sarm.cpu.Allocator;
 import dev.sarm.spi.Memory;
 import dev.sarm.tensor.DType;
 import java.nio.Buffer;
+import java.nio.IntBuffer;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
@@ -37,15 +37,15 @@ final class NativeAllocator implements Allocator {
 
     @Override
     public Memory ints(int count) {
-return allocate(count, Integer.BYTES);
-}
+        return allocate(count, Integer.BYTES);
+    }
 
-@Override
-public IntBuffer intBuffer(Memory start, int count) {
-return NativeMemory.buffer(start, count).asIntBuffer();
-}
+    @Override
+    public IntBuffer intBuffer(Memory start, int count) {
+        return NativeMemory.buffer(start, count).asIntBuffer();
+    }
 
-private Memory allocate(int count, int elementBytes) {
+    private Memory allocate(int count, int elementBytes) {
         long bytes = (long) count * elementBytes;
         long address = CppKernels.allocate(bytes);
         if (address == 0) {

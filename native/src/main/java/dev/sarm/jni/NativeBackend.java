@@ -57,7 +57,8 @@ public final class NativeBackend implements BackendProvider {
                         dtype,
                         allocator,
                         elements,
-                        new NativeTiles(cpp, cpp.lanes()), new NativeSparse(cpp),
+                        new NativeTiles(cpp, cpp.lanes()),
+                        new NativeSparse(cpp),
                         new OpenBlas(dtype),
                         new Fftw(dtype, allocator, elements)),
                 threads);

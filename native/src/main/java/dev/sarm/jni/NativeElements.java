@@ -37,12 +37,26 @@ record NativeElements(CppKernels.Table cpp) implements ElementKernels {
     }
 
     @Override
-public void transpose(View in, View out) {
-cpp.transpose(in.rows(), in.columns(), address(in), in.stride(), address(out), out.stride());
-}
+    public void transpose(View in, View out) {
+        cpp.transpose(in.rows(), in.columns(), address(in), in.stride(), address(out), out.stride());
+    }
 
-@Override
-public void reduceRows(Reduction function, View in, View out) {
+    @Override
+    public void addSpectralProduct(boolean conjugate, View a, View b, View out) {
+        cpp.addSpectralProduct(
+                conjugate,
+                a.rows(),
+                a.columns(),
+                address(a),
+                a.stride(),
+                address(b),
+                b.stride(),
+                address(out),
+                out.stride());
+    }
+
+    @Override
+    public void reduceRows(Reduction function, View in, View out) {
         cpp.reduceRows(
                 function.ordinal(), in.rows(), in.columns(), address(in), in.stride(), address(out), out.stride());
     }

@@ -1,19 +1,22 @@
 package dev.sarm.learn.coding;
 
-import java.util.Arrays;
+import static dev.sarm.tensor.InvalidInputException.require;
+
+import dev.sarm.backend.Matrix;
+import dev.sarm.backend.Transform;
+import dev.sarm.backend.Workspace;
+import dev.sarm.learn.Options;
+import dev.sarm.learn.data.Samples;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Layer;
-import java.util.List;
-import dev.sarm.backend.Matrix;
-import dev.sarm.learn.Options;
-import dev.sarm.learn.flow.Pipeline;
 import dev.sarm.learn.support.Progress;
-import java.util.Random;
-import dev.sarm.learn.data.Samples;
-import dev.sarm.learn.support.Sampling;
+import dev.sarm.learn.support.Rows;
+import dev.sarm.tensor.InvalidInputException;
 import dev.sarm.tensor.Shape;
-import dev.sarm.backend.Workspace;
-import static dev.sarm.tensor.InvalidInputException.require;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+
 /**
  * The k-iteration approximate regression machine. From z = 0 it applies this k + 1 times, with L = ‖D‖₂²:
  *
@@ -25,9 +28,9 @@ import static dev.sarm.tensor.InvalidInputException.require;
  */
 public final class Arm extends Coder {
     /** A product with large weights needs this many rows to pay for reading them. */
-private static final int BLOCK_ROWS = 192;
+    private static final int BLOCK_ROWS = 192;
 
-private static final int CALIBRATION_SIGNALS = 512;
+    private static final int CALIBRATION_SIGNALS = 512;
 
     private static final int MOST_ITERATIONS = 1_000_000;
 
@@ -35,9 +38,17 @@ private static final int CALIBRATION_SIGNALS = 512;
     private final int iterations;
 
     private Arm(Shrinkage shrinkage, int iterations) {
-        require(iterations >= 0 && iterations <= MOST_ITERATIONS, "the iterations must be from 0 to %s, not %s", MOST_ITERATIONS, iterations);
         this.shrinkage = shrinkage;
-        this.iterations = iterations;
+        this.iterations = checkedIterations(iterations);
+    }
+
+    static int checkedIterations(int iterations) {
+        require(
+                iterations >= 0 && iterations <= MOST_ITERATIONS,
+                "the iterations must be from 0 to %s, not %s",
+                MOST_ITERATIONS,
+                iterations);
+        return iterations;
     }
 
     /** One λ for all atoms, or in the reweighted form one for each. */
@@ -66,7 +77,8 @@ private static final int CALIBRATION_SIGNALS = 512;
 
     /** Scales negative values of v − λ / L by a slope from 0 to 1, or by one for each atom, in place of zeroing them. */
     public Arm leaky(double... slope) {
-        return new Arm(new Shrinkage(shrinkage.lambdas(), shrinkage.signed(), boxed(slope), shrinkage.keep()), iterations);
+        return new Arm(
+                new Shrinkage(shrinkage.lambdas(), shrinkage.signed(), boxed(slope), shrinkage.keep()), iterations);
     }
 
     /** This ARM's λ: one value, or one for each atom. */
@@ -76,27 +88,32 @@ private static final int CALIBRATION_SIGNALS = 512;
 
     /**
      * This ARM with its λ times the factor that makes a share of the codes of some signals zero, or in the leaky form
-     * negative. A share that λ = 0 already exceeds gives λ = 0.
+     * negative. A share that λ = 0 already exceeds gives a λ next to 0.
      */
     public Arm withShareOfZeros(double share, Dictionary dictionary, Samples signals, Options options) {
-        dictionary.requireFits(signals.shape());
-        try (Workspace workspace = options.backend().open()) {
-            Features input = new Pipeline(workspace, signals.shape(), List.of()).over(signals, Progress.NONE);
-            return withShareOfZeros(share, dictionary, input, new Random(options.seed()));
-        }
+        return ShareOfZeros.on(signals, options, (input, random) -> withShareOfZeros(share, dictionary, input, random));
     }
 
     /** As {@link #withShareOfZeros(double, Dictionary, Samples, Options)}, on the output of earlier layers. */
     public Arm withShareOfZeros(double share, Dictionary dictionary, Features signals, Random random) {
-        require(share >= 0 && share < 1, "the share of zeros must be from 0 to below 1, not %s", share);
+        dictionary.requireFits(signals.shape());
         require(shrinkage.keep() == 0, "the form that keeps the largest values has no lambda to set");
-        require(signals.count() > 0, "there are no signals to set lambda by");
+        double least = Arrays.stream(lambda())
+                .filter(lambda -> lambda > 0)
+                .min()
+                .orElseThrow(
+                        () -> new InvalidInputException("a lambda of 0 cannot be scaled to give a share of zeros"));
         try (Workspace scope = signals.workspace().scope()) {
-            int count = Math.min(signals.count(), CALIBRATION_SIGNALS);
-            Matrix sample = scope.zeros(count, dictionary.dimension());
-            signals.compute(Sampling.distinct(signals.count(), count, random), sample);
+            Matrix sample = signals.sample(scope, CALIBRATION_SIGNALS, random);
+            Matrix codes = scope.zeros(sample.rows(), dictionary.size());
             ArmRecursion recursion = new ArmRecursion(scope, dictionary, iterations, Long.MAX_VALUE);
-            return new Arm(shrinkage.scaled(recursion.factorForZeros(share, shrinkage, sample)), iterations);
+            // No correlation exceeds ‖x‖ ‖atom‖, and above them all every code is zero.
+            double most = Rows.largestNorm(scope, sample) * Rows.largestNorm(scope, dictionary.upload(scope)) / least;
+            double factor = ShareOfZeros.find(share, most, trial -> {
+                recursion.with(scope, shrinkage.withoutLeak().scaled(trial)).apply(sample, codes);
+                return Rows.density(scope, codes);
+            });
+            return new Arm(shrinkage.scaled(factor), iterations);
         }
     }
 
@@ -107,12 +124,25 @@ private static final int CALIBRATION_SIGNALS = 512;
 
     private Layer asLayer(Dictionary dictionary, long expectedSignals) {
         shrinkage.requireFits(dictionary.size());
-        return new Layer(Shape.of(dictionary.size()), BLOCK_ROWS, workspace -> new ArmRecursion(workspace, dictionary, iterations, expectedSignals).with(workspace, shrinkage));
+        return new Layer(
+                Shape.of(dictionary.size()),
+                BLOCK_ROWS,
+                workspace -> new ArmRecursion(workspace, dictionary, iterations, expectedSignals)
+                        .with(workspace, shrinkage));
     }
 
     @Override
     Encoder open(Workspace workspace, Dictionary dictionary, long expectedSignals, Progress progress) {
-        return new DenseEncoder(workspace, dictionary, asLayer(dictionary, expectedSignals), progress);
+        Layer layer = asLayer(dictionary, expectedSignals);
+        Transform resident = layer.preparation().apply(workspace);
+        return new DenseEncoder(
+                workspace,
+                dictionary,
+                signal -> {
+                    dictionary.requireFits(signal);
+                    return new Layer(layer.output(), BLOCK_ROWS, scope -> resident);
+                },
+                progress);
     }
 
     @Override

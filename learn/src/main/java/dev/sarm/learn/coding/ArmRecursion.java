@@ -1,17 +1,15 @@
 package dev.sarm.learn.coding;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Arrays;
-import dev.sarm.learn.support.BlockPool;
-import dev.sarm.spi.Counts;
-import dev.sarm.tensor.InvalidInputException;
+import dev.sarm.backend.BlockPool;
 import dev.sarm.backend.Matrix;
-import java.util.Optional;
-import dev.sarm.ops.Product;
-import dev.sarm.ops.Reduction;
-import dev.sarm.tensor.Shape;
 import dev.sarm.backend.Transform;
 import dev.sarm.backend.Workspace;
+import dev.sarm.learn.support.Rows;
+import dev.sarm.spi.Counts;
+import dev.sarm.tensor.Shape;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The linear half of an {@link Arm}: v = x Dᵀ / L + z (I − D Dᵀ / L). Each step of each block takes the cheapest way
  * for the codes that it meets: through the square matrix or through D twice, and with or without their zeros.
@@ -23,14 +21,12 @@ final class ArmRecursion {
     /** Fewer rows do not fill the register blocks of a dense product. */
     private static final int FEW_ROWS = 3;
 
-    private static final int BISECTIONS = 20;
-
     private final Workspace workspace;
     private final int iterations;
     private final Matrix atoms;
-private final Factor decoding;
-private final Factor encoding;
-private final Optional<Factor> lateral;
+    private final Factor decoding;
+    private final Factor encoding;
+    private final Optional<Factor> lateral;
 
     /** 1 / L. */
     private final double step;
@@ -51,12 +47,15 @@ private final Optional<Factor> lateral;
         double inverse = norm > 0 ? 1 / norm : 0;
         step = inverse * inverse;
         workspace.addScaled(inverse, encoder, 0, encoder); // In two halves, so that nothing overflows.
-        boolean pays = (double) expectedSignals * iterations * 4 > count && (double) count * count * workspace.dtype().bytes() < workspace.memoryBudget();
-        lateral = pays && count < Math.sqrt(Shape.MAX_SIZE) - 32 ? Optional.of(new Factor(lateral(encoder))) : Optional.empty();
+        boolean pays = (double) expectedSignals * iterations * 4 > count
+                && (double) count * count * workspace.dtype().bytes() < workspace.memoryBudget();
+        lateral = pays && count < Math.sqrt(Shape.MAX_SIZE) - 32
+                ? Optional.of(new Factor(lateral(encoder)))
+                : Optional.empty();
         workspace.addScaled(inverse, encoder, 0, encoder);
         encoding = new Factor(encoder);
-decoding = new Factor(atoms);
-scratch = new BlockPool(workspace, count, count, dictionary.dimension(), 1);
+        decoding = new Factor(atoms);
+        scratch = new BlockPool(workspace, count, count, dictionary.dimension());
     }
 
     /** Rows a power of two apart would share their cache sets. */
@@ -65,8 +64,8 @@ scratch = new BlockPool(workspace, count, count, dictionary.dimension(), 1);
     }
 
     /** I − D Dᵀ / L, from Dᵀ / √L. */
-private Matrix lateral(Matrix scaled) {
-int count = scaled.columns();
+    private Matrix lateral(Matrix scaled) {
+        int count = scaled.columns();
         Matrix matrix = padded(count, count);
         for (int atom = 0; atom < count; atom++) {
             workspace.fill(1, matrix.row(atom).columns(atom, 1));
@@ -82,20 +81,15 @@ int count = scaled.columns();
             Matrix drive = buffers[0];
             Matrix values = buffers[1];
             workspace.fill(0, drive);
-encoding.addProduct(signals, 1, drive);
+            encoding.addProduct(signals, 1, drive);
             shrink.offset(drive);
             shrink.apply(drive, codes);
             for (int iteration = 0; iteration < iterations; iteration++) {
                 workspace.copy(drive, values);
-                addLateral(codes, density(codes, buffers[3]), values, buffers[2]);
+                addLateral(codes, Rows.density(workspace, codes), values, buffers[2]);
                 shrink.apply(values, codes);
             }
         });
-    }
-
-    private double density(Matrix codes, Matrix counts) {
-        workspace.reduceRows(Reduction.NON_ZEROS, codes, counts);
-        return Arrays.stream(workspace.download(counts).toDoubleArray()).average().orElseThrow() / codes.columns();
     }
 
     private void addLateral(Matrix codes, double density, Matrix values, Matrix reconstruction) {
@@ -106,7 +100,7 @@ encoding.addProduct(signals, 1, drive);
         }
         workspace.addScaled(1, codes, 1, values);
         workspace.fill(0, reconstruction);
-decoding.addProduct(codes, density, reconstruction);
+        decoding.addProduct(codes, density, reconstruction);
         workspace.addScaled(-1, reconstruction, 0, reconstruction);
         encoding.addProduct(reconstruction, 1, values);
     }
@@ -134,29 +128,5 @@ decoding.addProduct(codes, density, reconstruction);
                 workspace.sparse().addProduct(a, matrix, out);
             }
         }
-    }
-
-    /** The factor on λ that gives the sample's codes this share of zeros, by bisection. */
-    double factorForZeros(double share, Shrinkage shrinkage, Matrix sample) {
-        double least = shrinkage.lambdas().stream().mapToDouble(Double::doubleValue).filter(lambda -> lambda > 0).min()
-                .orElseThrow(() -> new InvalidInputException("a lambda of 0 cannot be scaled to give a share of zeros"));
-        Matrix codes = workspace.zeros(sample.rows(), atoms.rows());
-        Matrix counts = workspace.zeros(sample.rows(), 1);
-        workspace.gemm(Product.A_BT, 1, sample, atoms, 0, codes);
-        workspace.reduceRows(Reduction.PEAK, codes, counts);
-        double low = 0;
-        double high = Arrays.stream(workspace.download(counts).toDoubleArray()).max().orElseThrow() / least; // Every code is zero here.
-        for (int round = 0; round < BISECTIONS; round++) {
-            double middle = (low + high) / 2;
-            try (Workspace scope = workspace.scope()) {
-                with(scope, shrinkage.withoutLeak().scaled(middle)).apply(sample, codes);
-            }
-            if (1 - density(codes, counts) < share) {
-                low = middle;
-            } else {
-                high = middle;
-            }
-        }
-        return low;
     }
 }

@@ -1,11 +1,12 @@
 package dev.sarm.learn.coding;
 
+import dev.sarm.backend.Workspace;
 import dev.sarm.learn.Options;
-import dev.sarm.learn.support.Progress;
 import dev.sarm.learn.data.Samples;
+import dev.sarm.learn.support.Progress;
 import dev.sarm.tensor.SparseCodes;
 import dev.sarm.tensor.Tensor;
-import dev.sarm.backend.Workspace;
+
 /**
  * A way to express signals in a dictionary. Coders are immutable. Each call opens and closes a workspace of its own;
  * for many small calls, {@link #prepare} keeps the dictionary resident.
@@ -37,6 +38,7 @@ public abstract class Coder {
 
     /** An encoder that skips any preparation which would not pay over about so many signals. */
     public final Encoder prepare(Dictionary dictionary, long expectedSignals, Options options) {
-        return options.backend().handOver(workspace -> open(workspace, dictionary, expectedSignals, options.progress()));
+        return options.backend()
+                .handOver(workspace -> open(workspace, dictionary, expectedSignals, options.progress()));
     }
 }

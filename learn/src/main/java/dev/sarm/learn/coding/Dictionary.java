@@ -1,14 +1,16 @@
 package dev.sarm.learn.coding;
 
+import static dev.sarm.tensor.InvalidInputException.require;
+
 import dev.sarm.backend.Backend;
 import dev.sarm.backend.Matrix;
+import dev.sarm.backend.Workspace;
 import dev.sarm.learn.Options;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.SparseCodes;
 import dev.sarm.tensor.SparseMatrix;
 import dev.sarm.tensor.Tensor;
-import dev.sarm.backend.Workspace;
-import static dev.sarm.tensor.InvalidInputException.require;
+
 /**
  * Finite atoms of any norm, one for each entry of a tensor's first axis. An atom may have any shape, such as that of a
  * patch or a filter.
@@ -19,7 +21,10 @@ public record Dictionary(Tensor atoms) {
 
     public Dictionary {
         Shape shape = atoms.shape();
-        require(shape.rank() >= 2 && shape.size() > 0, "a dictionary needs a shape of (atoms, ...) and some values, not %s", shape);
+        require(
+                shape.rank() >= 2 && shape.size() > 0,
+                "a dictionary needs a shape of (atoms, ...) and some values, not %s",
+                shape);
         require(shape.extent(0) <= MOST_ATOMS, "%s atoms are more than the limit of %s", shape.extent(0), MOST_ATOMS);
         requireFinite(atoms);
     }
@@ -27,7 +32,12 @@ public record Dictionary(Tensor atoms) {
     private static void requireFinite(Tensor atoms) {
         int bad = atoms.firstNonFinite();
         int dimension = atoms.shape().rowShape().size();
-        require(bad < 0, "atom %s has a value at position %s (counting from 0) that is not finite in %s", bad / dimension, bad % dimension, atoms.dtype());
+        require(
+                bad < 0,
+                "atom %s has a value at position %s (counting from 0) that is not finite in %s",
+                bad / dimension,
+                bad % dimension,
+                atoms.dtype());
     }
 
     public static Dictionary of(Tensor atoms) {
@@ -52,18 +62,28 @@ public record Dictionary(Tensor atoms) {
     /** Refuses signals that the atoms cannot express. Either side may be flat. */
     public void requireFits(Shape signal) {
         Shape atom = atoms.shape().rowShape();
-        require(signal.size() == atom.size() && (signal.rank() == 1 || atom.rank() == 1 || signal.extent(0) == atom.extent(0)),
-                "each signal is %s, but each atom of the dictionary is %s", signal, atom);
+        require(
+                signal.size() == atom.size()
+                        && (signal.rank() == 1 || atom.rank() == 1 || signal.extent(0) == atom.extent(0)),
+                "each signal is %s, but each atom of the dictionary is %s",
+                signal,
+                atom);
     }
 
     /** The signals that some codes stand for: coefficients × atoms. */
     public Tensor reconstruct(SparseCodes codes) {
-        return reconstruct(codes, Options.on(Backend.preferred().withDType(codes.coefficients().dtype())));
+        return reconstruct(
+                codes,
+                Options.on(Backend.preferred().withDType(codes.coefficients().dtype())));
     }
 
     public Tensor reconstruct(SparseCodes codes, Options options) {
         SparseMatrix coefficients = codes.coefficients();
-        require(coefficients.columns() == size(), "the codes are for %s atoms, but the dictionary has %s", coefficients.columns(), size());
+        require(
+                coefficients.columns() == size(),
+                "the codes are for %s atoms, but the dictionary has %s",
+                coefficients.columns(),
+                size());
         Shape shape = atoms.shape().rowShape().times(coefficients.rows());
         try (Workspace workspace = options.backend().open()) {
             return Tensor.build(workspace.dtype(), shape, values -> {

@@ -1,6 +1,7 @@
 package dev.sarm.learn.coding;
 
 import dev.sarm.ops.CodingProblem;
+
 /** The minimum of ½ ‖x − z D‖² + λ ‖z‖₁ + ½ ridge ‖z‖², solved to rounding. With a ridge it is the elastic net. */
 public final class Lasso extends SparseCoder {
     private final CodingProblem.ElasticNet problem;

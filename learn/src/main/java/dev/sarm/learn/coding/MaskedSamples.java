@@ -1,14 +1,16 @@
 package dev.sarm.learn.coding;
 
-import java.util.Arrays;
-import java.nio.Buffer;
+import static dev.sarm.tensor.InvalidInputException.require;
+
+import dev.sarm.learn.data.Samples;
 import dev.sarm.tensor.Buffers;
 import dev.sarm.tensor.DType;
-import java.nio.DoubleBuffer;
-import dev.sarm.learn.data.Samples;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
-import static dev.sarm.tensor.InvalidInputException.require;
+import java.nio.Buffer;
+import java.nio.DoubleBuffer;
+import java.util.Arrays;
+
 /**
  * Signals with missing values, which {@link Omp} leaves out of its fit. Whatever the signals hold there, NaN included,
  * reads as 0.
@@ -17,8 +19,14 @@ import static dev.sarm.tensor.InvalidInputException.require;
  */
 public record MaskedSamples(Samples signals, Samples missing) implements Samples {
     public MaskedSamples {
-        require(missing.count() == signals.count() && missing.shape().size() == signals.shape().size(),
-                "the mask is %s of %s, but the signals are %s of %s", missing.count(), missing.shape(), signals.count(), signals.shape());
+        require(
+                missing.count() == signals.count()
+                        && missing.shape().size() == signals.shape().size(),
+                "the mask is %s of %s, but the signals are %s of %s",
+                missing.count(),
+                missing.shape(),
+                signals.count(),
+                signals.shape());
     }
 
     public static MaskedSamples of(Tensor signals, Tensor missing) {

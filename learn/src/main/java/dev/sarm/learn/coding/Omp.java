@@ -1,6 +1,7 @@
 package dev.sarm.learn.coding;
 
 import dev.sarm.ops.CodingProblem;
+
 /**
  * Orthogonal matching pursuit: adds one atom at a time, and fits all chosen ones by least squares. It also stops when
  * no atom has anything left to give. Pass {@link MaskedSamples} to leave out missing values.

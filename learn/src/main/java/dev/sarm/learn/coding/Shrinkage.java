@@ -1,15 +1,17 @@
 package dev.sarm.learn.coding;
 
-import java.util.Arrays;
+import static dev.sarm.tensor.InvalidInputException.require;
+
+import dev.sarm.backend.Matrix;
+import dev.sarm.backend.Workspace;
 import dev.sarm.ops.Binary;
 import dev.sarm.ops.CodingProblem;
 import dev.sarm.tensor.DType;
+import java.util.Arrays;
+import java.util.List;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
-import java.util.List;
-import dev.sarm.backend.Matrix;
-import dev.sarm.backend.Workspace;
-import static dev.sarm.tensor.InvalidInputException.require;
+
 /**
  * The non-linear half of an {@link Arm}'s step.
  *
@@ -22,12 +24,22 @@ record Shrinkage(List<Double> lambdas, boolean signed, List<Double> slopes, int 
         require(!lambdas.isEmpty(), "an ARM needs a lambda");
         lambdas.forEach(lambda -> CodingProblem.requireNonNegative("lambda", lambda));
         slopes.forEach(slope -> require(slope >= 0 && slope <= 1, "a slope must be from 0 to 1, not %s", slope));
-        require(slopes.isEmpty() || (!signed && keep == 0), "a leaky ARM can neither be signed nor keep only its largest values");
+        require(
+                slopes.isEmpty() || (!signed && keep == 0),
+                "a leaky ARM can neither be signed nor keep only its largest values");
     }
 
     void requireFits(int atoms) {
-        require(lambdas.size() == 1 || lambdas.size() == atoms, "%s atoms need one lambda or one each, not %s", atoms, lambdas.size());
-        require(slopes.size() <= 1 || slopes.size() == atoms, "%s atoms need one slope or one each, not %s", atoms, slopes.size());
+        require(
+                lambdas.size() == 1 || lambdas.size() == atoms,
+                "%s atoms need one lambda or one each, not %s",
+                atoms,
+                lambdas.size());
+        require(
+                slopes.size() <= 1 || slopes.size() == atoms,
+                "%s atoms need one slope or one each, not %s",
+                atoms,
+                slopes.size());
     }
 
     Shrinkage scaled(double factor) {
@@ -43,9 +55,16 @@ record Shrinkage(List<Double> lambdas, boolean signed, List<Double> slopes, int 
     Prepared prepare(Workspace workspace, int atoms, double step) {
         requireFits(atoms);
         double most = workspace.dtype() == DType.FLOAT32 ? Float.MAX_VALUE / 4 : Double.MAX_VALUE / 4;
-        double[] thresholds = perAtom(lambdas, atoms).map(lambda -> Math.min(most, lambda * step)).toArray();
-        return new Prepared(workspace, this, workspace.row(thresholds), workspace.row(Arrays.stream(thresholds).map(value -> -value).toArray()),
-                workspace.row(perAtom(slopes.isEmpty() ? List.of(0.0) : slopes, atoms).toArray()));
+        double[] thresholds = perAtom(lambdas, atoms)
+                .map(lambda -> Math.min(most, lambda * step))
+                .toArray();
+        return new Prepared(
+                workspace,
+                this,
+                workspace.row(thresholds),
+                workspace.row(Arrays.stream(thresholds).map(value -> -value).toArray()),
+                workspace.row(
+                        perAtom(slopes.isEmpty() ? List.of(0.0) : slopes, atoms).toArray()));
     }
 
     private static DoubleStream perAtom(List<Double> values, int atoms) {

@@ -1,8 +1,9 @@
 package dev.sarm.learn.coding;
 
-import dev.sarm.ops.CodingProblem;
-import dev.sarm.learn.support.Progress;
 import dev.sarm.backend.Workspace;
+import dev.sarm.learn.support.Progress;
+import dev.sarm.ops.CodingProblem;
+
 /** A coder that solves a problem for each signal, until that signal's own reason to stop. */
 public abstract class SparseCoder extends Coder {
     SparseCoder() {}

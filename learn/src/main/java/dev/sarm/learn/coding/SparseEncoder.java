@@ -1,39 +1,43 @@
 package dev.sarm.learn.coding;
 
-import dev.sarm.ops.CodingProblem;
-import java.util.Collections;
-import java.util.function.Consumer;
-import dev.sarm.learn.flow.Features;
-import java.util.stream.IntStream;
-import dev.sarm.tensor.InvalidInputException;
-import java.util.List;
-import java.util.function.LongConsumer;
-import java.util.Map;
 import dev.sarm.backend.Matrix;
-import java.util.Optional;
-import dev.sarm.learn.flow.Pipeline;
 import dev.sarm.backend.PreparedCoder;
-import dev.sarm.learn.support.Progress;
+import dev.sarm.backend.Workspace;
 import dev.sarm.learn.data.Samples;
+import dev.sarm.learn.flow.Features;
+import dev.sarm.learn.flow.Pipeline;
+import dev.sarm.learn.support.Progress;
+import dev.sarm.ops.CodingProblem;
+import dev.sarm.tensor.InvalidInputException;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.SparseCodes;
 import dev.sarm.tensor.SparseMatrix;
 import dev.sarm.tensor.Tensor;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
-import dev.sarm.backend.Workspace;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import java.util.stream.IntStream;
+
 /** Feeds blocks of signals to a backend's fused coder. */
 final class SparseEncoder extends Encoder {
     private static final int BATCH_ROWS = 1 << 17;
-    
-private final PreparedCoder coder;
+
+    private final PreparedCoder coder;
     private final Pipeline plain;
     private final Pipeline masked;
 
-    SparseEncoder(Workspace workspace, Dictionary dictionary, CodingProblem problem, long expectedSignals, Progress progress) {
+    SparseEncoder(
+            Workspace workspace,
+            Dictionary dictionary,
+            CodingProblem problem,
+            long expectedSignals,
+            Progress progress) {
         super(workspace, dictionary, progress);
-        try (Workspace scope = workspace.scope()) {
-            coder = workspace.sparse().prepare(problem, dictionary.upload(scope), expectedSignals);
-        }
+        coder = workspace.sparse().prepare(problem, dictionary.upload(workspace), expectedSignals);
         plain = new Pipeline(workspace, Shape.of(dictionary.dimension()), List.of());
         masked = new Pipeline(workspace, Shape.of(2, dictionary.dimension()), List.of());
     }
@@ -41,25 +45,34 @@ private final PreparedCoder coder;
     @Override
     public void encodeDense(Samples signals, Consumer<Tensor> consumer) {
         encode(signals, codes -> codes.coefficients().forEachDenseBatch(consumer));
-}
+    }
 
-@Override
+    @Override
     public Tensor encodeDense(Samples signals) {
         return encode(signals).toDense();
     }
 
     @Override
-public void encode(Samples signals, Consumer<SparseCodes> consumer) {
+    public Shape codeShape(Shape signal) {
+        dictionary.requireFits(signal);
+        return Shape.of(dictionary.size());
+    }
+
+    @Override
+    public void encode(Samples signals, Consumer<SparseCodes> consumer) {
         dictionary.requireFits(signals.shape());
         int size = dictionary.dimension();
-        Features input = signals instanceof MaskedSamples gaps ? masked.over(gaps.withMaskAppended(workspace.dtype()), progress) : plain.over(signals, progress);
+        Features input = signals instanceof MaskedSamples gaps
+                ? masked.over(gaps.withMaskAppended(workspace.dtype()), progress)
+                : plain.over(signals, progress);
         LongConsumer done = progress.begin(STAGE, signals.count());
         for (int from = 0, rows; from < signals.count(); from += rows) {
             rows = Math.min(BATCH_ROWS, signals.count() - from);
             Map<Integer, SparseCodes> blocks = Collections.synchronizedMap(new TreeMap<>());
             int offset = from;
             input.forEachBlock(IntStream.range(from, from + rows).toArray(), (first, block) -> {
-                Optional<Matrix> observed = block.columns() == size ? Optional.empty() : Optional.of(block.columns(size, size));
+                Optional<Matrix> observed =
+                        block.columns() == size ? Optional.empty() : Optional.of(block.columns(size, size));
                 blocks.put(first, finite(coder.encode(block.columns(0, size), observed), offset + first));
                 done.accept(block.rows());
             });
@@ -71,8 +84,11 @@ public void encode(Samples signals, Consumer<SparseCodes> consumer) {
         SparseMatrix matrix = codes.coefficients();
         int bad = matrix.values().firstNonFinite();
         if (bad >= 0) {
-            long row = IntStream.range(0, matrix.rows()).filter(i -> matrix.start(i + 1) <= bad).count();
-            throw new InvalidInputException("the code of sample " + (firstSignal + row) + " overflows " + matrix.dtype());
+            long row = IntStream.range(0, matrix.rows())
+                    .filter(i -> matrix.start(i + 1) <= bad)
+                    .count();
+            throw new InvalidInputException(
+                    "the code of sample " + (firstSignal + row) + " overflows " + matrix.dtype());
         }
         return codes;
     }

@@ -1,13 +1,14 @@
 package dev.sarm.learn.coding;
 
-import java.util.Arrays;
 import dev.sarm.backend.Matrix;
-import dev.sarm.ops.Product;
-import java.util.Random;
-import dev.sarm.ops.Reduction;
+import dev.sarm.backend.Workspace;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Sampling;
-import dev.sarm.backend.Workspace;
+import dev.sarm.ops.Product;
+import dev.sarm.ops.Reduction;
+import java.util.Arrays;
+import java.util.Random;
+
 /** The largest singular value of a matrix D, by the Lanczos iteration on DᵀD. */
 final class SpectralNorm {
     private static final int MOST_STEPS = 256;
@@ -16,7 +17,7 @@ final class SpectralNorm {
     private SpectralNorm() {}
 
     static double of(Workspace workspace, Matrix matrix, Matrix transposed) {
-        double scale = Arrays.stream(Rows.norms(workspace, matrix)).max().orElseThrow();
+        double scale = Rows.largestNorm(workspace, matrix);
         if (scale == 0) {
             return 0;
         }
@@ -40,7 +41,8 @@ final class SpectralNorm {
                     scope.gemm(Product.A_B, -1, overlaps.columns(0, steps), basis.rows(0, steps), 1, next);
                 }
                 beside[steps - 1] = Rows.norms(scope, next)[0];
-                boolean exhausted = steps == most || beside[steps - 1] <= 16 * scope.dtype().epsilon() * Math.max(estimate, diagonal[0]);
+                boolean exhausted = steps == most
+                        || beside[steps - 1] <= 16 * scope.dtype().epsilon() * Math.max(estimate, diagonal[0]);
                 if (exhausted || steps % STEPS_PER_CHECK == 0) {
                     double previous = estimate;
                     estimate = largestEigenvalue(diagonal, beside, steps);
@@ -61,7 +63,8 @@ final class SpectralNorm {
     /** Of a tridiagonal matrix T, by bisection: x is above every eigenvalue when x I − T has only positive pivots. */
     private static double largestEigenvalue(double[] diagonal, double[] beside, int size) {
         double low = 0;
-        double high = Arrays.stream(diagonal).max().orElseThrow() + 2 * Arrays.stream(beside).max().orElseThrow();
+        double high = Arrays.stream(diagonal).max().orElseThrow()
+                + 2 * Arrays.stream(beside).max().orElseThrow();
         for (int round = 0; round < 60; round++) {
             double x = (low + high) / 2;
             double pivot = x - diagonal[0];

@@ -5,7 +5,6 @@ import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.nio.Buffer;
 import java.util.Objects;
-import java.util.stream.IntStream;
 
 /** Samples that are the rows of a tensor. */
 record TensorSamples(Tensor tensor) implements Samples {
@@ -21,8 +20,11 @@ record TensorSamples(Tensor tensor) implements Samples {
 
     @Override
     public Tensor read(int[] positions) {
-        if (positions.length > 0
-                && IntStream.range(0, positions.length).allMatch(i -> positions[i] == positions[0] + i)) {
+        int consecutive = 0;
+        while (consecutive < positions.length && positions[consecutive] == positions[0] + consecutive) {
+            consecutive++;
+        }
+        if (consecutive > 0 && consecutive == positions.length) {
             return tensor.rows(positions[0], positions.length);
         }
         int size = shape().size();

@@ -1,10 +1,11 @@
 package dev.sarm.learn.dictionary;
 
-import java.util.Arrays;
-import dev.sarm.spi.Counts;
-import java.util.function.IntFunction;
-import java.util.Random;
 import dev.sarm.learn.support.Sampling;
+import dev.sarm.spi.Counts;
+import java.util.Arrays;
+import java.util.Random;
+import java.util.function.IntFunction;
+
 /** Mini-batches that go through the signals in a new random order on each pass. */
 final class Batches {
     private final int count;

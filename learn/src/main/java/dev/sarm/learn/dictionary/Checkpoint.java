@@ -1,13 +1,15 @@
 package dev.sarm.learn.dictionary;
 
-import java.util.Collections;
+import static dev.sarm.tensor.InvalidInputException.require;
+
 import dev.sarm.learn.coding.Dictionary;
+import dev.sarm.learn.support.Weights;
+import dev.sarm.tensor.Tensor;
+import java.util.Collections;
 import java.util.Map;
 import java.util.Objects;
-import dev.sarm.tensor.Tensor;
 import java.util.TreeMap;
-import dev.sarm.learn.support.Weights;
-import static dev.sarm.tensor.InvalidInputException.require;
+
 /**
  * All that a learner needs to go on from a finished round. It is an immutable heap value.
  *

@@ -1,11 +1,12 @@
 package dev.sarm.learn.dictionary;
 
-import dev.sarm.ops.CodingProblem;
 import dev.sarm.backend.Matrix;
-import dev.sarm.learn.coding.Omp;
-import java.util.Optional;
-import dev.sarm.tensor.SparseMatrix;
 import dev.sarm.backend.Workspace;
+import dev.sarm.learn.coding.Omp;
+import dev.sarm.ops.CodingProblem;
+import dev.sarm.tensor.SparseMatrix;
+import java.util.Optional;
+
 /** The coding half of a learner's round. */
 final class Coding {
     static final Omp DEFAULT = Omp.withSparsity(8).orderRecursive();
@@ -14,7 +15,10 @@ final class Coding {
 
     static SparseMatrix encode(Workspace workspace, CodingProblem problem, Matrix atoms, Matrix signals) {
         try (Workspace scope = workspace.scope()) {
-            return scope.sparse().prepare(problem, atoms, signals.rows()).encode(signals, Optional.empty()).coefficients();
+            return scope.sparse()
+                    .prepare(problem, atoms, signals.rows())
+                    .encode(signals, Optional.empty())
+                    .coefficients();
         }
     }
 

@@ -1,30 +1,31 @@
 package dev.sarm.learn.dictionary;
 
-import java.nio.ByteBuffer;
-import java.util.zip.CRC32;
-import java.util.Arrays;
+import static dev.sarm.tensor.InvalidInputException.require;
+
 import dev.sarm.backend.Backend;
-import java.util.function.Consumer;
-import dev.sarm.learn.coding.Dictionary;
-import java.time.Duration;
-import dev.sarm.learn.flow.Features;
-import java.util.function.Function;
-import java.util.List;
-import java.util.function.LongConsumer;
-import java.util.Map;
-import dev.sarm.learn.coding.MaskedSamples;
-import java.util.Optional;
-import java.util.OptionalInt;
+import dev.sarm.backend.Workspace;
 import dev.sarm.learn.Options;
+import dev.sarm.learn.coding.Dictionary;
+import dev.sarm.learn.coding.MaskedSamples;
+import dev.sarm.learn.data.Samples;
+import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Pipeline;
 import dev.sarm.learn.support.Progress;
-import java.util.Random;
-import dev.sarm.learn.data.Samples;
 import dev.sarm.tensor.Shape;
-import java.util.SplittableRandom;
 import dev.sarm.tensor.Tensor;
-import dev.sarm.backend.Workspace;
-import static dev.sarm.tensor.InvalidInputException.require;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.LongConsumer;
+import java.util.zip.CRC32;
+
 /**
  * Learns unit atoms in rounds. A learner is immutable, and the same seed gives the same bits, whether or not the fit
  * was resumed. A fit throws {@link CancellationException} when its thread is interrupted.
@@ -44,9 +45,15 @@ public abstract class DictionaryLearner {
     DictionaryLearner(Builder<?> builder) {
         start = builder.start;
         OptionalInt given = start.size();
-        require(builder.atoms.isPresent() || given.isPresent(), "give the number of atoms, or a dictionary to start from");
+        require(
+                builder.atoms.isPresent() || given.isPresent(),
+                "give the number of atoms, or a dictionary to start from");
         atoms = builder.atoms.orElseGet(given::getAsInt);
-        require(given.orElse(atoms) == atoms, "%s atoms were asked for, but the starting dictionary has %s", atoms, given.orElse(0));
+        require(
+                given.orElse(atoms) == atoms,
+                "%s atoms were asked for, but the starting dictionary has %s",
+                atoms,
+                given.orElse(0));
         seed = builder.seed;
         rounds = builder.rounds;
         backend = builder.backend;
@@ -92,7 +99,8 @@ public abstract class DictionaryLearner {
 
     private Dictionary run(Samples signals, Optional<Checkpoint> from) {
         return inWorkspace(signals, input -> {
-            String fit = identity(signals.shape()) + ", on " + signals.count() + " signals with fingerprint " + fingerprint(signals);
+            String fit = identity(signals.shape()) + ", on " + signals.count() + " signals with fingerprint "
+                    + fingerprint(signals);
             from.ifPresent(checkpoint -> requireSameFit(checkpoint, fit));
             return run(input, fit, from);
         });
@@ -112,21 +120,28 @@ public abstract class DictionaryLearner {
     }
 
     static void requireSameFit(Checkpoint checkpoint, String fit) {
-        require(checkpoint.fit().equals(fit), "the checkpoint is of another fit (%s), not of this one (%s)", checkpoint.fit(), fit);
+        require(
+                checkpoint.fit().equals(fit),
+                "the checkpoint is of another fit (%s), not of this one (%s)",
+                checkpoint.fit(),
+                fit);
     }
 
     private static String fingerprint(Samples signals) {
         int count = Math.min(FINGERPRINT_SAMPLES, signals.count());
         CRC32 checksum = new CRC32();
-ByteBuffer bytes = ByteBuffer.allocate(Float.BYTES * signals.shape().size());
-for (long i = 0; i < count; i++) {
-bytes.clear().asFloatBuffer().put(signals.read(new int[] {(int) (i * signals.count() / count)}).toFloatArray());
-checksum.update(bytes);
-}
-return Long.toHexString(checksum.getValue());
-}
+        ByteBuffer bytes = ByteBuffer.allocate(Float.BYTES * signals.shape().size());
+        for (long i = 0; i < count; i++) {
+            bytes.clear()
+                    .asFloatBuffer()
+                    .put(signals.read(new int[] {(int) (i * signals.count() / count)})
+                            .toFloatArray());
+            checksum.update(bytes);
+        }
+        return Long.toHexString(checksum.getValue());
+    }
 
-private Dictionary run(Features signals, String name, Optional<Checkpoint> from) {
+    private Dictionary run(Features signals, String name, Optional<Checkpoint> from) {
         int first = from.map(Checkpoint::rounds).orElse(0);
         int total = Math.max(first, rounds.orElseGet(() -> defaultRounds(signals.count(), signals.shape())));
         Fit fit = open(signals, from);
@@ -134,7 +149,8 @@ private Dictionary run(Features signals, String name, Optional<Checkpoint> from)
         long saved = System.nanoTime();
         for (int round = first; round < total; round++) {
             fit.advance(round, round == total - 1, random(round));
-            if (checkpoints.isPresent() && Duration.ofNanos(System.nanoTime() - saved).compareTo(checkpointInterval) >= 0) {
+            if (checkpoints.isPresent()
+                    && Duration.ofNanos(System.nanoTime() - saved).compareTo(checkpointInterval) >= 0) {
                 checkpoints.get().accept(new Checkpoint(name, round + 1, fit.state()));
                 saved = System.nanoTime();
             }
@@ -166,7 +182,11 @@ private Dictionary run(Features signals, String name, Optional<Checkpoint> from)
         public abstract DictionaryLearner build();
 
         public final B atoms(int count) {
-            require(count >= 1 && count <= Dictionary.MOST_ATOMS, "the number of atoms must be from 1 to %s, not %s", Dictionary.MOST_ATOMS, count);
+            require(
+                    count >= 1 && count <= Dictionary.MOST_ATOMS,
+                    "the number of atoms must be from 1 to %s, not %s",
+                    Dictionary.MOST_ATOMS,
+                    count);
             atoms = OptionalInt.of(count);
             return self();
         }

@@ -1,19 +1,20 @@
 package dev.sarm.learn.dictionary;
 
-import java.util.BitSet;
+import dev.sarm.backend.Matrix;
+import dev.sarm.backend.Workspace;
+import dev.sarm.learn.coding.Omp;
+import dev.sarm.learn.flow.Features;
 import dev.sarm.ops.CodingProblem;
 import dev.sarm.spi.Counts;
-import dev.sarm.learn.flow.Features;
-import java.util.stream.IntStream;
-import java.util.Map;
-import dev.sarm.backend.Matrix;
-import dev.sarm.learn.coding.Omp;
-import java.util.Optional;
-import java.util.Random;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.SparseMatrix;
 import dev.sarm.tensor.Tensor;
-import dev.sarm.backend.Workspace;
+import java.util.BitSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.stream.IntStream;
+
 /**
  * K-SVD. A round codes every signal by pursuit, then refits each atom and its coefficients on the signals that use it,
  * by one step of the power method. Unused and duplicate atoms are reseeded. The default is 20 rounds, rising to 80
@@ -21,10 +22,10 @@ import dev.sarm.backend.Workspace;
  */
 public final class KSvd extends DictionaryLearner {
     private static final int LEAST_ROUNDS = 20;
-private static final int MOST_ROUNDS = 80;
+    private static final int MOST_ROUNDS = 80;
 
-/** Few signals need more rounds to escape a poor start, and can afford them. */
-private static final int SIGNALS_CODED = 400_000;
+    /** Few signals need more rounds to escape a poor start, and can afford them. */
+    private static final int SIGNALS_CODED = 400_000;
 
     /** More signals than this many values go through in parts, each with a sweep over the atoms. */
     private static final int PART_VALUES = 1 << 25;
@@ -67,7 +68,9 @@ private static final int SIGNALS_CODED = 400_000;
             this.source = source;
             workspace = source.workspace();
             int size = source.shape().size();
-            dictionary = from.map(checkpoint -> workspace.upload(checkpoint.weights().get(Checkpoint.ATOMS, source.shape().times(atoms).extents())))
+            dictionary = from.map(checkpoint -> workspace.upload(checkpoint
+                            .weights()
+                            .get(Checkpoint.ATOMS, source.shape().times(atoms).extents())))
                     .orElseGet(() -> start.atoms(source, atoms, random(-1)));
             parts = Counts.pieces(source.count(), Math.max(1, PART_VALUES / size));
             signals = workspace.zeros(Counts.pieces(source.count(), parts), size);
@@ -79,7 +82,9 @@ private static final int SIGNALS_CODED = 400_000;
 
         /** The parts take the signals in turn, so that they are alike even if the data are sorted. */
         private Matrix load(int part) {
-            int[] positions = IntStream.range(0, Counts.pieces(source.count() - part, parts)).map(i -> i * parts + part).toArray();
+            int[] positions = IntStream.range(0, Counts.pieces(source.count() - part, parts))
+                    .map(i -> i * parts + part)
+                    .toArray();
             source.compute(positions, signals.rows(0, positions.length));
             return signals.rows(0, positions.length);
         }
@@ -96,7 +101,9 @@ private static final int SIGNALS_CODED = 400_000;
                 Coding.residuals(workspace, batch, codes, dictionary, errors);
                 SparseMatrix users = codes.transposed();
                 workspace.sparse().refitAtoms(users, errors, dictionary);
-                IntStream.range(0, atoms).filter(atom -> users.start(atom + 1) > users.start(atom)).forEach(wasted::clear);
+                IntStream.range(0, atoms)
+                        .filter(atom -> users.start(atom + 1) > users.start(atom))
+                        .forEach(wasted::clear);
             }
             if (!last) { // A near duplicate does some work, and its successor would get no round to learn in.
                 wasted.or(Renewal.duplicates(workspace, dictionary, true));
@@ -106,7 +113,11 @@ private static final int SIGNALS_CODED = 400_000;
 
         @Override
         public Map<String, Tensor> state() {
-            return Map.of(Checkpoint.ATOMS, workspace.download(dictionary).reshape(source.shape().times(atoms).extents()));
+            return Map.of(
+                    Checkpoint.ATOMS,
+                    workspace
+                            .download(dictionary)
+                            .reshape(source.shape().times(atoms).extents()));
         }
     }
 

@@ -1,19 +1,21 @@
 package dev.sarm.learn.dictionary;
 
-import dev.sarm.ops.CodingProblem;
-import dev.sarm.spi.Counts;
-import dev.sarm.learn.flow.Features;
-import java.util.Map;
+import static dev.sarm.tensor.InvalidInputException.require;
+
 import dev.sarm.backend.Matrix;
 import dev.sarm.learn.coding.Omp;
+import dev.sarm.learn.coding.SparseCoder;
+import dev.sarm.learn.data.Samples;
+import dev.sarm.learn.flow.Features;
+import dev.sarm.ops.CodingProblem;
+import dev.sarm.spi.Counts;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Random;
-import dev.sarm.learn.data.Samples;
-import dev.sarm.tensor.Shape;
-import dev.sarm.learn.coding.SparseCoder;
-import dev.sarm.tensor.Tensor;
-import static dev.sarm.tensor.InvalidInputException.require;
+
 /**
  * Online dictionary learning. A round codes one mini-batch, adds it to the fading sums ZᵀZ and ZᵀX, and moves each atom
  * to its best place under them. Memory does not grow with the data. The default is one pass, and at least 200 rounds.
@@ -29,7 +31,11 @@ public final class OnlineLearner extends DictionaryLearner {
         super(builder);
         problem = builder.coder.problem();
         batchSize = builder.batchSize.orElse(Math.max(LEAST_BATCH, 4 * atoms));
-        require(atoms <= OnlineState.MOST_ATOMS, "online learning takes at most %s atoms, not %s", OnlineState.MOST_ATOMS, atoms);
+        require(
+                atoms <= OnlineState.MOST_ATOMS,
+                "online learning takes at most %s atoms, not %s",
+                OnlineState.MOST_ATOMS,
+                atoms);
     }
 
     public static Builder builder() {
@@ -48,15 +54,21 @@ public final class OnlineLearner extends DictionaryLearner {
 
     @Override
     Fit open(Features signals, Optional<Checkpoint> from) {
-return open(signals, from, 0);
-}
+        return open(signals, from, 0);
+    }
 
-/** A fit whose first pass over these signals begins at the given round. */
-private Fit open(Features signals, Optional<Checkpoint> from, int firstRound) {
-        OnlineState state = from.map(checkpoint -> OnlineState.restore(signals.workspace(), problem, signals.shape().times(atoms), checkpoint.weights()))
-                .orElseGet(() -> new OnlineState(signals.workspace(), problem, signals.shape().times(atoms), start.atoms(signals, atoms, random(-1))));
+    /** A fit whose first pass over these signals begins at the given round. */
+    private Fit open(Features signals, Optional<Checkpoint> from, int firstRound) {
+        OnlineState state = from.map(checkpoint -> OnlineState.restore(
+                        signals.workspace(), problem, signals.shape().times(atoms), checkpoint.weights()))
+                .orElseGet(() -> new OnlineState(
+                        signals.workspace(),
+                        problem,
+                        signals.shape().times(atoms),
+                        start.atoms(signals, atoms, random(-1))));
         Batches batches = new Batches(signals.count(), batchSize, pass -> random(-2L - pass));
-        Matrix buffer = signals.workspace().zeros(Math.min(batchSize, signals.count()), signals.shape().size());
+        Matrix buffer = signals.workspace()
+                .zeros(Math.min(batchSize, signals.count()), signals.shape().size());
         return new Fit() {
             @Override
             public void advance(int round, boolean last, Random random) {

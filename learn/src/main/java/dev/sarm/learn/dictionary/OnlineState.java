@@ -1,26 +1,25 @@
 package dev.sarm.learn.dictionary;
 
-import java.util.Arrays;
-import java.util.BitSet;
-import dev.sarm.tensor.Buffers;
-import dev.sarm.ops.CodingProblem;
-import java.nio.DoubleBuffer;
-import java.util.Map;
 import dev.sarm.backend.Matrix;
-import java.util.Random;
+import dev.sarm.backend.Workspace;
 import dev.sarm.learn.support.Rows;
+import dev.sarm.learn.support.Weights;
+import dev.sarm.ops.CodingProblem;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.SparseMatrix;
 import dev.sarm.tensor.Tensor;
-import dev.sarm.learn.support.Weights;
-import dev.sarm.backend.Workspace;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Map;
+import java.util.Random;
+
 /** The atoms of an online fit and the sums that they are fitted to, resident in a workspace. */
 final class OnlineState {
     /** ZᵀZ has the square of this many values. */
     static final int MOST_ATOMS = 32_768;
 
     /** After round t the past keeps the weight (1 − 1/t) to this power, so the last 1/FADING of a fit counts. */
-    private static final double FADING = Double.parseDouble(System.getProperty("fading", "20"));
+    private static final double FADING = 16;
 
     /** An atom is dead when it has gone unused while the average one was used this often. */
     private static final double PATIENCE = 100;
@@ -52,7 +51,8 @@ final class OnlineState {
 
     static OnlineState restore(Workspace workspace, CodingProblem problem, Shape shape, Weights stored) {
         int count = shape.extent(0);
-        OnlineState state = new OnlineState(workspace, problem, shape, workspace.upload(stored.get(Checkpoint.ATOMS, shape.extents())));
+        OnlineState state = new OnlineState(
+                workspace, problem, shape, workspace.upload(stored.get(Checkpoint.ATOMS, shape.extents())));
         workspace.upload(stored.get("code_gram", count, count), state.codeGram);
         workspace.upload(stored.get("code_signals", count, shape.rowShape().size()), state.codeSignals);
         System.arraycopy(stored.get("idle", count).toDoubleArray(), 0, state.idle, 0, count);
@@ -62,16 +62,21 @@ final class OnlineState {
 
     Map<String, Tensor> arrays() {
         return Map.of(
-                Checkpoint.ATOMS, workspace.download(atoms).reshape(shape.extents()),
-                "code_gram", workspace.download(codeGram),
-                "code_signals", workspace.download(codeSignals),
-                "idle", Tensor.of(idle, idle.length),
-                "unit", Tensor.of(new double[] {unit}, 1));
+                Checkpoint.ATOMS,
+                workspace.download(atoms).reshape(shape.extents()),
+                "code_gram",
+                workspace.download(codeGram),
+                "code_signals",
+                workspace.download(codeSignals),
+                "idle",
+                Tensor.of(idle, idle.length),
+                "unit",
+                Tensor.of(new double[] {unit}, 1));
     }
 
     /** One round on a batch, which it overwrites. */
     void learn(Matrix batch, int round, boolean renew, Random random) {
-        unit = unit > 0 ? unit : Arrays.stream(Rows.norms(workspace, batch)).max().orElseThrow();
+        unit = unit > 0 ? unit : Rows.largestNorm(workspace, batch);
         if (unit == 0) {
             return;
         }
@@ -86,9 +91,13 @@ final class OnlineState {
         }
         workspace.sparse().descendAtoms(codeGram, codeSignals, atoms);
 
-        BitSet wasted = renew && round % ROUNDS_PER_DUPLICATE_CHECK == 0 ? Renewal.duplicates(workspace, atoms, isSigned()) : new BitSet();
+        BitSet wasted = renew && round % ROUNDS_PER_DUPLICATE_CHECK == 0
+                ? Renewal.duplicates(workspace, atoms, isSigned())
+                : new BitSet();
         for (int atom = 0; atom < idle.length; atom++) {
-            idle[atom] = users.start(atom + 1) > users.start(atom) ? 0 : idle[atom] + (double) Math.max(codes.rows(), codes.nonZeros()) / idle.length;
+            idle[atom] = users.start(atom + 1) > users.start(atom)
+                    ? 0
+                    : idle[atom] + (double) Math.max(codes.rows(), codes.nonZeros()) / idle.length;
             wasted.set(atom, wasted.get(atom) || idle[atom] > PATIENCE);
         }
         if (!wasted.isEmpty()) {

@@ -1,15 +1,16 @@
 package dev.sarm.learn.dictionary;
 
-import java.util.PriorityQueue;
-import java.util.BitSet;
-import java.util.Comparator;
 import dev.sarm.backend.Matrix;
-import dev.sarm.ops.Product;
-import java.util.Random;
-import dev.sarm.ops.Reduction;
+import dev.sarm.backend.Workspace;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Sampling;
-import dev.sarm.backend.Workspace;
+import dev.sarm.ops.Product;
+import dev.sarm.ops.Reduction;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.PriorityQueue;
+import java.util.Random;
+
 /** Finds atoms that are wasted, and starts them again from the residuals of the worst-fitted signals. */
 final class Renewal {
     /** Two unit atoms whose product exceeds this count as one. */
@@ -46,7 +47,8 @@ final class Renewal {
             return;
         }
         double[] norms = Rows.norms(workspace, residuals);
-        PriorityQueue<Integer> worst = new PriorityQueue<>(Comparator.<Integer>comparingDouble(signal -> norms[signal]).thenComparing(signal -> -signal));
+        PriorityQueue<Integer> worst = new PriorityQueue<>(
+                Comparator.<Integer>comparingDouble(signal -> norms[signal]).thenComparing(signal -> -signal));
         int wanted = wasted.cardinality();
         for (int signal = 0; signal < norms.length; signal++) {
             if (norms[signal] > (worst.size() < wanted ? Float.MIN_NORMAL : norms[worst.element()])) {

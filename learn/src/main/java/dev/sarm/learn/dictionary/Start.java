@@ -1,21 +1,22 @@
 package dev.sarm.learn.dictionary;
 
-import java.util.Arrays;
-import java.util.Comparator;
-import java.util.function.Consumer;
+import dev.sarm.backend.Matrix;
+import dev.sarm.backend.Workspace;
 import dev.sarm.learn.coding.Dictionary;
 import dev.sarm.learn.flow.Features;
-import java.util.stream.IntStream;
-import dev.sarm.backend.Matrix;
+import dev.sarm.learn.support.Rows;
+import dev.sarm.learn.support.Sampling;
+import dev.sarm.ops.Reduction;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Random;
-import dev.sarm.ops.Reduction;
-import dev.sarm.learn.support.Rows;
-import dev.sarm.learn.support.Sampling;
-import dev.sarm.tensor.Shape;
-import dev.sarm.tensor.Tensor;
-import dev.sarm.backend.Workspace;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
 /** Where a learner's first atoms come from. They are scaled to unit norm, and any that is zero gets a random direction. */
 public final class Start {
     private final Optional<Dictionary> given;
@@ -38,6 +39,10 @@ public final class Start {
 
     public static Start from(Dictionary dictionary) {
         return new Start(Optional.of(dictionary), false);
+    }
+
+    Optional<Shape> atomShape() {
+        return given.map(dictionary -> dictionary.atoms().shape().rowShape());
     }
 
     OptionalInt size() {
@@ -71,7 +76,12 @@ public final class Start {
     /** The first atoms for signals that are coded whole. */
     Matrix atoms(Features signals, int count, Random random) {
         int drawn = Math.min(count, signals.count());
-        return atoms(signals.workspace(), count, signals.shape(), atoms -> signals.compute(Sampling.distinct(signals.count(), drawn, random), atoms.rows(0, drawn)), random);
+        return atoms(
+                signals.workspace(),
+                count,
+                signals.shape(),
+                atoms -> signals.compute(Sampling.distinct(signals.count(), drawn, random), atoms.rows(0, drawn)),
+                random);
     }
 
     /** Products of one cosine along each of the axes height, width and channel. */
@@ -84,15 +94,19 @@ public final class Start {
         double surplus = Math.max(1, Math.pow((double) count / atom.size(), height > 1 && width > 1 ? 0.5 : 1));
         int down = height > 1 ? (int) Math.ceil(height * surplus - 1e-9) : 1;
         int across = width > 1 || height == 1 ? (int) Math.ceil(width * surplus - 1e-9) : 1;
-        int[] order = IntStream.range(0, down * across * channels).boxed()
-                .sorted(Comparator.comparingDouble(i -> (double) (i / channels / across) / down + (double) (i / channels % across) / across + (double) (i % channels) / channels))
+        int[] order = IntStream.range(0, down * across * channels)
+                .boxed()
+                .sorted(Comparator.comparingDouble(i -> (double) (i / channels / across) / down
+                        + (double) (i / channels % across) / across
+                        + (double) (i % channels) / channels))
                 .mapToInt(Integer::intValue)
                 .toArray();
         double[] values = new double[Shape.of(count, atom.size()).size()];
         Arrays.setAll(values, i -> {
             int frequency = order[i / atom.size() % order.length];
             int at = i % atom.size();
-            return cosine(frequency / channels / across, down, at / channels / width) * cosine(frequency / channels % across, across, at / channels % width)
+            return cosine(frequency / channels / across, down, at / channels / width)
+                    * cosine(frequency / channels % across, across, at / channels % width)
                     * cosine(frequency % channels, channels, at % channels);
         });
         return Tensor.of(values, count, atom.size());

@@ -1,20 +1,20 @@
 package dev.sarm.learn.flow;
 
-import dev.sarm.tensor.Buffers;
-import java.util.function.Consumer;
-import dev.sarm.tensor.InvalidInputException;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.learn.support.Progress;
+import dev.sarm.learn.support.Sampling;
 import dev.sarm.spi.Counts;
-import dev.sarm.spi.ScratchPool;
 import dev.sarm.spi.ThreadBudget;
+import dev.sarm.tensor.Buffers;
+import dev.sarm.tensor.InvalidInputException;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
+import java.util.Random;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
-import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
 
 /** What a {@link Pipeline} makes of some samples. Nothing is stored: each request computes its samples anew. */
@@ -66,6 +66,13 @@ public final class Features {
         });
     }
 
+    /** A new matrix with the features of at most so many samples, drawn at random. */
+    public Matrix sample(Workspace owner, int most, Random random) {
+        Matrix rows = owner.zeros(Math.min(most, count()), shape().size());
+        compute(Sampling.distinct(count(), rows.rows(), random), rows);
+        return rows;
+    }
+
     public void forEachBlock(int[] positions, BlockConsumer consumer) {
         pipeline.outputs().forEachBlock(positions.length, pipeline.blockRows(), (first, blocks) -> {
             compute(Arrays.copyOfRange(positions, first, first + blocks[0].rows()), blocks[0]);
@@ -79,7 +86,7 @@ public final class Features {
     }
 
     /** Hands out the features of all samples in order, a batch at a time. */
-public void stream(String stage, Consumer<Tensor> consumer) {
+    public void stream(String stage, Consumer<Tensor> consumer) {
         LongConsumer done = progress.begin(stage, count());
         int batch = Counts.roundUp(Math.max(ThreadBudget.CORES, BATCH_VALUES / shape().size()), pipeline.blockRows());
         for (int first = 0, rows; first < count(); first += rows) {
@@ -89,14 +96,18 @@ public void stream(String stage, Consumer<Tensor> consumer) {
     }
 
     private Tensor toTensor(int from, int rows, LongConsumer done) {
-        return Tensor.build(workspace.dtype(), shape().times(rows), values -> forEachBlock(IntStream.range(from, from + rows).toArray(), (first, block) -> {
-            int start = first * block.columns();
-            workspace.download(block, values, start);
-            int bad = Buffers.firstNonFinite(values, start, block.rows() * block.columns());
-            if (bad >= 0) {
-                throw new InvalidInputException("the result for sample " + (from + first + bad / block.columns()) + " overflows " + workspace.dtype());
-            }
-            done.accept(block.rows());
-        }));
+        return Tensor.build(
+                workspace.dtype(),
+                shape().times(rows),
+                values -> forEachBlock(IntStream.range(from, from + rows).toArray(), (first, block) -> {
+                    int start = first * block.columns();
+                    workspace.download(block, values, start);
+                    int bad = Buffers.firstNonFinite(values, start, block.rows() * block.columns());
+                    if (bad >= 0) {
+                        throw new InvalidInputException("the result for sample "
+                                + (from + first + bad / block.columns()) + " overflows " + workspace.dtype());
+                    }
+                    done.accept(block.rows());
+                }));
     }
 }

@@ -1,17 +1,18 @@
 package dev.sarm.learn.flow;
 
-import java.util.Arrays;
-import dev.sarm.learn.support.BlockPool;
-import java.util.function.IntFunction;
-import java.util.List;
+import dev.sarm.backend.BlockPool;
 import dev.sarm.backend.Matrix;
-import dev.sarm.learn.support.Progress;
-import dev.sarm.learn.data.Samples;
-import dev.sarm.tensor.Shape;
-import java.util.stream.Stream;
-import dev.sarm.tensor.Tensor;
 import dev.sarm.backend.Transform;
 import dev.sarm.backend.Workspace;
+import dev.sarm.learn.data.Samples;
+import dev.sarm.learn.support.Progress;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.Stream;
+
 /** Layers prepared in a workspace. Samples pass through all of them in blocks, so no layer's whole output is held. */
 public final class Pipeline {
     /** No layer's wish for many rows makes a block larger than this. */
@@ -26,7 +27,13 @@ public final class Pipeline {
     private final BlockPool outputs;
 
     public Pipeline(Workspace workspace, Shape input, List<Layer> layers) {
-        this(workspace, input, layers, layers.stream().map(layer -> layer.preparation().apply(workspace)).toList());
+        this(
+                workspace,
+                input,
+                layers,
+                layers.stream()
+                        .map(layer -> layer.preparation().apply(workspace))
+                        .toList());
     }
 
     private Pipeline(Workspace workspace, Shape input, List<Layer> layers, List<Transform> transforms) {
@@ -34,7 +41,9 @@ public final class Pipeline {
         this.input = input;
         this.layers = List.copyOf(layers);
         this.transforms = transforms;
-        int[] widths = Stream.concat(Stream.of(input), layers.stream().map(Layer::output)).mapToInt(Shape::size).toArray();
+        int[] widths = Stream.concat(Stream.of(input), layers.stream().map(Layer::output))
+                .mapToInt(Shape::size)
+                .toArray();
         int widest = Arrays.stream(widths).max().orElseThrow();
         int wanted = layers.stream().mapToInt(Layer::leastBlockRows).max().orElse(1);
         blockRows = Math.max(workspace.blockRows(widest), Math.min(wanted, MOST_BLOCK_VALUES / Math.max(1, widest)));
@@ -44,7 +53,8 @@ public final class Pipeline {
 
     /** The same prepared layers, less the last. */
     public Pipeline withoutLastLayer() {
-        return new Pipeline(workspace, input, layers.subList(0, layers.size() - 1), transforms.subList(0, layers.size() - 1));
+        return new Pipeline(
+                workspace, input, layers.subList(0, layers.size() - 1), transforms.subList(0, layers.size() - 1));
     }
 
     /** The output of the last layer for these samples, computed on demand. */

@@ -77,7 +77,7 @@ final class HeadSolver {
         for (int step = 0; step <= POWER_STEPS; step++) {
             Rows.divideBy(workspace, Reduction.NORM, weights, weights);
             findDirection(blocks, Optional.empty());
-            growth = Arrays.stream(Rows.norms(workspace, gradient)).max().orElseThrow();
+            growth = Rows.largestNorm(workspace, gradient);
             workspace.copy(gradient, weights);
         }
         return Math.max(1, growth);

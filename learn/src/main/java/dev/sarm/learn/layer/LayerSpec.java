@@ -1,5 +1,7 @@
 package dev.sarm.learn.layer;
 
+import static dev.sarm.tensor.InvalidInputException.require;
+
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Layer;
 import dev.sarm.learn.support.Settings;
@@ -14,7 +16,8 @@ public interface LayerSpec {
     /** The kinds of layer that a recipe can name. */
     enum Type {
         PATCH_ARM,
-DENSE_ARM,
+        DENSE_ARM,
+        CONV_ARM,
         NORMALIZE,
         STANDARDIZE
     }
@@ -23,7 +26,8 @@ DENSE_ARM,
         return switch (settings.choice("type", Type.class)) {
             case PATCH_ARM -> PatchArm.read(settings);
             case DENSE_ARM -> DenseArm.read(settings);
-case NORMALIZE -> Normalize.read(settings);
+            case CONV_ARM -> ConvArmSpec.read(settings);
+            case NORMALIZE -> Normalize.read(settings);
             case STANDARDIZE -> Standardize.read(settings);
         };
     }
@@ -35,6 +39,24 @@ case NORMALIZE -> Normalize.read(settings);
 
     /** Refuses samples that do not suit this layer, when it is the first to use their layout. */
     default void checkSamples(Shape samples) {}
+
+    /** Refuses samples that filters of this side cannot work on. */
+    static void requireImages(Shape samples, int size) {
+        require(
+                samples.rank() == 3,
+                "the recipe needs images, (height, width) or (height, width, channels), but each sample is %s",
+                samples);
+        require(
+                samples.extent(2) <= 4 || (samples.extent(0) != 1 && samples.extent(0) != 3),
+                "images of %s seem to have their channels first; store them as (height, width, channels)",
+                samples);
+        require(
+                samples.extent(0) >= size && samples.extent(1) >= size,
+                "images of %s are smaller than the filters of (%s, %s)",
+                samples,
+                size,
+                size);
+    }
 
     /** Learns from the output of the layers before this one. */
     Map<String, Tensor> fit(Features input, Random random);

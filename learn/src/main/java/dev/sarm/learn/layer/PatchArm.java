@@ -1,11 +1,11 @@
 package dev.sarm.learn.layer;
 
-import dev.sarm.learn.flow.Features;
-import dev.sarm.learn.flow.Layer;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
+import dev.sarm.learn.flow.Features;
+import dev.sarm.learn.flow.Layer;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Sampling;
 import dev.sarm.learn.support.Settings;
@@ -79,20 +79,7 @@ record PatchArm(
 
     @Override
     public void checkSamples(Shape samples) {
-        require(
-                samples.rank() == 3,
-                "the recipe needs images, (height, width) or (height, width, channels), but each sample is %s",
-                samples);
-        require(
-                samples.extent(2) <= 4 || (samples.extent(0) != 1 && samples.extent(0) != 3),
-                "images of %s seem to have their channels first; store them as (height, width, channels)",
-                samples);
-        require(
-                samples.extent(0) >= size && samples.extent(1) >= size,
-                "images of %s are smaller than the filters of (%s, %s)",
-                samples,
-                size,
-                size);
+        LayerSpec.requireImages(samples, size);
     }
 
     private int patchLength(Shape input) {

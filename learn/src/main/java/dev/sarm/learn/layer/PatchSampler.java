@@ -1,8 +1,8 @@
 package dev.sarm.learn.layer;
 
-import dev.sarm.learn.flow.Features;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
+import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.support.Sampling;
 import dev.sarm.ops.Patches;
 import dev.sarm.spi.Counts;

@@ -2,9 +2,13 @@ package dev.sarm.learn.layer;
 
 import static dev.sarm.tensor.InvalidInputException.require;
 
+import dev.sarm.learn.flow.Layer;
 import dev.sarm.learn.support.Settings;
+import dev.sarm.ops.Convolution;
 import dev.sarm.ops.Pooling;
 import dev.sarm.spi.Counts;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -42,6 +46,16 @@ public record PoolSpec(Method method, boolean toGrid, int size) {
     /** The windows for maps of this size. Cells at the far borders may be smaller, so no pixel is dropped. */
     public Pooling windows(int height, int width) {
         return new Pooling(method == Method.MAX, along(height), along(width));
+    }
+
+    /** Pooling alone, of maps with no negative value: a convolution whose filters each pass one channel. */
+    Layer asLayer(Shape maps) {
+        int channels = maps.extent(2);
+        double[] identity = IntStream.range(0, channels * channels)
+                .mapToDouble(i -> i / channels == i % channels ? 1 : 0)
+                .toArray();
+        return Layer.of(Convolution.of(
+                maps, Tensor.of(identity, channels, 1, 1, channels), 0, windows(maps.extent(0), maps.extent(1))));
     }
 
     private List<Pooling.Window> along(int extent) {

@@ -1,6 +1,6 @@
 package dev.sarm.learn.layer;
 
-import dev.sarm.learn.support.BlockPool;
+import dev.sarm.backend.BlockPool;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.support.Progress;
@@ -8,8 +8,6 @@ import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Sampling;
 import dev.sarm.ops.Product;
 import dev.sarm.ops.Reduction;
-import dev.sarm.spi.Counts;
-import dev.sarm.spi.ScratchPool;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Random;
@@ -51,11 +49,13 @@ final class SphericalKMeans {
     private static int[] nearestAtoms(Workspace workspace, Matrix signals, Matrix dictionary) {
         int[] nearest = new int[signals.rows()];
         try (Workspace scope = workspace.scope()) {
-            new BlockPool(scope, dictionary.rows()).forEachBlock(nearest.length, scope.blockRows(dictionary.rows()), (first, blocks) -> {
-                Matrix correlations = blocks[0];
-                scope.gemm(Product.A_BT, 1, signals.rows(first, correlations.rows()), dictionary, 0, correlations);
-                System.arraycopy(scope.argMax(correlations), 0, nearest, first, correlations.rows());
-            });
+            new BlockPool(scope, dictionary.rows())
+                    .forEachBlock(nearest.length, scope.blockRows(dictionary.rows()), (first, blocks) -> {
+                        Matrix correlations = blocks[0];
+                        scope.gemm(
+                                Product.A_BT, 1, signals.rows(first, correlations.rows()), dictionary, 0, correlations);
+                        System.arraycopy(scope.argMax(correlations), 0, nearest, first, correlations.rows());
+                    });
         }
         return nearest;
     }

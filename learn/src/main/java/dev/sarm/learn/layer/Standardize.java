@@ -1,11 +1,10 @@
 package dev.sarm.learn.layer;
 
-import dev.sarm.learn.flow.Features;
-import dev.sarm.learn.flow.Layer;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
+import dev.sarm.learn.flow.Features;
+import dev.sarm.learn.flow.Layer;
 import dev.sarm.learn.support.Rows;
-import dev.sarm.learn.support.Sampling;
 import dev.sarm.learn.support.Settings;
 import dev.sarm.learn.support.Weights;
 import dev.sarm.ops.Binary;
@@ -35,12 +34,10 @@ record Standardize(boolean scale) implements LayerSpec {
     @Override
     public Map<String, Tensor> fit(Features input, Random random) {
         int size = input.shape().size();
-        int count = Math.min(
-                input.count(),
-                Math.max(LEAST_SAMPLES, Math.min(SAMPLE_VALUES / size, scale ? Integer.MAX_VALUE : SAMPLES_FOR_MEAN)));
+        int most =
+                Math.max(LEAST_SAMPLES, Math.min(SAMPLE_VALUES / size, scale ? Integer.MAX_VALUE : SAMPLES_FOR_MEAN));
         try (Workspace scope = input.workspace().scope()) {
-            Matrix sample = scope.zeros(count, size);
-            input.compute(Sampling.distinct(input.count(), count, random), sample);
+            Matrix sample = input.sample(scope, most, random);
             Tensor mean = scope.download(Rows.center(scope, sample)).reshape(size);
             if (!scale) {
                 return Map.of("mean", mean);
@@ -49,7 +46,7 @@ record Standardize(boolean scale) implements LayerSpec {
             scope.reduceColumns(Reduction.NORM, sample, norms);
             double[] factors = scope.download(norms).toDoubleArray();
             for (int i = 0; i < size; i++) {
-                double deviation = factors[i] / Math.sqrt(count);
+                double deviation = factors[i] / Math.sqrt(sample.rows());
                 boolean onlyRounding = deviation <= 2 * scope.dtype().epsilon() * Math.abs(mean.get(i));
                 factors[i] = onlyRounding ? 0 : 1 / deviation;
             }

@@ -6,6 +6,7 @@ import dev.sarm.ops.Binary;
 import dev.sarm.ops.Reduction;
 import dev.sarm.ops.Unary;
 import dev.sarm.tensor.Tensor;
+import java.util.Arrays;
 
 /** Operations on the rows of a matrix that several algorithms need. */
 public final class Rows {
@@ -23,10 +24,26 @@ public final class Rows {
 
     /** The Euclidean norm of each row. */
     public static double[] norms(Workspace workspace, Matrix in) {
+        return reduce(workspace, Reduction.NORM, in);
+    }
+
+    public static double largestNorm(Workspace workspace, Matrix in) {
+        return Arrays.stream(norms(workspace, in)).max().orElseThrow();
+    }
+
+    /** The share of the values that are not zero. */
+    public static double density(Workspace workspace, Matrix in) {
+        return Arrays.stream(reduce(workspace, Reduction.NON_ZEROS, in))
+                        .average()
+                        .orElseThrow()
+                / in.columns();
+    }
+
+    private static double[] reduce(Workspace workspace, Reduction function, Matrix in) {
         try (Workspace scope = workspace.scope()) {
-            Matrix norms = scope.zeros(in.rows(), 1);
-            scope.reduceRows(Reduction.NORM, in, norms);
-            return scope.download(norms).toDoubleArray();
+            Matrix column = scope.zeros(in.rows(), 1);
+            scope.reduceRows(function, in, column);
+            return scope.download(column).toDoubleArray();
         }
     }
 

@@ -13,14 +13,14 @@ import java.util.function.Consumer;
 import org.jtransforms.fft.DoubleFFT_1D;
 
 /**
- * Two-dimensional DFTs from JTransforms' one-dimensional ones, in double precision. Its own two-dimensional transforms
- * start threads outside the budget, and take half spectra only for powers of two.
+ * Two-dimensional DFTs of sizes with a large prime factor, from JTransforms' one-dimensional ones, which then use
+ * Bluestein's chirp. Its own two-dimensional transforms start threads outside the budget.
  */
-final class JavaFourier implements Fourier {
+final class ChirpFourier implements Fourier {
     private final Allocator allocator;
     private final Map<Integer, DoubleFFT_1D> plans = new ConcurrentHashMap<>();
 
-    JavaFourier(Allocator allocator) {
+    ChirpFourier(Allocator allocator) {
         this.allocator = allocator;
     }
 

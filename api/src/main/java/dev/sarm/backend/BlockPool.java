@@ -1,11 +1,10 @@
-package dev.sarm.learn.support;
+package dev.sarm.backend;
 
+import dev.sarm.spi.Counts;
+import dev.sarm.spi.ScratchPool;
 import java.util.Arrays;
 import java.util.function.Consumer;
-import dev.sarm.spi.Counts;
-import dev.sarm.backend.Matrix;
-import dev.sarm.spi.ScratchPool;
-import dev.sarm.backend.Workspace;
+
 /** Scratch matrices for concurrent tasks. They grow to the most rows asked for, and are freed with their workspace. */
 public final class BlockPool {
     private final Workspace workspace;
@@ -26,7 +25,9 @@ public final class BlockPool {
     /** Cuts a count into even blocks of at most so many rows, and runs a task on each within the thread budget. */
     public void forEachBlock(int count, int mostRows, BlockTask task) {
         int size = Counts.evenSize(Math.max(1, count), mostRows);
-        workspace.parallel(Counts.pieces(count, size), block -> use(Math.min(size, count - block * size), matrices -> task.run(block * size, matrices)));
+        workspace.parallel(
+                Counts.pieces(count, size),
+                block -> use(Math.min(size, count - block * size), matrices -> task.run(block * size, matrices)));
     }
 
     /** Works on the block that starts at {@code first}, and has as many rows as its matrices. */
@@ -44,7 +45,9 @@ public final class BlockPool {
                 capacity = 0;
                 scope.close();
                 scope = workspace.scope();
-                matrices = Arrays.stream(widths).mapToObj(width -> scope.zeros(rows, width)).toArray(Matrix[]::new);
+                matrices = Arrays.stream(widths)
+                        .mapToObj(width -> scope.zeros(rows, width))
+                        .toArray(Matrix[]::new);
                 capacity = rows;
             }
             Matrix[] taken = new Matrix[matrices.length];

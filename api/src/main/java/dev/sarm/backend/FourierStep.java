@@ -1,0 +1,93 @@
+package dev.sarm.backend;
+
+import dev.sarm.ops.Binary;
+import dev.sarm.ops.FilterBank;
+import dev.sarm.ops.Reduction;
+
+/** A {@link CodeStep} made of primitives, with two FFTs for each filter. Its cost does not grow with the filters' side. */
+final class FourierStep implements CodeStep {
+    private final Workspace workspace;
+    private final ConvolutionalOperations operations;
+    private final FilterBank bank;
+    private final Spectra spectra;
+
+    /** A row for each filter, for each channel. */
+    private final Matrix filters;
+
+    private final BlockPool scratch;
+
+    FourierStep(Workspace workspace, FilterBank bank) {
+        this.workspace = workspace;
+        this.bank = bank;
+        operations = workspace.convolutional();
+        spectra = new Spectra(workspace, bank);
+        spectra.requireRoom((long) bank.count() * bank.channels());
+        filters = workspace.zeros(bank.channels() * bank.count(), spectra.length());
+        spectra.ofFilters(false, 0, filters);
+        scratch = new BlockPool(workspace, spectra.pixels(), spectra.pixels(), spectra.length());
+    }
+
+    @Override
+    public void apply(Matrix drive, double threshold, boolean signed, Matrix codes, Matrix synthesis, Matrix measures) {
+        int count = bank.count();
+        int channels = bank.channels();
+        workspace.parallel(
+                drive.rows(),
+                row -> scratch.use(count + channels, buffers -> {
+                    Matrix planes = buffers[0];
+                    Matrix maps = buffers[1].rows(0, count).reshape(1, count * spectra.pixels());
+                    Matrix ofCodes = buffers[2].rows(0, count);
+                    Matrix ofCanvas = buffers[2].rows(count, channels);
+                    spectra.forward(drive.row(row), planes.rows(0, channels), ofCanvas);
+                    workspace.fill(0, ofCodes);
+                    for (int channel = 0; channel < channels; channel++) {
+                        operations.addSpectralProduct(
+                                true, filters.rows(channel * count, count), ofCanvas.row(channel), ofCodes);
+                    }
+                    spectra.inverse(ofCodes, planes.rows(0, count), maps);
+                    update(
+                            maps,
+                            threshold,
+                            signed,
+                            codes.row(row),
+                            planes.rows(0, count).reshape(1, maps.columns()),
+                            measures.row(row));
+
+                    spectra.forward(maps, planes.rows(0, count), ofCodes);
+                    workspace.fill(0, ofCanvas);
+                    for (int channel = 0; channel < channels; channel++) {
+                        operations.addSpectralProduct(
+                                false, filters.rows(channel * count, count), ofCodes, ofCanvas.row(channel));
+                    }
+                    spectra.inverse(ofCanvas, planes.rows(0, channels), synthesis.row(row));
+                }));
+    }
+
+    /** Adds the responses in the maps to the codes and shrinks them. The maps then hold the codes amid zeros. */
+    private void update(Matrix maps, double threshold, boolean signed, Matrix codes, Matrix spare, Matrix measures) {
+        Matrix grid = codes.reshape(bank.height(), bank.width() * bank.count());
+        Matrix values = maps.reshape(spectra.height(), spectra.width() * bank.count())
+                .rows(0, grid.rows())
+                .columns(0, grid.columns());
+        Matrix flat = spare.columns(0, codes.columns());
+        Matrix shrunk = flat.reshape(grid.rows(), grid.columns());
+        try (Workspace scope = workspace.scope()) {
+            Matrix constants = scope.row(threshold, signed ? -threshold : Double.NEGATIVE_INFINITY, -1);
+            scope.addScaled(1, grid, 1, values);
+            scope.zip(Binary.MIN, values, constants.columns(0, 1), shrunk);
+            scope.zip(Binary.MAX, shrunk, constants.columns(1, 1), shrunk);
+            scope.zip(Binary.SUBTRACT, values, shrunk, shrunk);
+            scope.fill(0, maps);
+            scope.copy(shrunk, values);
+
+            Matrix change = measures.columns(0, 1);
+            scope.addScaled(-1, flat, 1, codes);
+            scope.reduceRows(Reduction.NORM, codes, change);
+            scope.zip(Binary.MULTIPLY, change, change, change);
+            scope.copy(flat, codes);
+            scope.zip(Binary.MULTIPLY, flat, constants.columns(2, 1), flat);
+            scope.zip(Binary.MAX, flat, codes, flat);
+            scope.reduceRows(Reduction.SUM, flat, measures.columns(1, 1));
+        }
+    }
+}

@@ -1,0 +1,123 @@
+package dev.sarm.backend;
+
+import static dev.sarm.tensor.InvalidInputException.require;
+
+import dev.sarm.ops.FilterBank;
+import dev.sarm.spi.Counts;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Applies (F Fᴴ + ρI)⁻¹ or (FᴴF + ρI)⁻¹, which the DFT turns into a small system at each frequency. Only the smaller of
+ * the two is inverted, once for each ρ; the other follows from Woodbury's identity,
+ * (M Mᴴ + ρI)⁻¹ = (I − M (MᴴM + ρI)⁻¹ Mᴴ) / ρ. It lives as long as its workspace, and many threads may use it.
+ */
+public final class FrequencySolve {
+    /** The spectra of filters that are made at once when they need not be kept. */
+    private static final int GROUP = 8;
+
+    private final Workspace workspace;
+    private final ConvolutionalOperations operations;
+    private final Spectra spectra;
+
+    /** Whether the channels are the smaller side, so that the inverted matrix is F Fᴴ + ρI. */
+    private final boolean channelsAreFewer;
+
+    private final int small;
+    private final int maps;
+
+    /** For Woodbury's identity: a row for each entry of the smaller side, for each entry of the larger. */
+    private final Optional<Matrix> filters;
+
+    private final Tensor gram;
+    private final Map<Double, Matrix> inverses = new HashMap<>();
+    private final BlockPool scratch;
+
+    FrequencySolve(Workspace workspace, FilterBank bank, boolean onCodes) {
+        this.workspace = workspace;
+        operations = workspace.convolutional();
+        spectra = new Spectra(workspace, bank);
+        channelsAreFewer = bank.channels() < bank.count() || (bank.channels() == bank.count() && !onCodes);
+        small = Math.min(bank.channels(), bank.count());
+        maps = onCodes ? bank.count() : bank.channels();
+        int large = Math.max(bank.channels(), bank.count());
+        boolean woodbury = maps > small;
+        spectra.requireRoom((long) small * (2 * small + (woodbury ? large : 0)));
+        filters = woodbury ? Optional.of(workspace.zeros(large * small, spectra.length())) : Optional.empty();
+        gram = gram(large);
+        require(
+                gram.firstNonFinite() < 0,
+                "the filters are so large that their squares overflow %s",
+                workspace.dtype());
+        scratch = new BlockPool(workspace, spectra.pixels(), spectra.length(), spectra.length());
+    }
+
+    /** F Fᴴ, or the conjugate of FᴴF, with a row for each entry. */
+    private Tensor gram(int large) {
+        try (Workspace scope = workspace.scope()) {
+            Matrix sums = scope.zeros(small * small, spectra.length());
+            int group = filters.isPresent() ? large : Math.min(large, Counts.pieces(GROUP, small));
+            Matrix made = filters.orElseGet(() -> scope.zeros(group * small, spectra.length()));
+            for (int first = 0; first < large; first += group) {
+                int count = Math.min(group, large - first);
+                spectra.ofFilters(channelsAreFewer, first * small, made.rows(0, count * small));
+                for (int index = 0; index < count * small; index++) {
+                    Matrix neighbours = made.rows(index / small * small, small);
+                    operations.addSpectralProduct(
+                            true, neighbours, made.row(index), sums.rows(index % small * small, small));
+                }
+            }
+            return scope.download(sums);
+        }
+    }
+
+    private synchronized Matrix inverse(double rho) {
+        return inverses.computeIfAbsent(
+                rho, key -> workspace.upload(HermitianInverse.ofEach(gram, small, rho, !channelsAreFewer)));
+    }
+
+    /** Solves for each row, whose channels are interleaved. The output may be the input. */
+    public void apply(double rho, Matrix in, Matrix out) {
+        require(rho > 0 && Double.isFinite(rho), "rho must be a finite number above 0, not %s", rho);
+        in.requireShape(out.rows(), Shape.of(maps, spectra.pixels()).size());
+        out.requireShape(in.rows(), in.columns());
+        Matrix inverse = inverse(rho);
+        scratch.use(maps + small, buffers -> {
+            Matrix planes = buffers[0].rows(0, maps);
+            Matrix given = buffers[1].rows(0, maps);
+            Matrix solved = buffers[2].rows(0, small);
+            for (int row = 0; row < in.rows(); row++) {
+                spectra.forward(in.row(row), planes, given);
+                if (filters.isPresent()) {
+                    woodbury(rho, inverse, filters.get(), given, buffers[1].rows(maps, small), solved);
+                } else {
+                    multiply(inverse, given, solved);
+                }
+                spectra.inverse(filters.isPresent() ? given : solved, planes, out.row(row));
+            }
+        });
+    }
+
+    private void multiply(Matrix inverse, Matrix in, Matrix out) {
+        workspace.fill(0, out);
+        for (int i = 0; i < small; i++) {
+            operations.addSpectralProduct(false, inverse.rows(i * small, small), in, out.row(i));
+        }
+    }
+
+    private void woodbury(double rho, Matrix inverse, Matrix kept, Matrix given, Matrix projected, Matrix solved) {
+        workspace.fill(0, projected);
+        for (int map = 0; map < maps; map++) {
+            operations.addSpectralProduct(!channelsAreFewer, kept.rows(map * small, small), given.row(map), projected);
+        }
+        workspace.addScaled(-1, projected, 0, projected);
+        multiply(inverse, projected, solved);
+        for (int map = 0; map < maps; map++) {
+            operations.addSpectralProduct(channelsAreFewer, kept.rows(map * small, small), solved, given.row(map));
+        }
+        workspace.addScaled(1 / rho, given, 0, given);
+    }
+}

@@ -1,0 +1,142 @@
+package dev.sarm.learn.coding;
+
+import dev.sarm.backend.BlockPool;
+import dev.sarm.backend.CodeStep;
+import dev.sarm.backend.FrequencySolve;
+import dev.sarm.backend.Matrix;
+import dev.sarm.backend.Workspace;
+import dev.sarm.learn.support.Rows;
+import dev.sarm.ops.FilterBank;
+import dev.sarm.spi.Counts;
+import dev.sarm.tensor.Shape;
+import java.util.function.Consumer;
+
+/**
+ * ADMM for ½ ‖x − F Z‖² + λ ‖Z‖₁ on images of one size. The multipliers U are needed only as u = F U, a canvas:
+ *
+ * <pre>
+ * r = x − y + u      e = (F Fᴴ + ρI)⁻¹ r      Z ← shrink(Z + Fᴴ e, λ / ρ)      u ← r − ρ e + y − F Z      y ← F Z
+ * </pre>
+ */
+public final class ConvAdmm {
+    private final Workspace workspace;
+    private final FilterBank bank;
+    private final boolean signed;
+    private final FrequencySolve solve;
+    private final CodeStep step;
+
+    private final BlockPool scratch;
+
+    /** Makes the filters resident in the workspace. */
+    public ConvAdmm(Workspace workspace, FilterBank bank, boolean signed) {
+        this.workspace = workspace;
+        this.bank = bank;
+        this.signed = signed;
+        int canvas = bank.canvas().size();
+        solve = workspace.convolutional().prepareImageSolve(bank);
+        step = workspace.convolutional().prepareStep(bank);
+        scratch = new BlockPool(workspace, canvas, canvas, canvas, canvas, 2);
+    }
+
+    /** Hands a task the state of some images, with their codes at zero. */
+    public void start(Matrix images, Matrix codes, Consumer<State> task) {
+        scratch.use(images.rows(), buffers -> task.accept(new State(images, codes, buffers)));
+    }
+
+    /** Runs so many steps from zero, on as many images at a time as stay in cache. */
+    void run(Matrix images, double lambda, double rho, int steps, Matrix codes) {
+        int size = Counts.evenSize(
+                images.rows(), workspace.blockRows((int) Math.min(Integer.MAX_VALUE, 8L * codes.columns())));
+        workspace.parallel(Counts.pieces(images.rows(), size), block -> {
+            int rows = Math.min(size, images.rows() - block * size);
+            start(
+                    images.rows(block * size, rows),
+                    codes.rows(block * size, rows),
+                    state -> state.advance(lambda, rho, steps));
+        });
+    }
+
+    /** The part of a canvas that its image covers, as (height, width · channels). */
+    static Matrix imageIn(FilterBank bank, Matrix oneCanvas) {
+        Shape canvas = bank.canvas();
+        return oneCanvas
+                .reshape(canvas.extent(0), canvas.extent(1) * bank.channels())
+                .rows(bank.margin(), bank.height())
+                .columns(bank.margin() * bank.channels(), bank.width() * bank.channels());
+    }
+
+    /** The variables for a block of images. */
+    public final class State {
+        private final Matrix codes;
+        private final Matrix images;
+        private final Matrix residuals;
+        private final Matrix multipliers;
+        private final Matrix drive;
+        private final Matrix measures;
+
+        private State(Matrix given, Matrix codes, Matrix[] buffers) {
+            this.codes = codes;
+            images = buffers[0];
+            residuals = buffers[1];
+            multipliers = buffers[2];
+            drive = buffers[3];
+            measures = buffers[4];
+            for (int row = 0;
+                    row < given.rows();
+                    row++) { // The rest of each canvas is never written, so it stays zero.
+                workspace.copy(
+                        given.row(row).reshape(bank.height(), bank.width() * bank.channels()),
+                        imageIn(bank, images.row(row)));
+            }
+            workspace.copy(images, residuals);
+            workspace.fill(0, multipliers);
+            workspace.fill(0, codes);
+        }
+
+        public void advance(double lambda, double rho, int steps) {
+            for (int done = 0; done < steps; done++) {
+                workspace.addScaled(1, residuals, 1, multipliers);
+                solve.apply(rho, multipliers, drive);
+                workspace.addScaled(-rho, drive, 1, multipliers);
+                workspace.addScaled(-1, residuals, 1, multipliers);
+                step.apply(drive, lambda / rho, signed, codes, residuals, measures);
+                workspace.addScaled(1, images, -1, residuals);
+                workspace.addScaled(1, residuals, 1, multipliers);
+            }
+        }
+
+        /** x − F Z, on the canvas. */
+        public Matrix residuals() {
+            return residuals;
+        }
+
+        /** Keeps the unscaled multipliers ρ U as they are when ρ is multiplied by a factor. */
+        void changeRho(double factor) {
+            workspace.addScaled(1 / factor, multipliers, 0, multipliers);
+        }
+
+        /**
+         * The first image's distances from optimality after a step. That step's shrinkage makes ρ (Fᴴ e − ΔZ) a
+         * subgradient of the penalty, and at the minimum Fᴴ (x − F Z) is one; so ΔZ and x − F Z − ρ e must vanish.
+         */
+        Residuals measure(double lambda, double rho) {
+            double[] sums = workspace.download(measures).toDoubleArray();
+            double misfit = Rows.norms(workspace, residuals)[0];
+            workspace.addScaled(1, residuals, -rho, drive);
+            return new Residuals(
+                    misfit,
+                    Rows.norms(workspace, drive)[0],
+                    rho * Math.sqrt(sums[0]),
+                    0.5 * misfit * misfit + lambda * sums[1]);
+        }
+    }
+
+    /**
+     * How far a step is from the minimum.
+     *
+     * @param misfit ‖x − F Z‖
+     * @param primal ‖x − F Z − ρ e‖
+     * @param dual ρ ‖ΔZ‖
+     */
+    record Residuals(double misfit, double primal, double dual, double objective) {}
+}

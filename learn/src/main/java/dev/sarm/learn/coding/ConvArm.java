@@ -1,0 +1,94 @@
+package dev.sarm.learn.coding;
+
+import dev.sarm.backend.Matrix;
+import dev.sarm.backend.Workspace;
+import dev.sarm.learn.Options;
+import dev.sarm.learn.data.Samples;
+import dev.sarm.learn.flow.Features;
+import dev.sarm.learn.flow.Layer;
+import dev.sarm.learn.support.Progress;
+import dev.sarm.learn.support.Rows;
+import dev.sarm.ops.Boundary;
+import dev.sarm.ops.FilterBank;
+import dev.sarm.tensor.Shape;
+import java.util.Random;
+
+/**
+ * The k-iteration convolutional ARM: k + 1 steps of {@link ConvAdmm} from zero. By default k is 0, ρ is 0.6, the codes
+ * are non-negative and the borders are padded.
+ */
+public final class ConvArm extends ConvCoder {
+    public static final double DEFAULT_RHO = 0.6;
+
+    private static final int CALIBRATION_VALUES = 1 << 21;
+
+    private final double rho;
+    private final int iterations;
+
+    private ConvArm(double lambda, boolean signed, Boundary boundary, double rho, int iterations) {
+        super(lambda, signed, boundary);
+        this.rho = checkedRho(rho);
+        this.iterations = Arm.checkedIterations(iterations);
+    }
+
+    public static ConvArm withLambda(double lambda) {
+        return new ConvArm(lambda, false, Boundary.PADDED, DEFAULT_RHO, 0);
+    }
+
+    public ConvArm iterations(int k) {
+        return new ConvArm(lambda, signed, boundary, rho, k);
+    }
+
+    public ConvArm rho(double value) {
+        return new ConvArm(lambda, signed, boundary, value, iterations);
+    }
+
+    public ConvArm signed() {
+        return new ConvArm(lambda, true, boundary, rho, iterations);
+    }
+
+    public ConvArm boundary(Boundary borders) {
+        return new ConvArm(lambda, signed, borders, rho, iterations);
+    }
+
+    public double lambda() {
+        return lambda;
+    }
+
+    /** This ARM with the λ that makes a share of the codes of some images zero. */
+    public ConvArm withShareOfZeros(double share, Dictionary filters, Samples images, Options options) {
+        return ShareOfZeros.on(images, options, (input, random) -> withShareOfZeros(share, filters, input, random));
+    }
+
+    /** As {@link #withShareOfZeros(double, Dictionary, Samples, Options)}, on the output of earlier layers. */
+    public ConvArm withShareOfZeros(double share, Dictionary filters, Features images, Random random) {
+        FilterBank bank = FilterBank.of(filters.atoms(), images.shape(), boundary);
+        try (Workspace scope = images.workspace().scope()) {
+            Matrix sample = images.sample(
+                    scope, Math.max(1, CALIBRATION_VALUES / bank.codes().size()), random);
+            Matrix codes = scope.zeros(sample.rows(), bank.codes().size());
+            ConvAdmm admm = new ConvAdmm(scope, bank, signed);
+            // No correlation exceeds ‖x‖ ‖filter‖, and above them all every code tends to zero.
+            double most = Rows.largestNorm(scope, sample) * Rows.largestNorm(scope, filters.upload(scope));
+            double found = ShareOfZeros.find(share, most, trial -> {
+                admm.run(sample, trial, rho, iterations + 1, codes);
+                return Rows.density(scope, codes);
+            });
+            return new ConvArm(found, signed, boundary, rho, iterations);
+        }
+    }
+
+    /** This ARM as a layer on images of one shape. */
+    public Layer asLayer(Dictionary filters, Shape image) {
+        FilterBank bank = FilterBank.of(filters.atoms(), image, boundary);
+        return new Layer(bank.codes(), workspace -> {
+            ConvAdmm admm = new ConvAdmm(workspace, bank, signed);
+            return (images, codes) -> admm.run(images, lambda, rho, iterations + 1, codes);
+        });
+    }
+
+    @Override
+    Encoder open(Workspace workspace, Dictionary filters, long expectedSignals, Progress progress) {
+        return new DenseEncoder(workspace, filters, image -> asLayer(filters, image), progress);
+    }
+}

@@ -1,0 +1,81 @@
+package dev.sarm.learn.coding;
+
+import static dev.sarm.tensor.InvalidInputException.require;
+
+import dev.sarm.backend.BlockPool;
+import dev.sarm.backend.CodeStep;
+import dev.sarm.backend.Matrix;
+import dev.sarm.backend.Workspace;
+import dev.sarm.learn.Options;
+import dev.sarm.learn.data.Samples;
+import dev.sarm.learn.flow.Layer;
+import dev.sarm.learn.flow.Pipeline;
+import dev.sarm.ops.Boundary;
+import dev.sarm.ops.CodingProblem;
+import dev.sarm.ops.FilterBank;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
+import java.util.List;
+
+/**
+ * A coder of images by convolution. The dictionary is (filters, s, s, channels), and each image gets codes of (height,
+ * width, filters). A single channel may be left out.
+ */
+public abstract class ConvCoder extends Coder {
+    final double lambda;
+    final boolean signed;
+    final Boundary boundary;
+
+    ConvCoder(double lambda, boolean signed, Boundary boundary) {
+        CodingProblem.requireNonNegative("lambda", lambda);
+        this.lambda = lambda;
+        this.signed = signed;
+        this.boundary = boundary;
+    }
+
+    static double checkedRho(double rho) {
+        require(rho > 0 && Double.isFinite(rho), "rho must be a finite number above 0, not %s", rho);
+        return rho;
+    }
+
+    /** (images, height, width, filters), with the zeros written out. */
+    public final Tensor encodeDense(Dictionary filters, Samples images, Options options) {
+        try (Encoder encoder = prepare(filters, options)) {
+            return encoder.encodeDense(images);
+        }
+    }
+
+    /** The images that codes of (images, height, width, filters) stand for, under this coder's borders. */
+    public final Tensor reconstruct(Dictionary filters, Tensor codes, Options options) {
+        Shape shape = codes.shape();
+        require(
+                shape.rank() == 4 && shape.extent(3) == filters.size(),
+                "codes for %s filters must be (images, height, width, %s), not %s",
+                filters.size(),
+                filters.size(),
+                shape);
+        Shape atom = filters.atoms().shape().rowShape();
+        Shape image = atom.rank() == 3
+                ? Shape.of(shape.extent(1), shape.extent(2), atom.extent(2))
+                : Shape.of(shape.extent(1), shape.extent(2));
+        FilterBank bank = FilterBank.of(filters.atoms(), image, boundary);
+        Layer synthesis = new Layer(image, workspace -> {
+            CodeStep step = workspace.convolutional().prepareStep(bank);
+            BlockPool scratch =
+                    new BlockPool(workspace, bank.canvas().size(), bank.canvas().size(), 2);
+            // With no drive and no threshold, a step leaves the codes as they are.
+            return (in, out) -> scratch.use(in.rows(), buffers -> {
+                step.apply(buffers[0], 0, true, in, buffers[1], buffers[2]);
+                for (int row = 0; row < in.rows(); row++) {
+                    Matrix covered = ConvAdmm.imageIn(bank, buffers[1].row(row));
+                    workspace.copy(covered, out.row(row).reshape(covered.rows(), covered.columns()));
+                }
+            });
+        });
+        try (Workspace workspace = options.backend().open()) {
+            return new Pipeline(workspace, shape.rowShape(), List.of(synthesis))
+                    .over(Samples.of(codes), options.progress())
+                    .toTensor("reconstruct");
+        }
+    }
+}

@@ -1,0 +1,44 @@
+package dev.sarm.learn.dictionary;
+
+import dev.sarm.backend.BlockPool;
+import dev.sarm.backend.Matrix;
+import dev.sarm.learn.flow.Features;
+import dev.sarm.tensor.Shape;
+import java.util.Random;
+
+/** Random rectangles of random images, no larger than a given side. */
+final class Crops {
+    private final Features images;
+    private final int height;
+    private final int width;
+    private final int channels;
+    private final BlockPool scratch;
+
+    Crops(Features images, int side) {
+        this.images = images;
+        height = Math.min(side, images.shape().extent(0));
+        width = Math.min(side, images.shape().extent(1));
+        channels = images.shape().rank() == 3 ? images.shape().extent(2) : 1;
+        scratch = new BlockPool(images.workspace(), images.shape().size());
+    }
+
+    Shape shape() {
+        return Shape.of(height, width, channels);
+    }
+
+    /** Writes one crop into each row. */
+    void draw(Matrix out, Random random) {
+        int fullHeight = images.shape().extent(0);
+        int fullWidth = images.shape().extent(1);
+        int[] chosen = random.ints(out.rows(), 0, images.count()).toArray();
+        int[] tops = random.ints(out.rows(), 0, fullHeight - height + 1).toArray();
+        int[] lefts = random.ints(out.rows(), 0, fullWidth - width + 1).toArray();
+        scratch.forEachBlock(out.rows(), 1, (row, image) -> {
+            images.compute(new int[] {chosen[row]}, image[0]);
+            Matrix crop = image[0].reshape(fullHeight, fullWidth * channels)
+                    .rows(tops[row], height)
+                    .columns(lefts[row] * channels, width * channels);
+            images.workspace().copy(crop, out.row(row).reshape(height, width * channels));
+        });
+    }
+}
