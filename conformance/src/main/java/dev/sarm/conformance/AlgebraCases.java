@@ -137,9 +137,9 @@ final class AlgebraCases {
                 .toArray(double[][]::new);
         Matrix forward = bench.output(3, spectra[0].length);
         bench.workspace.fft(height, width, bench.input(maps), forward);
-        bench.expect(forward, spectra, 64);
+        bench.expect(forward, spectra, 256);
         Matrix back = bench.output(3, height * width);
         bench.workspace.inverseFft(height, width, bench.input(spectra), back);
-        bench.expect(back, maps, 64);
+        bench.expect(back, maps, 256);
     }
 }

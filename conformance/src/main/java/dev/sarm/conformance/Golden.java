@@ -20,7 +20,7 @@ import java.util.zip.ZipInputStream;
 /** The arrays of the golden files, which are little-endian float64 . It shares no code with io. */
 public final class Golden {
     private static final Pattern SHAPE =
-            Pattern.compile("'descr': '<f8', 'fortran_order': (True|False),  'shape': \\(([^)]*)\\)");
+            Pattern.compile("'descr': '<f8', 'fortran_order': (True|False), 'shape': \\(([^)]*)\\)");
 
     private Golden() {}
 

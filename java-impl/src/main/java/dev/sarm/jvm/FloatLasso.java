@@ -14,7 +14,7 @@ import java.util.Arrays;
  * Correlations are computed afresh from the coefficients each time, so errors do not build up.
  */
 final class FloatLasso {
-    private static final double EPSILON = Math.ulp((float) 1);
+    private static final double EPSILON = FloatParts.DTYPE.epsilon();
 
     /** Below this the inverse loses too many digits even in double precision. */
     private static final double LEAST_PIVOT = Math.max(4 * EPSILON, 1e-11);

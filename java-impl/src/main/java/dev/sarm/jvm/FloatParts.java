@@ -6,16 +6,18 @@ import dev.sarm.tensor.DType;
 
 /** Assembles the Java backend for float values. */
 final class FloatParts {
+    static final DType DTYPE = Float.BYTES == DType.FLOAT32.bytes() ? DType.FLOAT32 : DType.FLOAT64;
+
     private FloatParts() {}
 
     static CpuParts create(boolean vectors) {
-        DType dtype = Float.BYTES == DType.FLOAT32.bytes() ? DType.FLOAT32 : DType.FLOAT64;
+
         FloatTiles tiles = vectors ? new FloatVectorTiles() : new FloatPlainTiles();
         FloatElements elements = vectors ? new FloatVectorElements() : new FloatElements();
         LinearAlgebra algebra = vectors ? new FloatVectorGemm(elements) : new FloatPlainGemm();
         FloatSparse sparse = new FloatSparse(vectors);
         return new CpuParts(
-                dtype,
+                DTYPE,
                 new FloatHeap(),
                 elements,
                 tiles,

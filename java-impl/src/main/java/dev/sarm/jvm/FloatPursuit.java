@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * norm, which makes every threshold relative.
  */
 final class FloatPursuit {
-    private static final float EPSILON = Math.ulp((float) 1);
+    private static final float EPSILON = (float) FloatParts.DTYPE.epsilon();
 
     /** An atom with less of its squared norm outside the chosen ones' span counts as lying in it. */
     private static final float DEPENDENT = Math.max(100 * EPSILON, (float) 1e-12);

@@ -216,7 +216,7 @@ final class FloatVectorRows extends FloatRows {
             score.intoArray(state, start + 2 * length + j);
             best = best.max(score.viewAsIntegralLanes());
         }
-        return firstAbove(noise, best.reduceLanes(VectorOperators.MAX), state, start + 2 * length);
+        return firstAbove(noise, best.reduceLanes(VectorOperators.MAX), state, start + 2 * length, length);
     }
 
     /** Scalars are broadcast before the loop, since JDK 17 would do it on every turn. */
@@ -255,7 +255,7 @@ final class FloatVectorRows extends FloatRows {
             score.reinterpretAsFloats().intoArray(state, start + 2 * length + j);
             best = best.max(score);
         }
-        return firstAbove(0, best.reduceLanes(VectorOperators.MAX), state, start + 2 * length);
+        return firstAbove(0, best.reduceLanes(VectorOperators.MAX), state, start + 2 * length, length);
     }
 
     @Override
@@ -274,14 +274,14 @@ final class FloatVectorRows extends FloatRows {
             excess.intoArray(scores, j);
             best = best.max(excess.viewAsIntegralLanes());
         }
-        return firstAbove(tolerance, best.reduceLanes(VectorOperators.MAX), scores, 0);
+        return firstAbove(tolerance, best.reduceLanes(VectorOperators.MAX), scores, 0, limits.length);
     }
 
     /** Where the best score, given by its bits, first occurs, or -1 if it is not above the least. */
-    private static int firstAbove(float least, long bits, float[] scores, int at) {
+    private static int firstAbove(float least, long bits, float[] scores, int at, int length) {
         float best = (float) Bits.toValue(bits, Float.BYTES);
         FloatVector wanted = FloatVector.broadcast(S, best);
-        for (int j = 0; best > least; j += L) {
+        for (int j = 0; best > least && j < length; j += L) {
             VectorMask<Float> found = FloatVector.fromArray(S, scores, at + j).eq(wanted);
             if (found.anyTrue()) {
                 return j + found.firstTrue();

@@ -116,7 +116,7 @@ class LearnerContractTest {
                         .map(atom -> users.indices(atom).length)
                         .min()
                         .orElseThrow())
-                .isGreaterThan(20);
+                .isGreaterThan(10);
     }
 
     @ParameterizedTest

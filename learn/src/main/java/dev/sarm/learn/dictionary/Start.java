@@ -11,6 +11,7 @@ import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Random;
@@ -94,25 +95,32 @@ public final class Start {
         double surplus = Math.max(1, Math.pow((double) count / atom.size(), height > 1 && width > 1 ? 0.5 : 1));
         int down = height > 1 ? (int) Math.ceil(height * surplus - 1e-9) : 1;
         int across = width > 1 || height == 1 ? (int) Math.ceil(width * surplus - 1e-9) : 1;
-        int[] order = IntStream.range(0, down * across * channels)
-                .boxed()
-                .sorted(Comparator.comparingDouble(i -> (double) (i / channels / across) / down
-                        + (double) (i / channels % across) / across
-                        + (double) (i % channels) / channels))
-                .mapToInt(Integer::intValue)
-                .toArray();
+        List<Frequency> frequencies = IntStream.range(0, down * across * channels)
+                .mapToObj(i -> new Frequency(
+                        share(i / channels / across, down),
+                        share(i / channels % across, across),
+                        share(i % channels, channels)))
+                .sorted(Comparator.comparingDouble(frequency -> frequency.down + frequency.across + frequency.channel))
+                .toList();
         double[] values = new double[Shape.of(count, atom.size()).size()];
         Arrays.setAll(values, i -> {
-            int frequency = order[i / atom.size() % order.length];
+            Frequency frequency = frequencies.get(i / atom.size() % frequencies.size());
             int at = i % atom.size();
-            return cosine(frequency / channels / across, down, at / channels / width)
-                    * cosine(frequency / channels % across, across, at / channels % width)
-                    * cosine(frequency % channels, channels, at % channels);
+            return cosine(frequency.down, at / channels / width)
+                    * cosine(frequency.across, at / channels % width)
+                    * cosine(frequency.channel, at % channels);
         });
         return Tensor.of(values, count, atom.size());
     }
 
-    private static double cosine(int frequency, int frequencies, int position) {
-        return StrictMath.cos(Math.PI * frequency * (position + 0.5) / frequencies);
+    /** Half turns for each step along the three axes. */
+    private record Frequency(double down, double across, double channel) {}
+
+    private static double share(int part, int whole) {
+        return (double) part / whole;
+    }
+
+    private static double cosine(double frequency, int position) {
+        return StrictMath.cos(Math.PI * frequency * (position + 0.5));
     }
 }
