@@ -98,7 +98,9 @@ final class PeerComparison {
 
     /** The JSON lines that a command prints. */
     private static List<Map<String, Object>> lines(List<String> command) throws IOException, InterruptedException {
-        Process process = new ProcessBuilder(command).start();
+        ProcessBuilder builder = new ProcessBuilder(command);
+        builder.environment().remove("OPENBLAS_NUM_THREADS"); // The launcher sets it, and the peers need their threads.
+        Process process = builder.start();
         CompletableFuture<List<String>> errors = CompletableFuture.supplyAsync(
                 () -> process.errorReader().lines().toList());
         List<String> output = process.inputReader().lines().toList();

@@ -8,25 +8,29 @@ import dev.sarm.ops.Product;
 import dev.sarm.spi.View;
 import dev.sarm.tensor.DType;
 import org.bytedeco.openblas.global.openblas;
+import org.bytedeco.openblas.global.openblas_nolapack;
 
-/** Linear algebra from OpenBLAS, which runs single-threaded inside the thread budget. */
+/**
+ * Linear algebra from OpenBLAS, which runs single-threaded inside the thread budget. LAPACK's bindings are slow
+ * to load, so only the factorisations name their class.
+ */
 record OpenBlas(DType dtype) implements LinearAlgebra {
     /** LAPACK reads columns, so its upper triangle is the lower one of a row-major matrix. */
     private static final byte LOWER = 'U';
 
     static void load() {
         // Its own threads would oversubscribe the cores, and overflow the JVM's small stacks in LAPACK.
-        openblas.blas_set_num_threads(1);
+        openblas_nolapack.blas_set_num_threads(1);
     }
 
     @Override
     public void gemm(Product product, double alpha, View a, View b, double beta, View c) {
-        int opA = product.transposesA() ? openblas.CblasTrans : openblas.CblasNoTrans;
-        int opB = product.transposesB() ? openblas.CblasTrans : openblas.CblasNoTrans;
+        int opA = product.transposesA() ? openblas_nolapack.CblasTrans : openblas_nolapack.CblasNoTrans;
+        int opB = product.transposesB() ? openblas_nolapack.CblasTrans : openblas_nolapack.CblasNoTrans;
         int depth = product.transposesA() ? a.rows() : a.columns();
         if (dtype == DType.FLOAT32) {
-            openblas.cblas_sgemm(
-                    openblas.CblasRowMajor,
+            openblas_nolapack.cblas_sgemm(
+                    openblas_nolapack.CblasRowMajor,
                     opA,
                     opB,
                     c.rows(),
@@ -41,8 +45,8 @@ record OpenBlas(DType dtype) implements LinearAlgebra {
                     floats(c.start()),
                     c.stride());
         } else {
-            openblas.cblas_dgemm(
-                    openblas.CblasRowMajor,
+            openblas_nolapack.cblas_dgemm(
+                    openblas_nolapack.CblasRowMajor,
                     opA,
                     opB,
                     c.rows(),
@@ -66,13 +70,13 @@ record OpenBlas(DType dtype) implements LinearAlgebra {
 
     @Override
     public void choleskySolve(double[] factor, int n, double[] b, int columns) {
-        for (int transpose : new int[] {openblas.CblasNoTrans, openblas.CblasTrans}) {
-            openblas.cblas_dtrsm(
-                    openblas.CblasRowMajor,
-                    openblas.CblasLeft,
-                    openblas.CblasLower,
+        for (int transpose : new int[] {openblas_nolapack.CblasNoTrans, openblas_nolapack.CblasTrans}) {
+            openblas_nolapack.cblas_dtrsm(
+                    openblas_nolapack.CblasRowMajor,
+                    openblas_nolapack.CblasLeft,
+                    openblas_nolapack.CblasLower,
                     transpose,
-                    openblas.CblasNonUnit,
+                    openblas_nolapack.CblasNonUnit,
                     n,
                     columns,
                     1,

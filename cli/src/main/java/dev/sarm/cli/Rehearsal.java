@@ -1,0 +1,56 @@
+package dev.sarm.cli;
+
+import dev.sarm.io.DataFiles;
+import dev.sarm.tensor.Tensor;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * Runs every command once on a few images. The launcher has the JVM archive the classes that this loads, which shortens
+ * the start of later runs.
+ */
+public final class Rehearsal {
+    private static final int IMAGES = 40;
+    private static final List<String> COMMANDS = List.of(
+            "train x.npy --labels y.npy -o model.sarm",
+            "evaluate model.sarm x.npy --labels y.npy --json",
+            "predict model.sarm x.npy -o labels.csv",
+            "features model.sarm x.npy -o out.npy",
+            "learn x.npy --atoms 9 --rounds 2 -o atoms.npy",
+            "learn x.npy --atoms 9 --rounds 2 --method online -o atoms.npy",
+            "encode atoms.npy x.npy --method ormp --sparsity 3 -o out.npz",
+            "encode atoms.npy x.npy --method lasso --lambda 9 -o out.npy",
+            "encode atoms.npy x.npy --method arm --iterations 1 -o out.npy",
+            "learn x.npy --atoms 4 --rounds 1 --method conv -o filters.npy",
+            "encode filters.npy x.npy --method conv-arm --lambda 9 -o out.npy",
+            "encode filters.npy x.npy --method conv-lasso --lambda 9 --iterations 1 -o out.npy");
+
+    private Rehearsal() {}
+
+    /** Works in the given folder, which must exist. */
+    public static void main(String[] arguments) throws IOException {
+        Path folder = Path.of(arguments[0]);
+        DataFiles.writeNpy(
+                DemoCommand.sample("t10k")
+                        .samples()
+                        .read(IntStream.range(0, IMAGES).toArray()),
+                folder.resolve("x.npy"));
+        DataFiles.writeNpy(
+                Tensor.of(IntStream.range(0, IMAGES).mapToDouble(i -> i % 2).toArray(), IMAGES),
+                folder.resolve("y.npy"));
+        for (String command : COMMANDS) {
+            String[] words = Arrays.stream(command.split(" "))
+                    .map(word -> word.contains(".") ? folder.resolve(word).toString() : word)
+                    .toArray(String[]::new);
+            StringWriter output = new StringWriter();
+            if (Sarm.run(new PrintWriter(output), new PrintWriter(output), words) != 0) {
+                throw new IllegalStateException(command + " failed: " + output);
+            }
+        }
+    }
+}
