@@ -40,15 +40,28 @@ final class Arena {
         return child;
     }
 
-    synchronized <T> Owned<T> own(Supplier<T> create, Consumer<T> release) {
+    /** Creating may wait for a core, so it must not hold the lock that the threads on the cores may need. */
+    <T> Owned<T> own(Supplier<T> create, Consumer<T> release) {
         requireOpen();
-        T value = create.get();
         connection.enter();
+        T value;
+        try {
+            value = create.get();
+        } catch (RuntimeException | Error failure) {
+            connection.leave();
+            throw failure;
+        }
         Resource resource = new Resource(() -> {
             release.accept(value);
             connection.leave();
         });
-        resources.add(resource);
+        synchronized (this) {
+            if (closed) {
+                resource.close();
+            }
+            requireOpen();
+            resources.add(resource);
+        }
         return new Owned<>(value, resource);
     }
 

@@ -3,14 +3,11 @@ package dev.sarm.tensor;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import java.nio.Buffer;
-import java.nio.DoubleBuffer;
 import java.nio.IntBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
-import java.util.stream.DoubleStream;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** An immutable matrix in compressed sparse rows, on the heap. Within a row, the columns rise. */
@@ -56,31 +53,20 @@ public final class SparseMatrix {
     /** The non-zero values of a tensor, with a row for each entry of its first axis. */
     public static SparseMatrix of(Tensor dense) {
         int columns = dense.shape().rowShape().size();
-        Buffer source = dense.values();
-        double[] piece = new double[Math.min(columns, 1 << 12)];
         int[] starts = new int[dense.shape().extent(0) + 1];
-        IntStream.Builder indices = IntStream.builder();
-        DoubleStream.Builder values = DoubleStream.builder();
-        int count = 0;
-        for (int row = 0; row < starts.length - 1; row++) {
-            for (int left = 0, length; left < columns; left += length) {
-                length = Math.min(piece.length, columns - left);
-                Buffers.copy(source, row * columns + left, DoubleBuffer.wrap(piece), 0, length);
-                for (int i = 0; i < length; i++) {
-                    if (piece[i] != 0) {
-                        indices.add(left + i);
-                        values.add(piece[i]);
-                        count++;
-                    }
+        int[] indices = new int[dense.nonZeros()];
+        double[] values = new double[indices.length];
+        for (int row = 0, count = 0; row < starts.length - 1; row++) {
+            for (int column = 0; column < columns; column++) {
+                double value = dense.at(row * columns + column);
+                if (value != 0) {
+                    indices[count] = column;
+                    values[count++] = value;
                 }
             }
             starts[row + 1] = count;
         }
-        return new SparseMatrix(
-                columns,
-                starts,
-                indices.build().toArray(),
-                Tensor.of(dense.dtype(), values.build().toArray(), count));
+        return new SparseMatrix(columns, starts, indices, Tensor.of(dense.dtype(), values, values.length));
     }
 
     /** The rows of one or more matrices of equal width, in order. */

@@ -67,6 +67,10 @@ public final class Tensor {
         for (int axis = 0; axis < index.length; axis++) {
             flat = flat * shape.extent(axis) + Objects.checkIndex(index[axis], shape.extent(axis));
         }
+        return at(flat);
+    }
+
+    double at(int flat) {
         return values instanceof FloatBuffer floats ? floats.get(flat) : ((DoubleBuffer) values).get(flat);
     }
 
@@ -106,6 +110,15 @@ public final class Tensor {
         return dtype == dtype()
                 ? this
                 : build(dtype, shape, target -> Buffers.copy(values, 0, target, 0, shape.size()));
+    }
+
+    /** How many values are not zero. */
+    public int nonZeros() {
+        int count = 0;
+        for (int i = 0; i < shape.size(); i++) {
+            count += at(i) == 0 ? 0 : 1;
+        }
+        return count;
     }
 
     /** The row-major position of the first NaN or infinity, or -1. */

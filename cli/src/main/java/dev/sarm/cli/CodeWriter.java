@@ -76,10 +76,9 @@ final class CodeWriter {
     }
 
     private void addDense(Tensor codes, Consumer<Tensor> rows) {
-        SparseMatrix matrix = SparseMatrix.of(codes);
-        nonZeros += matrix.nonZeros();
+        nonZeros += codes.nonZeros();
         if (sparseFile) {
-            kept.add(matrix);
+            kept.add(SparseMatrix.of(codes));
         } else {
             rows.accept(codes);
         }

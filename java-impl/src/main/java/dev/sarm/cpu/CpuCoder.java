@@ -1,5 +1,7 @@
 package dev.sarm.cpu;
 
+import static dev.sarm.tensor.InvalidInputException.require;
+
 import dev.sarm.ops.Binary;
 import dev.sarm.ops.CodingProblem;
 import dev.sarm.ops.Reduction;
@@ -9,11 +11,13 @@ import dev.sarm.spi.Memory;
 import dev.sarm.spi.ScratchPool;
 import dev.sarm.spi.ThreadBudget;
 import dev.sarm.spi.View;
+import dev.sarm.tensor.Buffers;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.SparseCodes;
 import dev.sarm.tensor.SparseMatrix;
 import dev.sarm.tensor.StopReason;
 import dev.sarm.tensor.Tensor;
+import java.nio.DoubleBuffer;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
@@ -45,7 +49,6 @@ final class CpuCoder implements CodingKernel {
 
     private final CodingProblem problem;
     private final CpuParts parts;
-
     private final int threads;
     private final Allocations memory;
     private final PackedAtoms atoms;
@@ -69,7 +72,6 @@ final class CpuCoder implements CodingKernel {
         this.parts = parts;
         this.threads = threads;
         this.memory = memory;
-
         int count = dictionary.rows();
         int rank = Math.min(count, dictionary.columns());
         blockRows = (int) Math.min(Math.min(BLOCK_ROWS, Math.max(96, BLOCK_VALUES / count)), expectedSignals);
@@ -78,7 +80,7 @@ final class CpuCoder implements CodingKernel {
                 count, SparseKernels.CHUNK_VECTORS * parts.tiles().lanes());
         View scales = memory.matrix(padded, 1).rows(0, count);
         parts.elements().reduceRows(Reduction.NORM, dictionary, scales);
-        inverseNorms = parts.read(scales);
+        inverseNorms = finiteNorms(scales, "an atom");
         for (int atom = 0; atom < count; atom++) {
             inverseNorms[atom] = parts.reciprocalOrZero(inverseNorms[atom]);
         }
@@ -109,6 +111,17 @@ final class CpuCoder implements CodingKernel {
         }
         lambdas = perAtom(net.lambda(), 1);
         ridges = perAtom(net.ridge(), 2);
+    }
+
+    /** An infinite norm would scale its row to nothing, and so give a wrong code without a sign of it. */
+    private double[] finiteNorms(View norms, String owner) {
+        double[] values = parts.read(norms);
+        require(
+                Buffers.firstNonFinite(DoubleBuffer.wrap(values), 0, values.length) < 0,
+                "the norm of %s overflows %s; scale the data down",
+                owner,
+                parts.dtype());
+        return values;
     }
 
     private View transposedUnits(PackedAtoms bare) {
@@ -187,6 +200,7 @@ final class CpuCoder implements CodingKernel {
         SparseCodes code(View signals, Optional<View> observed) {
             int rows = signals.rows();
             parts.elements().reduceRows(Reduction.NORM, signals, norms.rows(0, rows));
+            finiteNorms(norms.rows(0, rows), "a signal");
             correlate.accept(signals, correlations);
             CodeBlock block =
                     new CodeBlock(rows, capacity, correlations.start(), norms.start(), outcomes, indices, values);

@@ -11,7 +11,7 @@ final class FloatVectorRows extends FloatRows {
     private static final VectorSpecies<Float> S = FloatVector.SPECIES_PREFERRED;
     private static final int L = S.length();
     private static final int PROBE_VECTORS = 64;
-    private static final int PROBE_REPEATS = 8;
+    private static final int PROBE_REPEATS = 4;
 
     /** Where vectors are taken apart, so an instance serves one thread. */
     private final float[] lanes = new float[L];
@@ -32,6 +32,10 @@ final class FloatVectorRows extends FloatRows {
             float[] out,
             int outAt,
             int length) {
+        if (from == to) {
+            System.arraycopy(first, firstAt, out, outAt, length);
+            return;
+        }
         int j = 0;
         for (; j + 8 * L <= length; j += 8 * L) {
             addEight(

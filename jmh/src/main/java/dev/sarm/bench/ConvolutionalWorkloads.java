@@ -26,7 +26,7 @@ record ConvolutionalWorkloads(Options options) {
 
     /** The shortest fit that reaches an objective, with the rounds going up by a quarter. */
     Map<String, Double> learn(Tensor images, Dictionary start, double lambda, double wantedObjective) {
-        for (int rounds = 40; ; rounds += rounds / 4) {
+        for (int rounds = 16; ; rounds += rounds / 4) {
             ConvLearner learner = ConvLearner.builder()
                     .start(Start.from(start))
                     .lambda(lambda)
@@ -46,8 +46,8 @@ record ConvolutionalWorkloads(Options options) {
         }
     }
 
-    /** 100 signed steps, as for the peer, from its first ρ. It adapts that ρ and over-relaxes, which lowers its score. */
-    double score(Tensor images, Dictionary filters, double lambda) {
+    /** 100 signed steps as for the peer, but at its first ρ throughout and with no over-relaxation. */
+    private double score(Tensor images, Dictionary filters, double lambda) {
         ConvArm arm = ConvArm.withLambda(lambda)
                 .signed()
                 .rho(50 * lambda + 1)

@@ -13,6 +13,7 @@ import dev.sarm.learn.coding.Encoder;
 import dev.sarm.learn.coding.Lasso;
 import dev.sarm.learn.coding.Omp;
 import dev.sarm.learn.data.Samples;
+import dev.sarm.tensor.InvalidInputException;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.SparseCodes;
 import dev.sarm.tensor.Tensor;
@@ -141,6 +142,31 @@ class CoderContractTest {
         assertThatThrownBy(() ->
                         encode(Dictionary.of(scaled(DATA.atoms(), atom -> atom == 7 ? 1e300 : 1)), DATA.signals()))
                 .hasMessageContaining("atom 7");
+    }
+
+    @Test
+    void moreCodesThanATensorHoldsAreRefusedAtOnce() {
+        Samples endless = new Samples() {
+            @Override
+            public int count() {
+                return 1 << 30;
+            }
+
+            @Override
+            public Shape shape() {
+                return Shape.of(16);
+            }
+
+            @Override
+            public Tensor read(int[] positions) {
+                throw new AssertionError("nothing should be read");
+            }
+        };
+        try (Encoder encoder = kind.inUnit.apply(1).prepare(ATOMS, options())) {
+            assertThatThrownBy(() -> encoder.encodeDense(endless))
+                    .isInstanceOf(InvalidInputException.class)
+                    .hasMessageContaining("(1073741824, 30)");
+        }
     }
 
     @Test

@@ -21,6 +21,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -48,6 +49,14 @@ class PursuitTest {
         SparseCodes full = Omp.withSparsity(1000).orderRecursive().encode(ATOMS, Samples.of(noisy), options);
         assertThat(full.stopReasons()).containsOnly(StopReason.NO_GAIN);
         assertThat(largestDifference(ATOMS.reconstruct(full, options), noisy)).isLessThan(0.01);
+    }
+
+    @Test
+    void aSignalWhoseNormOverflowsIsRefused() {
+        float[] huge = new float[32];
+        Arrays.fill(huge, 3e38f);
+        assertThatThrownBy(() -> Omp.withSparsity(1).encode(ATOMS, Tensor.of(huge, 1, 32)))
+                .hasMessageContaining("the norm of a signal overflows float32");
     }
 
     @ParameterizedTest

@@ -118,6 +118,7 @@ public final class ConvLasso extends ConvCoder {
     Convergence solve(Workspace workspace, ConvAdmm admm, double filterNorm, Matrix image, Matrix codes) {
         // At unit norm no square overflows, and every unit of the data takes the same steps.
         double norm = Rows.largestNorm(workspace, image);
+        require(Double.isFinite(norm), "the norm of an image overflows %s; scale the data down", workspace.dtype());
         if (norm == 0 || filterNorm == 0) {
             workspace.fill(0, codes);
             return new Convergence(0, 0.5 * norm * norm, true);

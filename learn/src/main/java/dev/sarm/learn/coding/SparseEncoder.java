@@ -49,7 +49,8 @@ final class SparseEncoder extends Encoder {
 
     @Override
     public Tensor encodeDense(Samples signals) {
-        return encode(signals).toDense();
+        Shape whole = codeShape(signals.shape()).times(signals.count()); // Refuses too many before any work.
+        return encode(signals).toDense().reshape(whole.extents());
     }
 
     @Override

@@ -17,6 +17,7 @@ import dev.sarm.spi.Counts;
 import dev.sarm.tensor.DType;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Map;
 import java.util.Optional;
@@ -128,7 +129,7 @@ public final class ConvLearner extends DictionaryLearner {
                 System.arraycopy(stored.get("idle", atoms).toDoubleArray(), 0, idle, 0, atoms);
                 unit = stored.number("unit");
             });
-            FilterBank bank = bank();
+            FilterBank bank = bank(filters);
             batch = workspace.zeros(
                     Counts.pieces(BATCH_PIXELS, bank.height() * bank.width()),
                     crops.shape().size());
@@ -136,8 +137,8 @@ public final class ConvLearner extends DictionaryLearner {
             residuals = workspace.zeros(batch.rows(), bank.canvas().size());
         }
 
-        private FilterBank bank() {
-            return FilterBank.of(workspace.download(filters).reshape(shape.extents()), crops.shape(), Boundary.PADDED);
+        private FilterBank bank(Matrix rows) {
+            return FilterBank.of(workspace.download(rows).reshape(shape.extents()), crops.shape(), Boundary.PADDED);
         }
 
         @Override
@@ -152,7 +153,7 @@ public final class ConvLearner extends DictionaryLearner {
             }
             workspace.addScaled(1 / unit, batch, 0, batch);
             try (Workspace scope = workspace.scope()) {
-                FilterBank bank = bank();
+                FilterBank bank = bank(filters);
                 ConvAdmm admm = new ConvAdmm(scope, bank, signed);
                 scope.parallel(
                         batch.rows(),
@@ -167,7 +168,10 @@ public final class ConvLearner extends DictionaryLearner {
             reseed(random);
         }
 
-        /** Dividing by a filter's energy gives the step that would be exact if its codes never overlapped. */
+        /**
+         * Dividing by a filter's energy gives the step that would be exact if codes never overlapped. They do, so a line
+         * search shortens it.
+         */
         private void move(Workspace scope, Matrix descent, int round) {
             Matrix norms = scope.zeros(1, atoms);
             scope.reduceColumns(Reduction.NORM, codes.reshape(codes.rows() * codes.columns() / atoms, atoms), norms);
@@ -177,19 +181,46 @@ public final class ConvLearner extends DictionaryLearner {
                 double energy = used[filter] * used[filter];
                 energies[filter] = MOMENTUM * energies[filter] + (1 - MOMENTUM) * energy;
                 idle[filter] = energy > 0 ? 0 : idle[filter] + 1;
-                steps[filter] =
-                        energy > 0 ? 1 / (1 + round / HALF_STEP_ROUNDS) / Math.max(energy, energies[filter]) : 0;
+                steps[filter] = energy > 0 ? 1 / Math.max(energy, energies[filter]) : 0;
             }
-            Rows.scale(scope, descent, steps);
-            scope.addScaled(1, descent, MOMENTUM, velocity);
             // Only the part across a filter turns it; the rest would be undone by the normalisation.
-            Matrix along = scope.zeros(atoms, 1);
-            scope.zip(Binary.MULTIPLY, velocity, filters, descent);
-            scope.reduceRows(Reduction.SUM, descent, along);
-            scope.zip(Binary.MULTIPLY, filters, along, descent);
-            scope.addScaled(-1, descent, 1, velocity);
+            keepAcross(scope, descent);
+            double[] lengths = Rows.norms(scope, descent);
+            double slope = IntStream.range(0, atoms)
+                    .mapToDouble(filter -> steps[filter] * lengths[filter] * lengths[filter])
+                    .sum();
+            Rows.scale(scope, descent, steps);
+            double exact = slope > 0 ? slope / curvature(scope, descent) : 0;
+            scope.addScaled(Math.min(1, exact) / (1 + round / HALF_STEP_ROUNDS), descent, MOMENTUM, velocity);
+            keepAcross(scope, velocity);
             scope.addScaled(1, velocity, 1, filters);
             Rows.divideBy(scope, Reduction.NORM, filters, filters);
+        }
+
+        private void keepAcross(Workspace scope, Matrix rows) {
+            Matrix products = scope.zeros(atoms, rows.columns());
+            Matrix along = scope.zeros(atoms, 1);
+            scope.zip(Binary.MULTIPLY, rows, filters, products);
+            scope.reduceRows(Reduction.SUM, products, along);
+            scope.zip(Binary.MULTIPLY, filters, along, products);
+            scope.addScaled(-1, products, 1, rows);
+        }
+
+        /** ‖F Z‖² with a direction in place of the filters. A step with no drive and no threshold only synthesises. */
+        private double curvature(Workspace scope, Matrix direction) {
+            Matrix synthesis = scope.zeros(codes.rows(), residuals.columns());
+            scope.convolutional()
+                    .prepareStep(bank(direction))
+                    .apply(
+                            scope.zeros(codes.rows(), residuals.columns()),
+                            0,
+                            true,
+                            codes,
+                            synthesis,
+                            scope.zeros(codes.rows(), 2));
+            return Arrays.stream(Rows.norms(scope, synthesis))
+                    .map(norm -> norm * norm)
+                    .sum();
         }
 
         /** Dead filters start again from the patches that the batch fitted worst, among a few drawn at random. */
@@ -200,7 +231,7 @@ public final class ConvLearner extends DictionaryLearner {
                 return;
             }
             try (Workspace scope = workspace.scope()) {
-                Shape canvas = bank().canvas();
+                Shape canvas = bank(filters).canvas();
                 int pixels = residuals.rows() * canvas.extent(0) * canvas.extent(1);
                 int[] rows = Patches.pixels(
                         canvas,
