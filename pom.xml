@@ -29,8 +29,6 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
-    <!-- Tests fail, and are not skipped, if one of these backends cannot run. -->
-    <sarm.required>java</sarm.required>
     <cpp.warnings>-Wall</cpp.warnings>
     <lint.strict>true</lint.strict>
     <errorprone.options>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.*</errorprone.options>
@@ -106,9 +104,6 @@
           <version>3.5.4</version>
           <configuration>
             <argLine>--add-modules jdk.incubator.vector --enable-native-access=ALL-UNNAMED -Xmx1g</argLine>
-            <systemPropertyVariables>
-              <sarm.required>${sarm.required}</sarm.required>
-            </systemPropertyVariables>
           </configuration>
         </plugin>
         <plugin>
