@@ -14,6 +14,7 @@ import dev.sarm.tensor.Tensor;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks on the files that a command is given, made before any long work. */
@@ -35,15 +36,13 @@ final class Inputs {
                 && samples.count() == input.extent(0)
                 && (samples.shape().equals(input.rowShape())
                         || (input.extent(2) == 1 && samples.shape().equals(Shape.of(input.extent(1)))));
-        return isOneImage
-                ? Samples.of(DataFiles.readTensor(file).reshape(input.times(1).extents()))
-                : samples;
+        return isOneImage ? asOneSample(samples) : samples;
     }
 
     /** Signals to code. An array of one axis is one signal. */
     static Samples signals(Path file) throws IOException {
         Samples rows = DataFiles.readRows(file);
-        return rows.shape().rank() == 0 ? Samples.of(DataFiles.readTensor(file).reshape(1, rows.count())) : rows;
+        return rows.shape().rank() == 0 ? asOneSample(rows) : rows;
     }
 
     /** Images to code by convolution. An array with the axes of one image is that one image. */
@@ -54,16 +53,25 @@ final class Inputs {
                 && filter.rank() == 3
                 && filter.extent(2) > 1
                 && rows.shape().extent(1) == filter.extent(2);
-        return rows.shape().rank() == 1 || oneColourImage
-                ? Samples.of(DataFiles.readTensor(file)
-                        .reshape(rows.shape().times(rows.count()).times(1).extents()))
-                : rows;
+        return rows.shape().rank() == 1 || oneColourImage ? asOneSample(rows) : rows;
+    }
+
+    private static Samples asOneSample(Samples rows) {
+        Tensor whole = rows.read(IntStream.range(0, rows.count()).toArray());
+        return Samples.of(whole.reshape(whole.shape().times(1).extents()));
     }
 
     static Dictionary dictionary(Path file) throws IOException {
         Tensor atoms = DataFiles.readTensor(file);
-        check(file, () -> Dictionary.of(atoms));
-        return Dictionary.of(atoms);
+        try {
+            return Dictionary.of(atoms);
+        } catch (InvalidInputException invalid) {
+            throw naming(file, invalid);
+        }
+    }
+
+    private static InvalidInputException naming(Path file, InvalidInputException invalid) {
+        return new InvalidInputException(file + ": " + invalid.getMessage(), invalid);
     }
 
     /** Names the file in any complaint about its contents. */
@@ -71,7 +79,7 @@ final class Inputs {
         try {
             check.run();
         } catch (InvalidInputException invalid) {
-            throw new InvalidInputException(file + ": " + invalid.getMessage(), invalid);
+            throw naming(file, invalid);
         }
     }
 
