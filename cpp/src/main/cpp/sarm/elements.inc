@@ -1,5 +1,53 @@
 // Element-wise kernels over one row. "omp simd" lets the compiler vectorise them even when they work in place.
 
+// With u = exp(-x / 128) - 1 from its series, each u (2 + u) doubles the exponent and keeps the relative accuracy.
+template <typename T>
+SARM_INLINE Vector<T> sigmoid(Vector<T> x) {
+    const Vector<T> limit = Vector<T>{} + 40;
+    const Vector<T> y = smaller(limit, larger(-limit, x)) * (T{-1} / 128);
+    Vector<T> u = {};
+    SARM_UNROLL for (int term = sizeof(T) + 4; term > 0; term--) u = y * (T{1} / term) * (1 + u);
+    SARM_UNROLL for (int doubling = 0; doubling < 7; doubling++) u *= 2 + u;
+    return 1 / (2 + u);
+}
+
+template <typename T>
+void sigmoidRow(Index count, const T* in, T* out) {
+    Index i = 0;
+    for (; i + kLanes<T> <= count; i += kLanes<T>) store(out + i, sigmoid<T>(load(in + i)));
+    if (i < count) {
+        Vector<T> rest = {};
+        std::memcpy(&rest, in + i, (count - i) * sizeof(T));
+        rest = sigmoid<T>(rest);
+        std::memcpy(out + i, &rest, (count - i) * sizeof(T));
+    }
+}
+
+template <Unary function, typename T>
+void mapRow(Index count, const T* in, T* out) {
+#pragma omp simd
+    for (Index i = 0; i < count; i++) {
+        const T x = in[i];
+        if constexpr (function == Unary::Sqrt) out[i] = std::sqrt(x);
+        if constexpr (function == Unary::Exp) out[i] = std::exp(x);
+        if constexpr (function == Unary::Log) out[i] = std::log(x);
+        if constexpr (function == Unary::Step) out[i] = x > 0 ? 1 : 0;
+        if constexpr (function == Unary::ReciprocalOrZero) out[i] = std::abs(x) < std::numeric_limits<T>::min() ? 0 : 1 / x;
+    }
+}
+
+template <typename T>
+void mapRow(Unary function, Index count, const T* in, T* out) {
+    switch (function) {
+        case Unary::Sqrt: return mapRow<Unary::Sqrt>(count, in, out);
+        case Unary::Exp: return mapRow<Unary::Exp>(count, in, out);
+        case Unary::Log: return mapRow<Unary::Log>(count, in, out);
+        case Unary::Sigmoid: return sigmoidRow(count, in, out);
+        case Unary::Step: return mapRow<Unary::Step>(count, in, out);
+        case Unary::ReciprocalOrZero: return mapRow<Unary::ReciprocalOrZero>(count, in, out);
+    }
+}
+
 template <Binary function, typename T>
 SARM_INLINE T apply(T a, T b) {
     if constexpr (function == Binary::Add) return a + b;

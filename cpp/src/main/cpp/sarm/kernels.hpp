@@ -5,6 +5,7 @@
 namespace sarm {
 
 // These follow the order of the Java enums.
+enum class Unary { Sqrt, Exp, Log, Sigmoid, Step, ReciprocalOrZero };
 enum class Binary { Add, Subtract, Multiply, Divide, Max, Min };
 enum class Reduction { Sum, Norm, Max, Min, Peak, NonZeros };
 enum class Stop { Sparsity, Residual, NoGain, Converged, Iterations };
@@ -15,6 +16,7 @@ struct Kernels {
     virtual int lanes() const = 0;
 
     virtual void fill(int rows, int columns, double value, void* out, int outStride) const = 0;
+    virtual void map(Unary function, int rows, int columns, const void* in, int inStride, void* out, int outStride) const = 0;
     virtual void zip(Binary function, int rows, int columns, const void* a, int aStride, const void* b, int bStride,
                      bool bIsColumn, void* out, int outStride) const = 0;
     virtual void addScaled(int rows, int columns, double alpha, const void* a, int aStride, double beta, void* out,

@@ -2,108 +2,100 @@ package dev.sarm.backend;
 
 import dev.sarm.ops.Binary;
 import dev.sarm.ops.Convolution;
-import dev.sarm.ops.Patches;
-import dev.sarm.ops.Pooling;
-import dev.sarm.ops.Product;
-import dev.sarm.ops.Reduction;
-import dev.sarm.ops.Unary;
-import dev.sarm.tensor.Shape;
+import dev.sarm.spi.Counts;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
-
-/** A {@link Convolution} made of primitives, one image at a time: the default for a backend with no fused kernel. */
-final class ComposedConvolution implements Transform {
+import dev.sarm.ops.Product;
+import dev.sarm.ops.Reduction;
+import dev.sarm.tensor.Shape;
+import dev.sarm.ops.Unary;
+/**
+ * A {@link Convolution} made of primitives on blocks of images. It is the default for a backend with no fused kernel,
+ * and the form that has a gradient.
+ */
+public final class ComposedConvolution implements Transform {
     private final Workspace workspace;
-    private final Convolution convolution;
+    private final Shape image;
+    private final int side;
+    private final double normShare;
     private final Matrix filters;
     private final Matrix thresholds;
     private final Optional<Matrix> normFilters;
     private final Matrix zero;
-    private final int[] patchPixels;
+    private final MapPooling pooling;
 
     ComposedConvolution(Workspace workspace, Convolution convolution) {
         this.workspace = workspace;
-        this.convolution = convolution;
+        image = convolution.input();
+        side = convolution.side();
+        normShare = convolution.normShare();
         filters = workspace.upload(convolution.filters());
         thresholds = workspace.row(convolution.thresholds().toDoubleArray());
         normFilters = Optional.of(convolution.normFilters())
                 .filter(bank -> bank.shape().size() > 0)
                 .map(workspace::upload);
         zero = workspace.row(0);
-        Shape input = convolution.input();
-        patchPixels = Patches.pixels(
-                input,
-                convolution.side(),
-                IntStream.range(0, input.extent(0) * input.extent(1)).toArray());
+        pooling = new MapPooling(
+                Shape.of(image.extent(0), image.extent(1), filters.rows()), convolution.pooling(), convolution.rootOffset());
+    }
+
+    /** The resident filters, one in each row, and the row of thresholds. Changes to them take effect at once. */
+    public List<Matrix> parameters() {
+        return List.of(filters, thresholds);
     }
 
     @Override
     public void apply(Matrix input, Matrix output) {
-        workspace.parallel(input.rows(), image -> {
+        int size = Counts.evenSize(input.rows(), workspace.blockRows(Math.max(pooling.maps().size(), image.size())));
+        workspace.parallel(Counts.pieces(input.rows(), size), block -> {
+            int rows = Math.min(size, input.rows() - block * size);
             try (Workspace scope = workspace.scope()) {
-                pool(scope, code(scope, input.row(image)), output.row(image));
-            }
-        });
-        convolution.rootOffset().ifPresent(offset -> {
-            try (Workspace scope = workspace.scope()) {
-                scope.zip(Binary.ADD, output, scope.row(offset), output);
-                scope.map(Unary.SQRT, output, output);
-                Matrix floor = scope.row(offset);
-                scope.map(Unary.SQRT, floor, floor);
-                scope.zip(Binary.SUBTRACT, output, floor, output);
+                scope.copy(trace(scope, input.rows(block * size, rows)).output(), output.rows(block * size, rows));
             }
         });
     }
 
-    /** One row of thresholded responses for each pixel. */
-    private Matrix code(Workspace scope, Matrix image) {
-        int channels = convolution.input().extent(2);
-        int pixels = image.columns() / channels;
-        Matrix patches = scope.zeros(pixels, filters.columns());
-        scope.gather(image.reshape(pixels, channels), patchPixels, patches.reshape(patchPixels.length, channels));
-        Matrix codes = scope.multiply(Product.A_BT, patches, filters);
+    /** Convolves the image in each row, and keeps what the gradient needs. */
+    public Traced trace(Workspace scope, Matrix input) {
+        PatchRows patches = new PatchRows(scope, image, side, input);
+        Matrix codes = patches.correlate(filters);
         scope.zip(Binary.SUBTRACT, codes, thresholds, codes);
-        normFilters.ifPresent(bank -> {
-            Matrix norms = scope.zeros(pixels, 1);
-            scope.reduceRows(Reduction.NORM, scope.multiply(Product.A_BT, patches, bank), norms);
-            scope.addScaled(convolution.normShare(), norms, 0, norms);
-            scope.zip(Binary.SUBTRACT, codes, norms, codes);
+        Optional<Matrix> projected = normFilters.map(patches::correlate);
+        Matrix norms = scope.zeros(codes.rows(), 1);
+        projected.ifPresent(rows -> {
+            Matrix shares = scope.zeros(codes.rows(), 1);
+            scope.reduceRows(Reduction.NORM, rows, norms);
+            scope.addScaled(normShare, norms, 0, shares);
+            scope.zip(Binary.SUBTRACT, codes, shares, codes);
         });
         scope.zip(Binary.MAX, codes, zero, codes);
-        return codes;
+        Traced pooled = pooling.apply(scope, codes.reshape(input.rows(), pooling.maps().size()));
+        return new Traced(pooled.output(), (gradient, sums) -> {
+            Matrix slopes = pooled.backward().from(gradient, List.of()).get().reshape(codes.rows(), codes.columns());
+            scope.map(Unary.STEP, codes, codes);
+            scope.zip(Binary.MULTIPLY, slopes, codes, slopes);
+            patches.addFilterGradient(slopes, sums.get(0));
+            Matrix ones = scope.zeros(1, slopes.rows());
+            scope.fill(1, ones);
+            scope.gemm(Product.A_B, -1, ones, slopes, 1, sums.get(1));
+            return () -> {
+                Matrix images = scope.zeros(input.rows(), input.columns());
+                patches.addImageGradient(slopes, filters, images);
+                projected.ifPresent(rows -> {
+                    weighByNorm(scope, rows, norms, slopes);
+                    patches.addImageGradient(rows, normFilters.orElseThrow(), images);
+                });
+                return images;
+            };
+        });
     }
 
-    private void pool(Workspace scope, Matrix codes, Matrix output) {
-        Pooling pooling = convolution.pooling();
-        int height = convolution.input().extent(0);
-        int width = convolution.input().extent(1);
-        int cells = pooling.columns().size();
-        Matrix lines = scope.zeros(pooling.rows().size(), width * filters.rows());
-        combine(scope, pooling.rows(), codes.reshape(height, lines.columns()), lines);
-        Matrix pooled = output.reshape(lines.rows() * cells, filters.rows());
-        for (int y = 0; y < lines.rows(); y++) {
-            combine(
-                    scope,
-                    pooling.columns(),
-                    lines.row(y).reshape(width, filters.rows()),
-                    pooled.rows(y * cells, cells));
-        }
-    }
-
-    /** Pools along the rows of a matrix. */
-    private void combine(Workspace parent, List<Pooling.Window> windows, Matrix in, Matrix out) {
-        try (Workspace scope = parent.scope()) {
-            Matrix term = scope.zeros(1, in.columns());
-            Binary join = convolution.pooling().maximum() ? Binary.MAX : Binary.ADD;
-            scope.fill(0, out);
-            for (int cell = 0; cell < windows.size(); cell++) {
-                Pooling.Window window = windows.get(cell);
-                for (int tap = 0; tap < window.weights().size(); tap++) {
-                    scope.addScaled(window.weights().get(tap), in.row(window.start() + tap), 0, term);
-                    scope.zip(join, out.row(cell), term, out.row(cell));
-                }
-            }
-        }
+    /** Turns each pixel's q into the gradient at it: −normShare · Σ slopes · q / ‖q‖. */
+    private void weighByNorm(Workspace scope, Matrix projected, Matrix norms, Matrix slopes) {
+        scope.map(Unary.RECIPROCAL_OR_ZERO, norms, norms);
+        scope.zip(Binary.MULTIPLY, projected, norms, projected);
+        scope.reduceRows(Reduction.SUM, slopes, norms);
+        scope.addScaled(-normShare, norms, 0, norms);
+        scope.zip(Binary.MULTIPLY, projected, norms, projected);
     }
 }

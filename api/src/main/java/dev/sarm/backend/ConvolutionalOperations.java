@@ -1,5 +1,6 @@
 package dev.sarm.backend;
 
+import dev.sarm.ops.Convolution;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.ops.FilterBank;
@@ -57,6 +58,11 @@ public final class ConvolutionalOperations {
             }
             unchecked.apply(drive, threshold, signed, codes, synthesis, measures);
         };
+    }
+
+    /** Prepares a convolution from primitives, which is slower than the fused one but has a gradient. */
+    public ComposedConvolution compose(Convolution convolution) {
+        return new ComposedConvolution(workspace, convolution);
     }
 
     /** The gradient of Σ ⟨canvas, F codes⟩ over the rows with respect to the filters, one filter in each row. */

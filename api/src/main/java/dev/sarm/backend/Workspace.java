@@ -110,8 +110,14 @@ public final class Workspace implements AutoCloseable {
 
     /** Overwrites a matrix with a tensor of as many values. */
     public void upload(Tensor tensor, Matrix target) {
-        require(tensor.shape().size() == target.view.size(), "%s does not fit a %s matrix", tensor, target);
-        arena.run(() -> device.upload(tensor.values(), target.view), target);
+        upload(tensor.values(), target);
+    }
+
+    /** Overwrites a matrix with all of a float or double buffer of as many values. */
+    public void upload(Buffer source, Matrix target) {
+        require(source instanceof FloatBuffer || source instanceof DoubleBuffer, "the buffer must hold floats or doubles");
+        require(source.limit() == target.view.size(), "%s values do not fit a %s matrix", source.limit(), target);
+        arena.run(() -> device.upload(source, target.view), target);
     }
 
     public Tensor download(Matrix source) {

@@ -1,5 +1,8 @@
 package dev.sarm.ops;
 
+import java.util.Arrays;
+import java.util.function.DoubleUnaryOperator;
+import java.util.function.UnaryOperator;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import java.util.List;
@@ -23,6 +26,12 @@ public record Pooling(boolean maximum, List<Window> rows, List<Window> columns) 
         return new Pooling(false, singles(height), singles(width));
     }
 
+    /** The same windows, on maps that have so many more pixels before the first along both axes. */
+    public Pooling shifted(int by) {
+        UnaryOperator<List<Window>> shift = windows -> windows.stream().map(window -> new Window(window.start + by, window.weights)).toList();
+        return new Pooling(maximum, shift.apply(rows), shift.apply(columns));
+    }
+
     private static List<Window> singles(int count) {
         return IntStream.range(0, count)
                 .mapToObj(i -> new Window(i, List.of(1.0)))
@@ -35,6 +44,16 @@ public record Pooling(boolean maximum, List<Window> rows, List<Window> columns) 
             weights = List.copyOf(weights);
             require(start >= 0 && !weights.isEmpty(), "a pooling window needs a start of 0 or more, and a weight");
             require(weights.stream().allMatch(weight -> weight >= 0), "pooling weights must not be negative");
+        }
+
+        /** A weighted mean of the positions below {@code extent} within reach of a centre. The weight is a function of the distance. */
+        public static Window averaging(int extent, double centre, double reach, DoubleUnaryOperator weight) {
+            int start = (int) Math.max(0, Math.ceil(centre - reach));
+            double[] weights = IntStream.rangeClosed(start, (int) Math.min(extent - 1, Math.floor(centre + reach)))
+                    .mapToDouble(position -> Math.max(0, weight.applyAsDouble(position - centre)))
+                    .toArray();
+            double total = Arrays.stream(weights).sum();
+            return new Window(start, Arrays.stream(weights).mapToObj(each -> each / total).toList());
         }
 
         /** The first position past the window. */

@@ -28,6 +28,15 @@ public final class Buffers {
         return -1;
     }
 
+    /** Writes one value in the buffer's precision. */
+    public static void put(Buffer target, int index, double value) {
+        if (target instanceof FloatBuffer floats) {
+            floats.put(index, (float) value);
+        } else {
+            ((DoubleBuffer) target).put(index, value);
+        }
+    }
+
     /** Copies {@code count} values, converting their precision where the buffers differ. */
     public static void copy(Buffer source, int from, Buffer target, int to, int count) {
         if (source instanceof FloatBuffer floats) {

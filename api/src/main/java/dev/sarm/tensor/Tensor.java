@@ -1,5 +1,6 @@
 package dev.sarm.tensor;
 
+import java.util.Arrays;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import java.nio.Buffer;
@@ -43,6 +44,18 @@ public final class Tensor {
     public static Tensor of(DType dtype, double[] values, int... extents) {
         Tensor wrapped = new Tensor(Shape.of(extents), DoubleBuffer.wrap(values));
         return dtype == DType.FLOAT64 ? of(values, extents) : wrapped.as(dtype);
+    }
+
+    /** Gives the value in a row and a column. */
+    public interface Entries {
+        double at(int row, int column);
+    }
+
+    /** A float64 matrix of the given entries, which are asked for in row-major order. */
+    public static Tensor table(int rows, int columns, Entries entries) {
+        double[] values = new double[Shape.of(rows, columns).size()];
+        Arrays.setAll(values, i -> entries.at(i / columns, i % columns));
+        return new Tensor(Shape.of(rows, columns), DoubleBuffer.wrap(values));
     }
 
     /** A tensor written in place, with no copy. The writer gets a zeroed buffer of the dtype and must not keep it. */

@@ -1,5 +1,6 @@
 package dev.sarm.cli;
 
+import java.util.stream.Collectors;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.backend.Backend;
@@ -26,6 +27,8 @@ import picocli.CommandLine.Spec;
 
 /** What the commands that compute share: the choice of backend, the stopwatch, and the report. */
 abstract class ComputingCommand implements Callable<Integer> {
+    private static final int TOP = 5;
+
     @Spec
     CommandSpec spec;
 
@@ -102,27 +105,26 @@ abstract class ComputingCommand implements Callable<Integer> {
         lines.add(line);
     }
 
-    final Classifier fit(Recipe recipe, Dataset train, Options options) {
-        Classifier model = stopwatch.time(() -> recipe.fit(train, options)).with(options);
-        report(
-                "recipe",
-                recipe.name(),
-                "trained   " + recipe.name() + " on " + train.samples().count() + " samples of "
-                        + model.classes().size() + " classes");
-        return model;
+    final void describe(Recipe recipe, Classifier model, Dataset train) {
+        report("recipe", recipe.name(), "trained   " + recipe.name() + " on " + train.samples().count() + " samples of " + model.classes().size() + " classes");
+        Map<String, String> chosen = recipe.chosenIn(model);
+        if (!chosen.isEmpty()) {
+            report("chosen", chosen, "chose     " + chosen.entrySet().stream().map(Object::toString).collect(Collectors.joining(" ")));
+        }
+        if (!model.sparseness().isEmpty()) {
+            report("sparseness", model.sparseness(), model.sparseness().stream().map(value -> String.format(Locale.ROOT, "%.3f", value))
+                    .collect(Collectors.joining(", ", "sparse    ", " (Hoyer's measure of each module)")));
+        }
     }
 
-    final void evaluate(Classifier model, Dataset test) {
+    final Evaluation evaluate(Classifier model, Dataset test) {
         Evaluation result = stopwatch.time(() -> model.evaluate(test));
-        report(
-                "accuracy",
-                result.accuracy(),
-                String.format(
-                        Locale.ROOT,
-                        "accuracy  %.2f%% (%d of %d)",
-                        100 * result.accuracy(),
-                        result.correct(),
-                        result.samples()));
+        report("accuracy", result.accuracy(), "accuracy  " + EvaluationText.percent(result.accuracy()) + " (" + result.correct() + " of " + result.samples() + ")");
+        report("top5_accuracy", result.topAccuracy(TOP));
+        if (model.classes().size() > TOP) {
+            lines.add("top-5     " + EvaluationText.percent(result.topAccuracy(TOP)));
+        }
+        return result;
     }
 
     final void reportOutput(Path file) {

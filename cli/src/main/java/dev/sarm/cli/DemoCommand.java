@@ -1,5 +1,6 @@
 package dev.sarm.cli;
 
+import dev.sarm.learn.Classifier;
 import dev.sarm.io.DataFiles;
 import dev.sarm.learn.Options;
 import dev.sarm.learn.Recipe;
@@ -15,7 +16,10 @@ final class DemoCommand extends ComputingCommand {
     void run(Options options) throws IOException {
         Dataset train = sample("train");
         Dataset test = sample("t10k");
-        evaluate(fit(Recipe.named("sarm-fast"), train, options), test);
+        Recipe recipe = Recipe.named("sarm-fast");
+        Classifier model = stopwatch.time(() -> recipe.fit(train, options)).with(options);
+        describe(recipe, model, train);
+        evaluate(model, test);
     }
 
     static Dataset sample(String part) throws IOException {

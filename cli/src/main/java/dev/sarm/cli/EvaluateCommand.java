@@ -1,22 +1,51 @@
 package dev.sarm.cli;
 
 import dev.sarm.learn.Classifier;
-import dev.sarm.learn.data.Dataset;
-import java.io.IOException;
-import java.nio.file.Path;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import dev.sarm.io.ConfusionPicture;
+import dev.sarm.learn.data.Dataset;
+import dev.sarm.learn.Evaluation;
+import java.io.IOException;
+import java.util.stream.IntStream;
+import picocli.CommandLine.Mixin;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
-
-@Command(name = "evaluate", description = "Measure a model's accuracy on labelled data.")
+import java.nio.file.Path;
+import dev.sarm.tensor.SparseMatrix;
+@Command(name = "evaluate", description = "Measure a model's accuracy on labelled data, in all and by class.")
 final class EvaluateCommand extends ModelCommand {
+    /** A larger matrix would dwarf the rest of the JSON. */
+    private static final int MOST_CLASSES_IN_JSON = 1024;
+
     @Option(names = "--labels", paramLabel = "FILE", description = Inputs.LABELS_HELP)
     @Nullable
     Path labels;
 
+    @Option(names = "--confusion", paramLabel = "FILE.png", description = "Also draw the confusion matrix.")
+    @Nullable
+    Path picture;
+
+    @Mixin
+    Scales scales = new Scales();
+
     @Override
     void run(Classifier model) throws IOException {
+        if (picture != null) {
+            Inputs.requireOutput(picture, modelFile, data, labels);
+            ConfusionPicture.requireFits(model.classes().size());
+        }
+        Classifier scaled = scales.applyTo(model);
         Dataset test = Inputs.dataset(data, labels);
-        Inputs.check(data, () -> evaluate(model, test));
+        Evaluation result = Inputs.naming(data, () -> evaluate(scaled, test));
+        report("class_accuracy", result.classAccuracies(), "\n" + EvaluationText.table(result) + "\n");
+        if (result.classes().size() <= MOST_CLASSES_IN_JSON) {
+            SparseMatrix counts = result.confusion();
+            report("classes", result.classes());
+            report("confusion", IntStream.range(0, counts.rows()).mapToObj(row -> EvaluationText.row(counts, row)).toList());
+        }
+        if (picture != null) {
+            ConfusionPicture.write(result, picture);
+            reportOutput(picture);
+        }
     }
 }

@@ -1,5 +1,6 @@
 package dev.sarm.cli;
 
+import java.util.function.Supplier;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.io.AtomicFile;
@@ -63,24 +64,23 @@ final class Inputs {
 
     static Dictionary dictionary(Path file) throws IOException {
         Tensor atoms = DataFiles.readTensor(file);
-        try {
-            return Dictionary.of(atoms);
-        } catch (InvalidInputException invalid) {
-            throw naming(file, invalid);
-        }
-    }
-
-    private static InvalidInputException naming(Path file, InvalidInputException invalid) {
-        return new InvalidInputException(file + ": " + invalid.getMessage(), invalid);
+        return naming(file, () -> Dictionary.of(atoms));
     }
 
     /** Names the file in any complaint about its contents. */
-    static void check(Path file, Runnable check) {
+    static <T> T naming(Path file, Supplier<T> work) {
         try {
-            check.run();
+            return work.get();
         } catch (InvalidInputException invalid) {
-            throw naming(file, invalid);
+            throw new InvalidInputException(file + ": " + invalid.getMessage(), invalid);
         }
+    }
+
+    static void check(Path file, Runnable check) {
+        naming(file, () -> {
+            check.run();
+            return file;
+        });
     }
 
     /** Refuses an output that cannot be written, or that would replace one of the inputs. */

@@ -1,5 +1,6 @@
 package dev.sarm.cli;
 
+import picocli.CommandLine.Mixin;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.io.PredictionCsv;
@@ -26,6 +27,9 @@ final class PredictCommand extends ModelCommand {
     @Option(names = "--scores", description = "Add each class's score to the CSV.")
     boolean withScores;
 
+    @Mixin
+    Scales scales = new Scales();
+
     @Override
     void run(Classifier model) throws IOException {
         require(!withScores || !json || output != null, "--scores with --json needs -o, since scores go into the CSV");
@@ -33,7 +37,7 @@ final class PredictCommand extends ModelCommand {
             Inputs.requireOutput(output, modelFile, data);
         }
         Samples samples = readSamples(model);
-        try (Predictor predictor = stopwatch.time(model::prepare)) {
+        try (Predictor predictor = stopwatch.time(scales.applyTo(model)::prepare)) {
             List<String> scored = withScores ? model.classes() : List.of();
             Consumer<Predictor.BatchConsumer> source = csv -> stopwatch.time(() -> predictor.predict(
                     samples, (labels, scores) -> stopwatch.exclude(() -> csv.accept(labels, scores))));

@@ -36,7 +36,7 @@ final class RecipesCommand implements Runnable {
                     all.map(recipe -> new TreeMap<>(Map.of("name", recipe.name(), "description", recipe.description())))
                             .toList()));
         } else {
-            all.forEach(recipe -> out.printf("%-12s %s%n", recipe.name(), recipe.description()));
+            all.forEach(recipe -> out.printf("%-13s %s%n", recipe.name(), recipe.description()));
         }
     }
 }

@@ -1,28 +1,29 @@
 package dev.sarm.cli;
 
-import static dev.sarm.tensor.InvalidInputException.require;
-
-import dev.sarm.io.DataFiles;
-import dev.sarm.io.ModelFile;
+import java.util.ArrayList;
 import dev.sarm.learn.Classifier;
-import dev.sarm.learn.Options;
-import dev.sarm.learn.Predictor;
-import dev.sarm.learn.Recipe;
-import dev.sarm.learn.data.Dataset;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import java.util.Collections;
 import picocli.CommandLine.Command;
+import dev.sarm.io.DataFiles;
+import dev.sarm.learn.data.Dataset;
+import java.util.function.Function;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import picocli.CommandLine.Mixin;
+import dev.sarm.io.ModelFile;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
+import java.util.Optional;
+import dev.sarm.learn.Options;
 import picocli.CommandLine.Parameters;
-
+import java.nio.file.Path;
+import dev.sarm.learn.Predictor;
+import dev.sarm.tensor.Shape;
+import dev.sarm.learn.data.Split;
+import static dev.sarm.tensor.InvalidInputException.require;
 @Command(name = "train", description = "Fit a recipe to labelled data, and save the model.")
 final class TrainCommand extends ComputingCommand {
-    private static final int LARGEST_RECIPE = 1 << 20;
-
     @Parameters(paramLabel = "DATA", description = Inputs.DATA_HELP)
     Path data;
 
@@ -30,12 +31,8 @@ final class TrainCommand extends ComputingCommand {
     @Nullable
     Path labels;
 
-    @Option(
-            names = "--recipe",
-            paramLabel = "NAME|FILE",
-            description = "Default: sarm-fast for images, linear for other data.")
-    @Nullable
-    String recipe;
+    @Mixin
+    RecipeOptions what = new RecipeOptions();
 
     @Option(names = "--test", paramLabel = "DATA", description = "Report the accuracy on these data.")
     @Nullable
@@ -45,52 +42,81 @@ final class TrainCommand extends ComputingCommand {
     @Nullable
     Path testLabels;
 
-    @Option(
-            names = {"-o", "--output"},
-            required = true,
-            paramLabel = "MODEL",
-            description = "The model file to write.")
+    @Option(names = "--holdout", paramLabel = "SHARE", description = "Test on this share of each class, and train on the rest.")
+    @Nullable
+    Double holdout;
+
+    @Option(names = "--per-class", paramLabel = "N", description = "Train on N samples of each class, and test on the rest or on --test.")
+    @Nullable
+    Integer perClass;
+
+    @Option(names = "--repeats", paramLabel = "N", description = "Train and test N times with consecutive seeds, for the mean and spread. The first model is saved.")
+    int repeats = 1;
+
+    @Option(names = {"-o", "--output"}, paramLabel = "MODEL", description = "The model file to write. Only a run that splits DATA or repeats may leave it out.")
+    @Nullable
     Path output;
 
     @Override
     void run(Options options) throws IOException {
-        require(testData != null || testLabels == null, "--test-labels needs --test");
-        Path recipeFile =
-                recipe == null || Recipe.names().contains(recipe) || !looksLikeFile(recipe) ? null : Path.of(recipe);
-        Inputs.requireOutput(
-                output,
-                data,
-                labels,
-                testData,
-                testLabels,
-                recipeFile,
-                DataFiles.labelsBeside(data).orElse(null),
-                testData == null ? null : DataFiles.labelsBeside(testData).orElse(null));
-        Optional<Recipe> chosen = recipeFile != null
-                ? Optional.of(read(recipeFile))
-                : Optional.ofNullable(recipe).map(Recipe::named);
-        Dataset train = Inputs.dataset(data, labels);
-        Inputs.check(data, () -> train.samples().requireFinite(dtype));
-        Optional<Dataset> test = testData == null ? Optional.empty() : Optional.of(readTest(testData, train));
+        checkOptions();
+        Function<Shape, RecipeOptions.Plan> planner = what.read();
+        Dataset all = Inputs.dataset(data, labels);
+        RecipeOptions.Plan plan = planner.apply(all.samples().shape());
+        Inputs.check(data, () -> all.samples().requireFinite(dtype));
+        Optional<Dataset> given = testData == null ? Optional.empty() : Optional.of(readTest(testData, all));
 
-        Classifier model =
-                fit(chosen.orElseGet(() -> Recipe.defaultFor(train.samples().shape())), train, options);
-        ModelFile.save(model, output);
-        test.ifPresent(dataset -> evaluate(model, dataset));
-        reportOutput(output);
-    }
-
-    private static boolean looksLikeFile(String recipe) {
-        return recipe.contains(".") || recipe.contains("/") || Files.isRegularFile(Path.of(recipe));
-    }
-
-    private static Recipe read(Path file) throws IOException {
-        require(!Files.isDirectory(file), "%s: this is a folder, not a recipe", file);
-        try (InputStream in = Files.newInputStream(file)) {
-            byte[] text = in.readNBytes(LARGEST_RECIPE);
-            require(in.read() < 0, "%s: this is too large to be a recipe", file);
-            return Recipe.parse(text, file.toString());
+        List<Double> accuracies = new ArrayList<>();
+        for (int repeat = 0; repeat < repeats; repeat++) {
+            Options seeded = options.withSeed(seed + repeat);
+            Optional<Split> split = split(all, seeded.seed());
+            Dataset train = split.map(Split::train).orElse(all);
+            Optional<Dataset> test = given.or(() -> split.map(Split::test));
+            Classifier model = stopwatch.time(() -> plan.fit(train, seeded)).with(seeded);
+            if (repeat == 0) {
+                describe(plan.recipe(), model, train);
+                if (output != null) {
+                    ModelFile.save(model, output);
+                }
+            }
+            test.ifPresent(dataset -> accuracies.add((repeats == 1 ? evaluate(model, dataset) : stopwatch.time(() -> model.evaluate(dataset))).accuracy()));
         }
+        if (repeats > 1) {
+            reportSpread(accuracies);
+        }
+        if (output != null) {
+            reportOutput(output);
+        }
+    }
+
+    private void checkOptions() throws IOException {
+        boolean splits = holdout != null || perClass != null;
+        require(testData != null || testLabels == null, "--test-labels needs --test");
+        require(repeats >= 1, "--repeats must be at least 1, not %s", repeats);
+        require(repeats == 1 || splits || testData != null, "--repeats needs --holdout, --per-class or --test");
+        require(output != null || splits || repeats > 1, "name the model file to write with -o");
+        if (holdout != null) {
+            refuse("--holdout", "--per-class", "--test");
+        }
+        if (output != null) {
+            Inputs.requireOutput(output, data, labels, testData, testLabels, what.file(), what.keptFile,
+                    DataFiles.labelsBeside(data).orElse(null), testData == null ? null : DataFiles.labelsBeside(testData).orElse(null));
+        }
+    }
+
+    private Optional<Split> split(Dataset all, long splitSeed) {
+        return holdout != null
+                ? Optional.of(Split.holdOut(all, holdout, splitSeed))
+                : Optional.ofNullable(perClass).map(count -> Split.perClass(all, count, splitSeed));
+    }
+
+    private void reportSpread(List<Double> accuracies) {
+        double mean = accuracies.stream().mapToDouble(Double::doubleValue).average().orElseThrow();
+        double deviation = Math.sqrt(accuracies.stream().mapToDouble(each -> (each - mean) * (each - mean)).sum() / (repeats - 1));
+        report("accuracy", mean, String.format(Locale.ROOT, "accuracy  %.2f%% ± %.2f (mean and deviation of %d runs, from %.2f%% to %.2f%%)",
+                100 * mean, 100 * deviation, repeats, 100 * Collections.min(accuracies), 100 * Collections.max(accuracies)));
+        report("deviation", deviation);
+        report("accuracies", accuracies);
     }
 
     /** Whatever is wrong with the test data shows before the training, not after it. */

@@ -52,12 +52,12 @@ class SarmTest {
         }
     }
 
-    /** Each word with a dot is a file in the folder. */
+    /** Each word with an extension is a file in the folder. */
     private static Result sarm(String line) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
         String[] words = Arrays.stream(line.split(" "))
-                .map(word -> word.contains(".") ? folder.resolve(word).toString() : word)
+                .map(word -> word.matches("[^=]*\\.[a-z].*") && !word.contains("=") ? folder.resolve(word).toString() : word)
                 .toArray(String[]::new);
         int status = Sarm.run(new PrintWriter(out), new PrintWriter(err), words);
         return new Result(status, out.toString(), err.toString());
@@ -141,12 +141,46 @@ class SarmTest {
     }
 
     @Test
-    void rowsOfFeaturesGetTheLinearRecipe() {
+    void rowsOfFeaturesGetTheSigmoidSdsn() {
         assertThat(
                         sarm("train rows.npy --labels y.npy --test rows.npy --test-labels y.npy --dtype float64 -o rows.sarm --json")
                                 .json())
-                .containsEntry("recipe", "linear")
+                .containsEntry("recipe", "sdsn-sigmoid").containsKeys("sparseness", "chosen")
                 .containsEntry("accuracy", 1.0);
+    }
+
+    @Test
+    void anEvaluationGivesEachClassAndTheConfusion() throws IOException {
+        sarm("train x.npy --labels y.npy --recipe linear --per-class 3 -o weak.sarm --json").json();
+        Map<String, Object> result = sarm("evaluate weak.sarm x.npy --labels y.npy --confusion confusion.png --json").json();
+        List<?> rows = (List<?>) result.get("confusion");
+        int diagonal = IntStream.range(0, 10).map(label -> (Integer) ((List<?>) rows.get(label)).get(label)).sum();
+        assertThat(result).containsEntry("accuracy", diagonal / 200.0);
+        assertThat((Double) result.get("top5_accuracy")).isGreaterThan(diagonal / 200.0);
+        assertThat((Map<?, ?>) result.get("class_accuracy")).hasSize(10);
+        assertThat(ImageIO.read(folder.resolve("confusion.png").toFile()).getWidth()).isGreaterThan(260);
+        assertThat(sarm("evaluate weak.sarm x.npy --labels y.npy").out()).contains("top-5", "class  accuracy", "\n90  ");
+    }
+
+    @Test
+    void repeatedSplitsGiveTheirMeanAndSpread() {
+        Map<String, Object> result = sarm("train rows.npy --labels y.npy --recipe src --per-class 5 --repeats 2 --json").json();
+        List<?> each = (List<?>) result.get("accuracies");
+        double first = (Double) each.get(0);
+        double second = (Double) each.get(1);
+        assertThat((Double) result.get("accuracy")).isCloseTo((first + second) / 2, within(1e-12));
+        assertThat((Double) result.get("deviation")).isCloseTo(Math.abs(first - second) / Math.sqrt(2), within(1e-12));
+        assertThat(sarm("train rows.npy --labels y.npy --recipe src --per-class 5 --seed 1 --json").json()).containsEntry("accuracy", second);
+    }
+
+    @Test
+    void keptLayersGetANewHeadAndAreTuned() throws IOException {
+        sarm("train x.npy --labels y.npy --keep model.sarm --per-class 8 -o enrolled.sarm --json").json();
+        sarm("train x.npy --labels y.npy --keep model.sarm --depth 2 --recipe sarm-conv --per-class 8 --tune 1 -o tuned.sarm --json").json();
+        for (String name : List.of("enrolled.sarm", "tuned.sarm")) {
+            assertThat(ModelFile.load(folder.resolve(name)).arrays()).containsEntry("layer2/filters", ModelFile.load(folder.resolve("model.sarm")).arrays().get("layer2/filters"));
+        }
+        assertThat(ModelFile.load(folder.resolve("tuned.sarm")).arrays()).containsKey("layer4/tuned_filters").doesNotContainKey("layer2/tuned_filters");
     }
 
     @Test

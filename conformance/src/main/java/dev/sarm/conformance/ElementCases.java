@@ -77,21 +77,31 @@ final class ElementCases {
     }
 
     private static void map(Bench bench, double[][] a, int rows, int columns) {
-        double[][] x = matrix(rows, columns, (i, j) -> (i + j) % 5 == 4 ? 0 : Math.abs(a[i][j]));
-        Map<Unary, DoubleUnaryOperator> definitions =
-                Map.of(Unary.SQRT, Math::sqrt, Unary.EXP, Math::exp, Unary.RECIPROCAL_OR_ZERO, v -> v == 0 ? 0 : 1 / v);
         for (Unary function : Unary.values()) {
+            double[][] x = matrix(rows, columns, (i, j) -> {
+                double value = (i + j) % 5 == 4 ? 0 : a[i][j];
+                return switch (function) {
+                    case SQRT, EXP -> Math.abs(value);
+                    case LOG -> Math.scalb(1.0, (i + j) % 7) * (Math.rint(8 * Math.abs(value)) + 1) / 8;
+                    case SIGMOID -> Math.scalb(value, (i + j) % 8);
+                    case STEP, RECIPROCAL_OR_ZERO -> value;
+                };
+            });
             Matrix out = bench.output(rows, columns);
             bench.workspace.map(function, bench.input(x), out);
-            bench.expect(
-                    out,
-                    matrix(
-                            rows,
-                            columns,
-                            (i, j) -> Objects.requireNonNull(definitions.get(function))
-                                    .applyAsDouble(x[i][j])),
-                    2);
+            bench.expect(out, matrix(rows, columns, (i, j) -> map(function, x[i][j])), function == Unary.SIGMOID ? 8 : 2);
         }
+    }
+
+    private static double map(Unary function, double x) {
+        return switch (function) {
+            case SQRT -> Math.sqrt(x);
+            case EXP -> Math.exp(x);
+            case LOG -> Math.log(x);
+            case SIGMOID -> 1 / (1 + Math.exp(-x));
+            case STEP -> x > 0 ? 1 : 0;
+            case RECIPROCAL_OR_ZERO -> x == 0 ? 0 : 1 / x;
+        };
     }
 
     private static void zip(Bench bench, Binary function, double[][] a, int rows, int columns) {

@@ -90,11 +90,7 @@ public final class Mosaic {
             }
             top += (int) grid.gridHeight() + BANK_GAP;
         }
-        AtomicFile.write(file, out -> {
-            try (MemoryCacheImageOutputStream stream = new MemoryCacheImageOutputStream(out)) {
-                ImageIO.write(image, "png", stream);
-            }
-        });
+        AtomicFile.write(file, out -> Png.write(image, out));
     }
 
     private int planes() {

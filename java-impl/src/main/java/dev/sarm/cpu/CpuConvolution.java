@@ -17,6 +17,9 @@ import java.util.Optional;
  * and pooled while it is still in cache, so the full map of responses never exists.
  */
 final class CpuConvolution implements Kernel {
+    private static final int FEW_PIXELS = 16;
+    private static final int LARGE_BANK = 1 << 17;
+
     private final Convolution convolution;
     private final CpuParts parts;
     private final int threads;
@@ -47,6 +50,12 @@ final class CpuConvolution implements Kernel {
         cellStride = panels.size() * geometry.panelWidth();
         thresholds = memory.copyOf(Arrays.copyOf(convolution.thresholds().toDoubleArray(), cellStride));
         poolings = BandPooling.plan(convolution.pooling(), geometry, correlator, cellStride, memory);
+    }
+
+    /** Each small image would read all of a large bank for a few pixels. Products over many images read it once. */
+    static boolean productsAreCheaper(Convolution convolution) {
+        return convolution.input().extent(0) * convolution.input().extent(1) <= FEW_PIXELS
+                && convolution.filters().shape().size() >= LARGE_BANK;
     }
 
     private static Correlator cheapest(FilterGeometry geometry, TileKernels kernels, Allocations memory) {

@@ -100,7 +100,7 @@ public final class CpuDevice implements Device {
 
     @Override
     public void map(Unary function, View in, View out) {
-        byRows(out, (first, count) -> hosted.map(function, in.rows(first, count), out.rows(first, count)));
+        byRows(out, (first, count) -> elements.map(function, in.rows(first, count), out.rows(first, count)));
     }
 
     @Override
@@ -294,7 +294,7 @@ public final class CpuDevice implements Device {
 
     @Override
     public Optional<Kernel> prepare(Convolution convolution) {
-        return Optional.of(
+        return CpuConvolution.productsAreCheaper(convolution) ? Optional.empty() : Optional.of(
                 Allocations.handOver(parts, memory -> new CpuConvolution(convolution, parts, threads, memory)));
     }
 

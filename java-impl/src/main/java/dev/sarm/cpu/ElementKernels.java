@@ -1,5 +1,6 @@
 package dev.sarm.cpu;
 
+import dev.sarm.ops.Unary;
 import dev.sarm.ops.Binary;
 import dev.sarm.ops.Reduction;
 import dev.sarm.spi.Memory;
@@ -8,6 +9,8 @@ import dev.sarm.spi.View;
 /** The hot element-wise operations, with the meanings given in {@link Device}. */
 public interface ElementKernels {
     void fill(double value, View out);
+
+    void map(Unary function, View in, View out);
 
     void zip(Binary function, View a, View b, View out);
 

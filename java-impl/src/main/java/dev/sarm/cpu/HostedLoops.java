@@ -8,18 +8,6 @@ import java.util.Arrays;
 
 /** Operations off the hot paths, written once for all CPU backends as loops over a copy in double precision. */
 record HostedLoops(CpuParts parts) {
-    void map(Unary function, View in, View out) {
-        double[] values = parts.read(in);
-        for (int i = 0; i < values.length; i++) {
-            values[i] = switch (function) {
-                case SQRT -> Math.sqrt(values[i]);
-                case EXP -> StrictMath.exp(values[i]); // Math.exp may round differently once it is compiled.
-                case RECIPROCAL_OR_ZERO -> parts.reciprocalOrZero(values[i]);
-            };
-        }
-        parts.write(values, out);
-    }
-
     /** Any reduction but MAX and MIN, reading so many rows at a time. */
     void reduceColumns(Reduction function, View in, int batchRows, View out) {
         int columns = in.columns();

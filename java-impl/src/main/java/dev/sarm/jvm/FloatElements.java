@@ -1,5 +1,6 @@
 package dev.sarm.jvm;
 
+import dev.sarm.ops.Unary;
 import static dev.sarm.jvm.FloatHeap.array;
 import static dev.sarm.jvm.HeapMemory.offset;
 
@@ -12,6 +13,20 @@ import java.util.Arrays;
 
 /** Element-wise kernels as plain loops. The subclass replaces the loops over one row with vector ones. */
 class FloatElements implements ElementKernels {
+    /** The sigmoid is 0 or 1 to rounding beyond this. */
+    static final float SIGMOID_LIMIT = 40;
+
+    static final int DOUBLINGS = 7;
+
+    /** 1 / k for the terms of the series of eʸ − 1 that this precision needs, last first. */
+    static final float[] SERIES = new float[Float.BYTES + 4];
+
+    static {
+        for (int i = 0; i < SERIES.length; i++) {
+            SERIES[i] = (float) 1 / (SERIES.length - i);
+        }
+    }
+
     private static final int SPLAT_LENGTH = 512;
 
     /** The rows of a transpose that are being written stay in the first-level cache. */
@@ -22,6 +37,41 @@ class FloatElements implements ElementKernels {
         for (int row = 0; row < out.rows(); row++) {
             Arrays.fill(array(out), offset(out, row), offset(out, row) + out.columns(), (float) value);
         }
+    }
+
+    @Override
+    public final void map(Unary function, View in, View out) {
+        for (int row = 0; row < out.rows(); row++) {
+            map(function, array(in), offset(in, row), array(out), offset(out, row), out.columns());
+        }
+    }
+
+    /** Math.exp and Math.log may round differently once they are compiled. */
+    void map(Unary function, float[] in, int inAt, float[] out, int outAt, int count) {
+        for (int i = 0; i < count; i++) {
+            float x = in[inAt + i];
+            out[outAt + i] = switch (function) {
+                case SQRT -> (float) Math.sqrt(x);
+                case EXP -> (float) StrictMath.exp(x);
+                case LOG -> (float) StrictMath.log(x);
+                case SIGMOID -> sigmoid(x);
+                case STEP -> x > 0 ? 1 : 0;
+                case RECIPROCAL_OR_ZERO -> Math.abs(x) < Float.MIN_NORMAL ? 0 : 1 / x;
+            };
+        }
+    }
+
+    /** With u = exp(−x / 128) − 1 from its series, each u (2 + u) doubles the exponent and keeps the relative accuracy. */
+    private static float sigmoid(float x) {
+        float y = Math.min(SIGMOID_LIMIT, Math.max(-SIGMOID_LIMIT, x)) / -(1 << DOUBLINGS);
+        float u = 0;
+        for (float factor : SERIES) {
+            u = y * factor * (1 + u);
+        }
+        for (int step = 0; step < DOUBLINGS; step++) {
+            u *= 2 + u;
+        }
+        return 1 / (2 + u);
     }
 
     @Override

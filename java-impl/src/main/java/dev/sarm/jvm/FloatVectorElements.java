@@ -1,5 +1,7 @@
 package dev.sarm.jvm;
 
+import java.util.Arrays;
+import dev.sarm.ops.Unary;
 import dev.sarm.ops.Binary;
 import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.VectorOperators;
@@ -9,6 +11,47 @@ import jdk.incubator.vector.VectorSpecies;
 final class FloatVectorElements extends FloatElements {
     private static final VectorSpecies<Float> S = FloatVector.SPECIES_PREFERRED;
     private static final int L = S.length();
+
+    @Override
+    void map(Unary function, float[] in, int inAt, float[] out, int outAt, int count) {
+        int body = S.loopBound(count);
+        switch (function) {
+            case SIGMOID -> sigmoid(in, inAt, out, outAt, body);
+            case STEP -> step(in, inAt, out, outAt, body);
+            default -> body = 0;
+        }
+        super.map(function, in, inAt + body, out, outAt + body, count - body);
+    }
+
+    private static void step(float[] in, int inAt, float[] out, int outAt, int count) {
+        FloatVector zero = FloatVector.zero(S);
+        for (int i = 0; i < count; i += L) {
+            zero.blend(1, zero.lt(FloatVector.fromArray(S, in, inAt + i))).intoArray(out, outAt + i);
+        }
+    }
+
+    /** The plain formula, with one sweep over the row for each term, since a term must wait for the one before. */
+    private static void sigmoid(float[] in, int inAt, float[] out, int outAt, int count) {
+        float[] y = new float[count];
+        for (int i = 0; i < count; i += L) {
+            FloatVector.fromArray(S, in, inAt + i).max(-SIGMOID_LIMIT).min(SIGMOID_LIMIT).div(-(1 << DOUBLINGS)).intoArray(y, i);
+        }
+        Arrays.fill(out, outAt, outAt + count, 0);
+        for (float factor : SERIES) {
+            for (int i = 0; i < count; i += L) {
+                FloatVector.fromArray(S, y, i).mul(factor).mul(FloatVector.fromArray(S, out, outAt + i).add(1)).intoArray(out, outAt + i);
+            }
+        }
+        for (int step = 0; step < DOUBLINGS; step++) {
+            for (int at = outAt; at < outAt + count; at += L) {
+                FloatVector u = FloatVector.fromArray(S, out, at);
+                u.mul(u.add(2)).intoArray(out, at);
+            }
+        }
+        for (int at = outAt; at < outAt + count; at += L) {
+            FloatVector.broadcast(S, 1).div(FloatVector.fromArray(S, out, at).add(2)).intoArray(out, at);
+        }
+    }
 
     @Override
     void zip(Binary function, float[] a, int aAt, float[] b, int bAt, float[] out, int outAt, int count) {

@@ -1,5 +1,6 @@
 package dev.sarm.learn;
 
+import static dev.sarm.tensor.InvalidInputException.require;
 import dev.sarm.learn.data.Dataset;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.learn.flow.Layer;
@@ -28,34 +29,42 @@ import java.util.function.Function;
 public final class Classifier {
     static final String HEAD = "head/";
 
-    private final Recipe recipe;
+    private final Stack stack;
     private final long seed;
     private final Shape inputShape;
     private final List<String> classes;
     private final Map<String, Tensor> arrays;
-    private final List<Layer> layers = new ArrayList<>();
+    private final List<Layer> layers;
     private final Optional<Options> options;
+    private final List<Double> scales;
 
-    Classifier(
-            Recipe recipe,
-            long seed,
-            Shape inputShape,
-            List<String> classes,
-            Map<String, Tensor> arrays,
-            Optional<Options> options) {
-        this.recipe = recipe;
+    Classifier(Stack stack, long seed, Shape inputShape, List<String> classes, Map<String, Tensor> arrays) {
+        this.stack = stack;
         this.seed = seed;
         this.inputShape = inputShape;
         this.classes = List.copyOf(classes);
         this.arrays = Collections.unmodifiableMap(new TreeMap<>(arrays));
-        this.options = options;
+        options = Optional.empty();
+        scales = List.of(1.0);
+        layers = new ArrayList<>();
         Shape shape = inputShape;
-        for (LayerSpec spec : recipe.layers()) {
-            Layer layer = spec.build(shape, new Weights(layerPrefix(layers.size()), arrays));
+        for (Stack.Stage stage : stack.stages()) {
+            Layer layer = stage.spec().build(shape, new Weights(layerPrefix(layers.size()), arrays));
             layers.add(layer);
             shape = layer.output();
         }
-        layers.add(recipe.head().build(shape, classes.size(), new Weights(HEAD, arrays)));
+        layers.add(stack.head().build(shape, classes.size(), new Weights(HEAD, arrays)));
+    }
+
+    private Classifier(Classifier model, Optional<Options> options, List<Double> scales) {
+        stack = model.stack;
+        seed = model.seed;
+        inputShape = model.inputShape;
+        classes = model.classes;
+        arrays = model.arrays;
+        layers = model.layers;
+        this.options = options;
+        this.scales = scales;
     }
 
     static String layerPrefix(int index) {
@@ -79,12 +88,7 @@ public final class Classifier {
                     classes.size() >= 2 && Set.copyOf(classes).size() == classes.size(),
                     "the classes must be 2 or more distinct names");
             return new Classifier(
-                    settings.object("recipe", Recipe::read),
-                    settings.longInteger("seed"),
-                    input,
-                    classes,
-                    arrays,
-                    Optional.empty());
+                    settings.object("recipe", Stack::read), settings.longInteger("seed"), input, classes, arrays);
         });
     }
 
@@ -94,7 +98,7 @@ public final class Classifier {
         manifest.put("input", Arrays.stream(inputShape.extents()).boxed().toList());
         manifest.put("classes", classes);
         manifest.put("seed", seed);
-        manifest.put("recipe", Json.parse(recipe.toJson().getBytes(StandardCharsets.UTF_8), "the recipe"));
+        manifest.put("recipe", Json.parse(Json.line(stack.settings()).getBytes(StandardCharsets.UTF_8), "the recipe"));
         return manifest;
     }
 
@@ -103,8 +107,19 @@ public final class Classifier {
         return arrays;
     }
 
+    /** The recipe that was fitted, with the values that cross-validation chose. */
     public Recipe recipe() {
-        return recipe;
+        return Recipe.of(stack);
+    }
+
+    /** The number of layers before the head. */
+    public int depth() {
+        return stack.stages().size();
+    }
+
+    /** For an S-DSN head, Hoyer's sparseness of each module's hidden units on the training samples; otherwise nothing. */
+    public List<Double> sparseness() {
+        return stack.head().sparseness(new Weights(HEAD, arrays));
     }
 
     public long seed() {
@@ -123,14 +138,26 @@ public final class Classifier {
 
     /** The same model, run with other options. A new model runs on the backend that fitted it, a loaded one on the preferred. */
     public Classifier with(Options newOptions) {
-        return new Classifier(recipe, seed, inputShape, classes, arrays, Optional.of(newOptions));
+        return new Classifier(this, Optional.of(newOptions), scales);
+    }
+
+    /** The same model, which averages its scores over each image zoomed about its middle by these factors. */
+    public Classifier atScales(double... zooms) {
+        require(inputShape.rank() == 3, "scales are for images, but the model takes samples of %s", inputShape);
+        require(zooms.length > 0 && Arrays.stream(zooms).allMatch(zoom -> zoom >= 0.25 && zoom <= 4), "each scale must be a factor from 0.25 to 4, not %s", Arrays.toString(zooms));
+        return new Classifier(this, options, Arrays.stream(zooms).boxed().toList());
+    }
+
+    /** A model with these layers and a new head of the same kind, fitted on other data, as when new faces are enrolled. */
+    public Classifier withHeadFor(Dataset train) {
+        return recipe().headAlone().fitAfter(this, depth(), train, options.orElseGet(Options::defaults));
     }
 
     /** Makes the weights resident until the predictor is closed. */
     public Predictor prepare() {
         Options chosen = options.orElseGet(Options::defaults);
         return chosen.backend()
-                .handOver(workspace -> new Predictor(workspace, inputShape, classes, layers, chosen.progress()));
+                .handOver(workspace -> new Predictor(workspace, inputShape, classes, layers, scales, chosen.progress()));
     }
 
     /** The class of each sample. */

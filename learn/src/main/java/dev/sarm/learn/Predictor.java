@@ -1,5 +1,10 @@
 package dev.sarm.learn;
 
+import java.util.concurrent.atomic.AtomicInteger;
+import dev.sarm.tensor.Buffers;
+import java.util.function.LongConsumer;
+import dev.sarm.backend.Matrix;
+import dev.sarm.learn.data.Resampling;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.backend.Workspace;
@@ -20,14 +25,18 @@ import java.util.stream.IntStream;
 
 /** A {@link Classifier} with its weights resident on a backend. Many threads may use it until it is closed. */
 public final class Predictor implements AutoCloseable {
+    private static final int AVERAGED_BATCH = 1024;
+
     private final Workspace workspace;
     private final Shape inputShape;
     private final List<String> classes;
+    private final List<Double> scales;
     private final Progress progress;
     private final Pipeline toScores;
     private final Pipeline toFeatures;
 
-    Predictor(Workspace workspace, Shape inputShape, List<String> classes, List<Layer> layers, Progress progress) {
+    Predictor(Workspace workspace, Shape inputShape, List<String> classes, List<Layer> layers, List<Double> scales, Progress progress) {
+        this.scales = scales;
         this.workspace = workspace;
         this.inputShape = inputShape;
         this.classes = classes;
@@ -73,7 +82,33 @@ public final class Predictor implements AutoCloseable {
 
     /** (samples, classes). */
     public Tensor scores(Samples samples) {
-        return through(toScores, samples).toTensor("predict");
+        AtomicInteger next = new AtomicInteger();
+        return Tensor.build(workspace.dtype(), Shape.of(samples.count(), classes.size()), all -> scores(samples, batch -> Buffers.copy(batch.values(), 0, all, next.getAndAdd(batch.shape().size()), batch.shape().size())));
+    }
+
+    private void scores(Samples samples, Consumer<Tensor> consumer) {
+        if (scales.equals(List.of(1.0))) {
+            through(toScores, samples).stream("predict", consumer);
+            return;
+        }
+        requireSameShape(inputShape, samples.shape());
+        LongConsumer done = progress.begin("predict", samples.count());
+        for (int first = 0, count; first < samples.count(); first += count) {
+            count = Math.min(AVERAGED_BATCH, samples.count() - first);
+            consumer.accept(averagedOverScales(samples.select(IntStream.range(first, first + count).toArray())));
+            done.accept(count);
+        }
+    }
+
+    private Tensor averagedOverScales(Samples images) {
+        try (Workspace scope = workspace.scope()) {
+            Matrix mean = scope.zeros(images.count(), classes.size());
+            for (double zoom : scales) {
+                Samples zoomed = new Resampling(inputShape, inputShape.extent(0), inputShape.extent(1), zoom).of(images);
+                scope.addScaled(1.0 / scales.size(), scope.upload(toScores.over(zoomed, Progress.NONE).toTensor("predict")), 1, mean);
+            }
+            return scope.download(mean);
+        }
     }
 
     public List<String> predict(Samples samples) {
@@ -84,26 +119,16 @@ public final class Predictor implements AutoCloseable {
 
     /** Hands out the predictions in order, a batch at a time. */
     public void predict(Samples samples, BatchConsumer consumer) {
-        through(toScores, samples).stream("predict", scores -> consumer.accept(best(scores), scores));
+        scores(samples, scores -> consumer.accept(best(scores), scores));
     }
 
     public Evaluation evaluate(Dataset test) {
         requireSameShape(inputShape, test.samples().shape());
-        int[] truth = test.labels().positionsIn(classes);
-        List<String> predicted = predict(test.samples());
-        return new Evaluation(
-                (int) IntStream.range(0, truth.length)
-                        .filter(i -> predicted.get(i).equals(classes.get(truth[i])))
-                        .count(),
-                truth.length);
+        return new Evaluation(classes, test.labels().positionsIn(classes), consumer -> scores(test.samples(), consumer));
     }
 
     private List<String> best(Tensor scores) {
-        try (Workspace scope = workspace.scope()) {
-            return Arrays.stream(scope.argMax(scope.upload(scores)))
-                    .mapToObj(classes::get)
-                    .toList();
-        }
+        return IntStream.range(0, scores.shape().extent(0)).mapToObj(row -> classes.get(Evaluation.best(scores.rows(row, 1).toDoubleArray()))).toList();
     }
 
     @Override

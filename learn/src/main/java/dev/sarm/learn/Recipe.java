@@ -1,48 +1,51 @@
 package dev.sarm.learn;
 
-import static dev.sarm.tensor.InvalidInputException.require;
-
-import dev.sarm.backend.Workspace;
 import dev.sarm.learn.data.Dataset;
-import dev.sarm.learn.flow.Features;
-import dev.sarm.learn.flow.Layer;
-import dev.sarm.learn.flow.Pipeline;
-import dev.sarm.learn.head.LinearHead;
-import dev.sarm.learn.layer.LayerSpec;
-import dev.sarm.learn.support.Json;
-import dev.sarm.learn.support.Settings;
-import dev.sarm.learn.support.Weights;
-import dev.sarm.tensor.Shape;
-import dev.sarm.tensor.Tensor;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
+import dev.sarm.learn.support.Json;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.LongConsumer;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.Random;
-import java.util.TreeMap;
-
+import dev.sarm.learn.support.Progress;
+import dev.sarm.learn.support.Settings;
+import dev.sarm.tensor.Shape;
+import dev.sarm.learn.data.Split;
+import java.nio.charset.StandardCharsets;
+import java.util.stream.Stream;
+import java.io.UncheckedIOException;
+import static dev.sarm.tensor.InvalidInputException.require;
 /** A list of layers and a head, as data. A recipe is immutable; fitting it gives a separate {@link Classifier}. */
 public final class Recipe {
-    private static final List<String> BUILT_IN = List.of("sarm-fast", "linear");
+    private static final List<String> BUILT_IN = List.of(
+            "sarm-fast", "sarm-faces", "sarm-conv", "sarm-conv-s", "sarm-conv-r", "sarm-fc", "sarm-fc-s", "sarm-fc-r",
+            "sarm-vgg16", "sarm-vgg19", "sdsn-sigmoid", "sdsn-relu", "dsn", "pcanet", "ldanet", "randnet", "lc-ksvd", "src", "linear");
 
-    private final String name;
-    private final String description;
-    private final List<LayerSpec> layers;
-    private final LinearHead head;
-    private final Map<String, Object> settings;
+    private final String source;
+    private final List<Choice> choices;
 
-    private Recipe(Settings source) {
-        name = source.withDefault("name", "custom").text("name");
-        description = source.withDefault("description", "").text("description");
-        layers = source.objects("layers", "layer", LayerSpec::read);
-        head = source.object("head", LinearHead::read);
-        settings = source.resolved();
+    /** The settings as they were written, with the first candidate of each choice. */
+    private final Map<String, Object> given;
+
+    private final Stack stack;
+
+    private Recipe(Map<String, Object> json, String source) {
+        this.source = source;
+        choices = Choice.within(json, Place.ROOT);
+        Map<String, Object> first = json;
+        for (Choice choice : choices) {
+            first = choice.place().set(first, choice.candidates().get(0));
+        }
+        given = first;
+        stack = read(given);
+        choices.forEach(choice -> choice.candidates().forEach(value -> read(choice.place().set(given, value))));
+    }
+
+    private Stack read(Map<String, Object> json) {
+        return Settings.read(json, source, Stack::read);
     }
 
     /** The names that {@link #named} takes. */
@@ -52,22 +55,17 @@ public final class Recipe {
 
     public static Recipe named(String name) {
         String known = name.toLowerCase(Locale.ROOT);
-        require(
-                BUILT_IN.contains(known),
-                "unknown recipe '%s'; the built-in ones are %s",
-                name,
-                String.join(", ", BUILT_IN));
-        try (InputStream file =
-                Objects.requireNonNull(Recipe.class.getResourceAsStream("recipes/" + known + ".json"))) {
+        require(BUILT_IN.contains(known), "unknown recipe '%s'; the built-in ones are %s", name, String.join(", ", BUILT_IN));
+        try (InputStream file = Objects.requireNonNull(Recipe.class.getResourceAsStream("recipes/" + known + ".json"))) {
             return parse(file.readAllBytes(), "recipe " + known);
         } catch (IOException unreadable) {
             throw new UncheckedIOException(unreadable);
         }
     }
 
-    /** {@code sarm-fast} for images, and {@code linear} for rows of features. */
+    /** {@code sarm-fast} for images, and {@code sdsn-sigmoid} for rows of features. */
     public static Recipe defaultFor(Shape sample) {
-        return named(sample.rank() == 1 ? "linear" : "sarm-fast");
+        return named(sample.rank() == 1 ? "sdsn-sigmoid" : "sarm-fast");
     }
 
     /** Reads a recipe in the form that {@link #toJson} writes. */
@@ -77,32 +75,46 @@ public final class Recipe {
 
     /** Reads a recipe from the bytes of a file, which messages call {@code source}. */
     public static Recipe parse(byte[] json, String source) {
-        return Settings.read(Json.parse(json, source), source, Recipe::new);
+        return new Recipe(Json.parse(json, source), source);
     }
 
-    static Recipe read(Settings source) {
-        return new Recipe(source);
+    static Recipe of(Stack stack) {
+        return new Recipe(stack.settings(), "recipe " + stack.name());
     }
 
     public String name() {
-        return name;
+        return stack.name();
     }
 
     public String description() {
-        return description;
+        return stack.description();
     }
 
     /** The recipe with every default written out. */
     public String toJson() {
-        return Json.indented(settings);
+        return Json.indented(withChoices(stack.settings()));
     }
 
-    List<LayerSpec> layers() {
-        return layers;
+    private Map<String, Object> withChoices(Map<String, Object> decided) {
+        Map<String, Object> json = decided;
+        for (Choice choice : choices) {
+            json = choice.reopen(json);
+        }
+        return json;
     }
 
-    LinearHead head() {
-        return head;
+    /**
+     * This recipe with some settings changed. Each change is {@code NAME=VALUE}, such as {@code head.penalty=0.1},
+     * {@code layer2.pool.grid=4}, {@code tune.epochs=3}, or for every layer of a type {@code patch-arm.filters=lda}. The
+     * value is JSON or a bare word; {@code null} takes a setting away, and values with commas between are a choice.
+     */
+    public Recipe with(String... changes) {
+        return new Recipe(Place.change(withChoices(given), given, List.of(changes)), source);
+    }
+
+    /** This recipe's head, with no layers and no tuning. */
+    public Recipe headAlone() {
+        return with("layers=[]", "tune=null");
     }
 
     public Classifier fit(Dataset train) {
@@ -110,38 +122,39 @@ public final class Recipe {
     }
 
     /**
-     * Fits each layer on the output of those before it, and then the head.
+     * Fits each layer on the output of those before it, and then the head. Any choices are settled first, one after
+     * another, by cross-validation within the training data.
      *
      * @throws CancellationException if the calling thread is interrupted
      */
     public Classifier fit(Dataset train, Options options) {
-        Shape input = Classifier.canonical(train.samples().shape());
-        List<String> classes = train.labels().classes();
-        require(input.size() > 0, "samples of %s hold no values", input);
-        require(classes.size() >= 2, "training needs at least 2 classes, but every label is '%s'", classes.get(0));
-        layers.stream().filter(LayerSpec::usesLayout).findFirst().ifPresent(layer -> layer.checkSamples(input));
+        return fit(Training.Kept.NOTHING, train, options);
+    }
 
-        Random random = new Random(options.seed());
-        Map<String, Tensor> arrays = new TreeMap<>();
-        List<Layer> fitted = new ArrayList<>();
-        for (int index = 0; index <= layers.size(); index++) {
-            boolean isHead = index == layers.size();
-            String prefix = isHead ? Classifier.HEAD : Classifier.layerPrefix(index);
-            String label = isHead ? "" : "layer " + (index + 1) + " ";
-            try (Workspace workspace = options.backend().open()) {
-                Features features = new Pipeline(workspace, input, fitted)
-                        .over(
-                                train.samples(),
-                                (stage, done, total) -> options.progress().update(label + stage, done, total));
-                Map<String, Tensor> learned = isHead
-                        ? head.fit(features, train.labels(), random)
-                        : layers.get(index).fit(features, random);
-                learned.forEach((key, array) -> arrays.put(prefix + key, array));
-                if (!isHead) {
-                    fitted.add(layers.get(index).build(features.shape(), new Weights(prefix, arrays)));
-                }
-            }
-        }
-        return new Classifier(this, options.seed(), input, classes, arrays, Optional.of(Options.on(options.backend())));
+    /** Keeps a model's first layers as they are, and fits this recipe on their output. The classes may be new ones. */
+    public Classifier fitAfter(Classifier model, int layers, Dataset train, Options options) {
+        require(layers >= 0 && layers <= model.depth(), "cannot keep %s layers of a model that has %s", layers, model.depth());
+        Predictor.requireSameShape(model.inputShape(), train.samples().shape());
+        Map<String, Object> json = withChoices(given);
+        List<?> joined = Stream.concat(layersOf(model.recipe().given).stream().limit(layers), layersOf(json).stream()).toList();
+        return new Recipe(Place.ROOT.then("layers").set(json, joined), source).fit(new Training.Kept(layers, model.arrays()), train, options);
+    }
+
+    private static List<?> layersOf(Map<String, Object> json) {
+        return (List<?>) Objects.requireNonNull(json.get("layers"));
+    }
+
+    private Classifier fit(Training.Kept kept, Dataset train, Options options) {
+        Map<String, Object> chosen = choices.isEmpty() ? given : stack.validation().choose(given, choices, train, options,
+                (json, part) -> new Training(read(json), kept, part, options.withProgress(Progress.NONE)).run());
+        return new Training(read(chosen), kept, train, options).run();
+    }
+
+    /** What cross-validation picked for each of this recipe's choices in a model fitted from it, as JSON values by name. */
+    public Map<String, String> chosenIn(Classifier model) {
+        Map<String, String> chosen = new LinkedHashMap<>();
+        int kept = model.depth() - stack.stages().size();
+        choices.forEach(choice -> chosen.put(choice.place().toString(), Json.line(choice.place().afterLayers(kept).get(model.recipe().given))));
+        return chosen;
     }
 }

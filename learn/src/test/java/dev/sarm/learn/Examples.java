@@ -11,7 +11,7 @@ import java.util.Random;
 import java.util.stream.IntStream;
 
 /** Seeded data whose classes are known by construction. */
-final class Examples {
+public final class Examples {
     /** A small stack with every kind of step, quick enough to fit many times. */
     static final Recipe SMALL = Recipe.parse("""
             {"layers": [
@@ -28,7 +28,7 @@ final class Examples {
     private Examples() {}
 
     /** Noisy stripes of random phase that run across, down or diagonally, by class. */
-    static Dataset stripes(int count, int height, int width, int channels, long seed, double unit) {
+    public static Dataset stripes(int count, int height, int width, int channels, long seed, double unit) {
         Random random = new Random(seed);
         double[] pixels = new double[count * height * width * channels];
         int next = 0;
@@ -53,11 +53,29 @@ final class Examples {
         return stripes(count, 12, 10, 1, seed, 1);
     }
 
-    static Tensor all(Samples samples) {
+    /** Recipe JSON written with single quotes. */
+    public static Recipe recipe(String layers, String head) {
+        return Recipe.parse(("{'layers': [" + layers + "], 'head': " + head + "}").replace('\'', '"'));
+    }
+
+    /** Rows of noise around two rings of radius 1 and 2, which no line separates, in columns with units of their own. */
+    public static Dataset rings(int count, long seed, double unit) {
+        Random random = new Random(seed);
+        double[] values = new double[2 * count];
+        for (int i = 0; i < count; i++) {
+            double angle = 7 * random.nextDouble();
+            double radius = 1 + i % 2 + 0.1 * random.nextGaussian();
+            values[2 * i] = unit * (2000 + radius * Math.cos(angle));
+            values[2 * i + 1] = unit * 1e-3 * radius * Math.sin(angle);
+        }
+        return Dataset.of(Tensor.of(values, count, 2), Labels.of(IntStream.range(0, count).map(i -> i % 2).toArray()));
+    }
+
+    public static Tensor all(Samples samples) {
         return samples.read(IntStream.range(0, samples.count()).toArray());
     }
 
-    static double largestDifference(Tensor a, Tensor b) {
+    public static double largestDifference(Tensor a, Tensor b) {
         double[] first = a.toDoubleArray();
         double[] second = b.toDoubleArray();
         assertThat(a.shape()).isEqualTo(b.shape());

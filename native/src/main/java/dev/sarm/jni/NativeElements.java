@@ -1,5 +1,6 @@
 package dev.sarm.jni;
 
+import dev.sarm.ops.Unary;
 import static dev.sarm.jni.NativeMemory.address;
 
 import dev.sarm.cpu.ElementKernels;
@@ -14,6 +15,11 @@ record NativeElements(CppKernels.Table cpp) implements ElementKernels {
     @Override
     public void fill(double value, View out) {
         cpp.fill(out.rows(), out.columns(), value, address(out), out.stride());
+    }
+
+    @Override
+    public void map(Unary function, View in, View out) {
+        cpp.map(function.ordinal(), out.rows(), out.columns(), address(in), in.stride(), address(out), out.stride());
     }
 
     @Override

@@ -27,9 +27,6 @@ import java.util.Random;
  * By default k is 0 and shrink(v) = relu(v − λ / L).
  */
 public final class Arm extends Coder {
-    /** A product with large weights needs this many rows to pay for reading them. */
-    private static final int BLOCK_ROWS = 192;
-
     private static final int CALIBRATION_SIGNALS = 512;
 
     private static final int MOST_ITERATIONS = 1_000_000;
@@ -126,7 +123,7 @@ public final class Arm extends Coder {
         shrinkage.requireFits(dictionary.size());
         return new Layer(
                 Shape.of(dictionary.size()),
-                BLOCK_ROWS,
+                Layer.PRODUCT_ROWS,
                 workspace -> new ArmRecursion(workspace, dictionary, iterations, expectedSignals)
                         .with(workspace, shrinkage));
     }
@@ -140,7 +137,7 @@ public final class Arm extends Coder {
                 dictionary,
                 signal -> {
                     dictionary.requireFits(signal);
-                    return new Layer(layer.output(), BLOCK_ROWS, scope -> resident);
+                    return new Layer(layer.output(), Layer.PRODUCT_ROWS, scope -> resident);
                 },
                 progress);
     }

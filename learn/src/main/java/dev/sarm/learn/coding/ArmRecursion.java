@@ -43,7 +43,7 @@ final class ArmRecursion {
             workspace.copy(dictionary.upload(scope), atoms);
         }
         workspace.transpose(atoms, encoder);
-        double norm = SpectralNorm.of(workspace, atoms, encoder);
+        double norm = SpectralNorm.of(workspace, atoms);
         double inverse = norm > 0 ? 1 / norm : 0;
         step = inverse * inverse;
         workspace.addScaled(inverse, encoder, 0, encoder); // In two halves, so that nothing overflows.

@@ -59,6 +59,13 @@ public record Dictionary(Tensor atoms) {
         return workspace.upload(atoms.dtype() == workspace.dtype() ? atoms : of(atoms.as(workspace.dtype())).atoms);
     }
 
+    /** ‖D‖₂, the largest singular value. */
+    public double spectralNorm(Workspace workspace) {
+        try (Workspace scope = workspace.scope()) {
+            return SpectralNorm.of(scope, upload(scope));
+        }
+    }
+
     /** Refuses signals that the atoms cannot express. Either side may be flat. */
     public void requireFits(Shape signal) {
         Shape atom = atoms.shape().rowShape();

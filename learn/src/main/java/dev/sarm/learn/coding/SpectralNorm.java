@@ -16,7 +16,7 @@ final class SpectralNorm {
 
     private SpectralNorm() {}
 
-    static double of(Workspace workspace, Matrix matrix, Matrix transposed) {
+    static double of(Workspace workspace, Matrix matrix) {
         double scale = Rows.largestNorm(workspace, matrix);
         if (scale == 0) {
             return 0;
@@ -33,9 +33,11 @@ final class SpectralNorm {
             double estimate = 0;
             for (int steps = 1; ; steps++) {
                 Rows.divideBy(scope, Reduction.NORM, next, basis.row(steps - 1));
-                multiply(scope, basis.row(steps - 1), transposed, scale, image);
+                scope.gemm(Product.A_BT, 1 / scale, basis.row(steps - 1), matrix, 0, image);
                 diagonal[steps - 1] = Math.pow(Rows.norms(scope, image)[0], 2);
-                multiply(scope, image, matrix, scale, next);
+                scope.fill(0, next);
+                scope.sparse().addProduct(image, matrix, next);
+                scope.addScaled(1 / scale, next, 0, next);
                 for (int pass = 0; pass < 2; pass++) { // The second pass removes the rounding of the first.
                     scope.gemm(Product.A_BT, 1, next, basis.rows(0, steps), 0, overlaps.columns(0, steps));
                     scope.gemm(Product.A_B, -1, overlaps.columns(0, steps), basis.rows(0, steps), 1, next);
@@ -52,12 +54,6 @@ final class SpectralNorm {
                 }
             }
         }
-    }
-
-    private static void multiply(Workspace scope, Matrix row, Matrix matrix, double scale, Matrix out) {
-        scope.fill(0, out);
-        scope.sparse().addProduct(row, matrix, out);
-        scope.addScaled(1 / scale, out, 0, out);
     }
 
     /** Of a tridiagonal matrix T, by bisection: x is above every eigenvalue when x I − T has only positive pivots. */

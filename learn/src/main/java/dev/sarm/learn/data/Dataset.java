@@ -1,5 +1,6 @@
 package dev.sarm.learn.data;
 
+import java.util.Arrays;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.tensor.Tensor;
@@ -13,6 +14,11 @@ public record Dataset(Samples samples, Labels labels) {
                 samples.count(),
                 labels.count());
         require(samples.count() > 0, "there are no samples");
+    }
+
+    /** A view of the samples at these positions, with the classes that they have. */
+    public Dataset select(int[] positions) {
+        return new Dataset(samples.select(positions), Labels.of(Arrays.stream(positions).mapToObj(sample -> labels.classes().get(labels.classOf(sample))).toList()));
     }
 
     /** One sample for each entry of the tensor's first axis. */

@@ -1,5 +1,7 @@
 package dev.sarm.learn.data;
 
+import java.util.Random;
+import dev.sarm.learn.support.Sampling;
 import dev.sarm.tensor.InvalidInputException;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -55,6 +57,30 @@ public final class Labels {
     /** The position in {@link #classes} of one sample's class. */
     public int classOf(int sample) {
         return indices[sample];
+    }
+
+    /** How many samples each class has. */
+    public int[] classSizes() {
+        int[] sizes = new int[classes.size()];
+        Arrays.stream(indices).forEach(index -> sizes[index]++);
+        return sizes;
+    }
+
+    /** At most so many samples at random, taken from the classes in turn so that none is left out, and sorted by class. */
+    public int[] drawByClass(int most, Random random) {
+        int[] seen = new int[classes.size()];
+        int[] turn = new int[count()];
+        int[] order = Sampling.distinct(count(), count(), random);
+        for (int sample : order) {
+            turn[sample] = seen[indices[sample]]++;
+        }
+        return Arrays.stream(order)
+                .boxed()
+                .sorted(Comparator.comparingInt(sample -> turn[sample]))
+                .limit(Math.max(most, classes.size()))
+                .sorted(Comparator.comparingInt(this::classOf))
+                .mapToInt(Integer::intValue)
+                .toArray();
     }
 
     /** Each sample's position in a model's classes. Refuses a label that the model does not know. */

@@ -25,6 +25,11 @@ public interface Samples {
         return new TensorSamples(tensor);
     }
 
+    /** A view of the samples at these positions. */
+    default Samples select(int[] positions) {
+        return new Selection(this, positions);
+    }
+
     /** As {@link #read}, in the given precision. Refuses NaN and infinity, naming the sample and the position. */
     default Tensor readFinite(int[] positions, DType dtype) {
         Tensor stored = read(positions);

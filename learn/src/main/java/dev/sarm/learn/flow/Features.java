@@ -1,5 +1,6 @@
 package dev.sarm.learn.flow;
 
+import java.util.List;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.data.Samples;
@@ -32,6 +33,16 @@ public final class Features {
         this.samples = samples;
         this.progress = progress;
         workspace = pipeline.workspace();
+    }
+
+    /** The rows of a tensor as they are. */
+    public static Features of(Workspace workspace, Tensor rows, Progress progress) {
+        return new Pipeline(workspace, rows.shape().rowShape(), List.of()).over(Samples.of(rows), progress);
+    }
+
+    /** These features after one more layer, which is resident in the given scope. */
+    public Features through(Workspace scope, Layer next) {
+        return pipeline.followedBy(scope, next).over(samples, progress);
     }
 
     /** Takes blocks of features, on several threads at once. The matrix is reused after the call. */
@@ -68,8 +79,13 @@ public final class Features {
 
     /** A new matrix with the features of at most so many samples, drawn at random. */
     public Matrix sample(Workspace owner, int most, Random random) {
-        Matrix rows = owner.zeros(Math.min(most, count()), shape().size());
-        compute(Sampling.distinct(count(), rows.rows(), random), rows);
+        return select(owner, Sampling.distinct(count(), Math.min(most, count()), random));
+    }
+
+    /** A new matrix with a row for each position. */
+    public Matrix select(Workspace owner, int[] positions) {
+        Matrix rows = owner.zeros(positions.length, shape().size());
+        compute(positions, rows);
         return rows;
     }
 

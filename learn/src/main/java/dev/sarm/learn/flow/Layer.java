@@ -1,5 +1,10 @@
 package dev.sarm.learn.flow;
 
+import dev.sarm.ops.Binary;
+import dev.sarm.spi.Counts;
+import dev.sarm.backend.Matrix;
+import dev.sarm.ops.Product;
+import dev.sarm.tensor.Tensor;
 import dev.sarm.backend.BlockPool;
 import dev.sarm.backend.Transform;
 import dev.sarm.backend.Workspace;
@@ -15,6 +20,9 @@ import java.util.function.Function;
  * @param preparation makes its weights resident in a workspace
  */
 public record Layer(Shape output, int leastBlockRows, Function<Workspace, Transform> preparation) {
+    /** A product with large weights needs this many rows to pay for reading them. */
+    public static final int PRODUCT_ROWS = 192;
+
     public Layer(Shape output, Function<Workspace, Transform> preparation) {
         this(output, 1, preparation);
     }
@@ -32,7 +40,44 @@ public record Layer(Shape output, int leastBlockRows, Function<Workspace, Transf
         });
     }
 
+    /** Computes the result for a few samples as a new matrix of the scope. */
+    public interface BlockFunction {
+        Matrix apply(Workspace scope, Matrix samples);
+    }
+
+    /**
+     * A layer whose working memory lasts for one block of samples.
+     *
+     * @param width about how many values it needs for each sample
+     */
+    public static Layer inBlocks(Shape output, long width, Function<Workspace, BlockFunction> preparation) {
+        return new Layer(output, workspace -> {
+            BlockFunction function = preparation.apply(workspace);
+            int size = workspace.blockRows((int) Math.min(Integer.MAX_VALUE, width));
+            return (in, out) -> workspace.parallel(Counts.pieces(in.rows(), size), block -> {
+                int rows = Math.min(size, in.rows() - block * size);
+                try (Workspace scope = workspace.scope()) {
+                    scope.copy(function.apply(scope, in.rows(block * size, rows)), out.rows(block * size, rows));
+                }
+            });
+        });
+    }
+
+    /** x Wᵀ + b, with a row of weights and an entry of the bias for each output. */
+    public static Layer affine(Tensor weights, Tensor bias) {
+        int outputs = bias.shape().size();
+        return new Layer(Shape.of(outputs), workspace -> {
+            Matrix residentWeights = workspace.upload(weights);
+            Matrix residentBias = workspace.upload(bias.reshape(1, outputs));
+            return (in, out) -> {
+                workspace.gemm(Product.A_BT, 1, in, residentWeights, 0, out);
+                workspace.zip(Binary.ADD, out, residentBias, out);
+            };
+        });
+    }
+
     public static Layer of(Convolution convolution) {
-        return new Layer(convolution.output(), workspace -> workspace.prepare(convolution));
+        int pixels = convolution.input().extent(0) * convolution.input().extent(1);
+        return new Layer(convolution.output(), Counts.pieces(PRODUCT_ROWS, pixels), workspace -> workspace.prepare(convolution));
     }
 }

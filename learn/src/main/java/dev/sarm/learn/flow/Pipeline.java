@@ -57,6 +57,11 @@ public final class Pipeline {
                 workspace, input, layers.subList(0, layers.size() - 1), transforms.subList(0, layers.size() - 1));
     }
 
+    Pipeline followedBy(Workspace scope, Layer next) {
+        return new Pipeline(scope, input, Stream.concat(layers.stream(), Stream.of(next)).toList(),
+                Stream.concat(transforms.stream(), Stream.of(next.preparation().apply(scope))).toList());
+    }
+
     /** The output of the last layer for these samples, computed on demand. */
     public Features over(Samples samples, Progress progress) {
         return new Features(this, samples, progress);

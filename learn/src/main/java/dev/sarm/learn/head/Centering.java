@@ -57,11 +57,8 @@ record Centering(Matrix mean, double spread, Matrix sketch) {
                     }));
         }
         workspace.addScaled(Math.sqrt((double) sketch.rows() / cache.samples()), sketch, 0, sketch);
-        double variance = Arrays.stream(Rows.norms(workspace, features))
-                .map(norm -> norm * norm)
-                .average()
-                .orElseThrow();
-        double spread = variance > 0 ? Math.sqrt(variance) : 1;
+        double typical = Rows.typicalNorm(workspace, features);
+        double spread = typical > 0 ? typical : 1;
         workspace.addScaled(spread, constant, 0, constant);
         return new Centering(mean, spread, sketch);
     }

@@ -1,5 +1,6 @@
 package dev.sarm.learn.head;
 
+import java.util.concurrent.atomic.AtomicLong;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.data.Labels;
@@ -28,7 +29,9 @@ final class FeatureCache {
     enum Precision {
         EXACT,
         /** One byte a value, which takes a quarter of the memory of float32. */
-        BYTES
+        BYTES,
+        /** Three bytes for each value that is not zero. */
+        SPARSE
     }
 
     private final Workspace workspace;
@@ -51,17 +54,23 @@ final class FeatureCache {
         int valueBytes = workspace.dtype().bytes();
         long blockBytes =
                 (long) columns() * (precision == Precision.BYTES ? blockRows + 2 * valueBytes : blockRows * valueBytes);
-        fill((int) Math.min(blocks(), budget / blockBytes));
+        fill(precision == Precision.SPARSE ? blocks() : (int) Math.min(blocks(), budget / blockBytes), new AtomicLong(budget));
     }
 
-    private void fill(int blocks) {
+    /** The size of a sparse block is known only once it is computed, so those draw on the budget as they come. */
+    private void fill(int blocks, AtomicLong room) {
         LongConsumer done = features.progress().begin("features", Math.min(order.length, (long) blocks * blockRows));
         try (Workspace scope = workspace.scope()) {
             ScratchPool<Matrix> scratch = new ScratchPool<>(() -> scope.zeros(blockRows, columns()));
             workspace.parallel(
                     blocks,
                     block -> scratch.use(buffer -> {
-                        resident.put(block, compute(workspace, block, buffer.rows(0, rows(block))));
+                        if (room.get() >= 0) {
+                            Consumer<Matrix> stored = compute(workspace, block, buffer.rows(0, rows(block)));
+                            if (!(stored instanceof PackedRows packed) || room.addAndGet(-packed.bytes()) >= 0) {
+                                resident.put(block, stored);
+                            }
+                        }
                         done.accept(rows(block));
                     }));
         }
@@ -69,7 +78,10 @@ final class FeatureCache {
 
     /** Computes a block into a buffer, stores it in the given workspace, and returns a way to read it back. */
     private Consumer<Matrix> compute(Workspace owner, int block, Matrix buffer) {
-        features.compute(Arrays.copyOfRange(order, block * blockRows, block * blockRows + rows(block)), buffer);
+        features.compute(positions(block), buffer);
+        if (precision == Precision.SPARSE) {
+            return new PackedRows(workspace, buffer);
+        }
         if (precision == Precision.BYTES) {
             return owner.quantize(buffer)::restore;
         }
@@ -116,11 +128,14 @@ final class FeatureCache {
 
     /** 1 for each sample's class and -1 for the others. */
     Tensor targets(int block) {
-        float[] targets = new float[rows(block) * classes()];
-        Arrays.fill(targets, -1);
-        for (int row = 0; row < rows(block); row++) {
-            targets[row * classes() + labels.classOf(order[block * blockRows + row])] = 1;
-        }
-        return Tensor.of(targets, rows(block), classes());
+        return Loss.targets(classesOf(block), classes());
+    }
+
+    int[] classesOf(int block) {
+        return Arrays.stream(positions(block)).map(labels::classOf).toArray();
+    }
+
+    private int[] positions(int block) {
+        return Arrays.copyOfRange(order, block * blockRows, block * blockRows + rows(block));
     }
 }

@@ -1,5 +1,10 @@
 package dev.sarm.learn.head;
 
+import dev.sarm.learn.support.Budget;
+import java.util.List;
+import dev.sarm.learn.support.Rows;
+import dev.sarm.learn.flow.Step;
+import dev.sarm.backend.Traced;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.backend.Matrix;
@@ -20,7 +25,7 @@ import java.util.Random;
  * Scores s = x Wᵀ + b that minimise Σ loss(s) + ½ penalty · v · ‖W‖² over the training samples. v is the total variance
  * of the features, so the penalty does not depend on their units.
  */
-public final class LinearHead {
+public final class LinearHead implements Head {
     private final Loss loss;
     private final double penalty;
     private final int passes;
@@ -33,24 +38,17 @@ public final class LinearHead {
         cache = settings.withDefault("cache", "exact").choice("cache", FeatureCache.Precision.class);
     }
 
-    public static LinearHead read(Settings settings) {
+    static LinearHead read(Settings settings) {
         return new LinearHead(settings);
     }
 
+    @Override
     public Map<String, Tensor> fit(Features features, Labels labels, Random random) {
         int classes = labels.classes().size();
         int size = features.shape().size();
         try (Workspace scope = features.workspace().scope()) {
-            long working =
-                    (BatchGradient.SLOTS + 4L) * classes * size * scope.dtype().bytes();
-            require(
-                    working <= scope.memoryBudget(),
-                    "a head for %s classes and %s features needs a heap of about %s MB; check the labels, or raise -Xmx",
-                    classes,
-                    size,
-                    (2 * working) >> 20);
-            FeatureCache blocks =
-                    new FeatureCache(scope, features, labels, cache, scope.memoryBudget() - working, random);
+            long budget = Budget.reserve(scope, (BatchGradient.SLOTS + 4L) * classes * size, "a head for " + classes + " classes and " + size + " features");
+            FeatureCache blocks = new FeatureCache(scope, features, labels, cache, budget, random);
             Centering centering = Centering.measure(scope, blocks, random);
             Matrix solution =
                     new HeadSolver(scope, blocks, centering, loss, penalty, random).solve(passes, features.progress());
@@ -66,17 +64,46 @@ public final class LinearHead {
         }
     }
 
-    /** The layer that turns features into one score for each class. */
+    @Override
     public Layer build(Shape input, int classes, Weights stored) {
-        Tensor weights = stored.get("weights", classes, input.size());
-        Tensor bias = stored.get("bias", classes).reshape(1, classes);
-        return new Layer(Shape.of(classes), workspace -> {
-            Matrix residentWeights = workspace.upload(weights);
-            Matrix residentBias = workspace.upload(bias);
-            return (in, out) -> {
-                workspace.gemm(Product.A_BT, 1, in, residentWeights, 0, out);
-                workspace.zip(Binary.ADD, out, residentBias, out);
-            };
-        });
+        return Layer.affine(stored.get("weights", classes, input.size()), stored.get("bias", classes));
+    }
+
+    /** The scores as a step of joint tuning. */
+    public Step step(Workspace workspace, Shape input, int classes, Weights stored) {
+        Matrix weights = workspace.upload(stored.get("weights", classes, input.size()));
+        Matrix bias = workspace.row(stored.get("bias", classes).toDoubleArray());
+        return new Step() {
+            @Override
+            public Traced apply(Workspace scope, Matrix features) {
+                Matrix scores = scope.multiply(Product.A_BT, features, weights);
+                scope.zip(Binary.ADD, scores, bias, scores);
+                return new Traced(scores, (gradient, sums) -> {
+                    scope.gemm(Product.AT_B, 1, gradient, features, 1, sums.get(0));
+                    Rows.addSum(scope, 1, gradient, sums.get(1));
+                    return () -> scope.multiply(Product.A_B, gradient, weights);
+                });
+            }
+
+            @Override
+            public List<Matrix> parameters() {
+                return List.of(weights, bias);
+            }
+
+            @Override
+            public Map<String, Tensor> arrays() {
+                return Map.of("weights", workspace.download(weights), "bias", workspace.download(bias).reshape(classes));
+            }
+        };
+    }
+
+    /** A new matrix with the gradient of the loss at each row of scores, for samples of the given classes. */
+    public Matrix lossGradient(Workspace scope, Matrix scores, int[] classes) {
+        Matrix targets = scope.upload(Loss.targets(classes, scores.columns()));
+        Matrix gradient = scope.zeros(scores.rows(), scores.columns());
+        scope.copy(scores, gradient);
+        loss.link(scope, gradient, targets, scope.row(1), scope.zeros(scores.rows(), 1));
+        scope.addScaled(-1, targets, 1, gradient);
+        return gradient;
     }
 }

@@ -1,5 +1,6 @@
 package dev.sarm.learn.head;
 
+import dev.sarm.tensor.Tensor;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.ops.Binary;
@@ -40,6 +41,11 @@ enum Loss {
             workspace.zip(Binary.SUBTRACT, scores, one, scores);
         }
     };
+
+    /** A row of targets for each sample's class. */
+    static Tensor targets(int[] samples, int classes) {
+        return Tensor.table(samples.length, classes, (row, column) -> samples[row] == column ? 1 : -1);
+    }
 
     /**
      * Replaces the scores by link(scores).

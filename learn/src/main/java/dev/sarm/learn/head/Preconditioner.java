@@ -1,5 +1,6 @@
 package dev.sarm.learn.head;
 
+import dev.sarm.learn.support.Subspace;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.support.Sampling;
@@ -33,16 +34,8 @@ final class Preconditioner {
         this.workspace = workspace;
         Matrix sketch = centering.sketch();
         int rank = Math.min(RANK, Math.min(sketch.rows(), sketch.columns()));
-        basis = workspace.upload(Sampling.uniform(rank, sketch.columns(), random));
-        double[] values = new double[0];
-        for (int round = 0; round < ROUNDS; round++) {
-            try (Workspace scope = workspace.scope()) {
-                Matrix projections = scope.multiply(Product.A_BT, basis, sketch);
-                Matrix range = scope.zeros(rank, sketch.rows());
-                orthonormalize(scope, projections, range);
-                values = orthonormalize(scope, scope.multiply(Product.A_B, range, sketch), basis);
-            }
-        }
+        basis = workspace.zeros(rank, sketch.columns());
+        double[] values = Subspace.find(workspace, sketch, ROUNDS, random, basis);
         double[] strengths =
                 Arrays.stream(values).map(value -> value / sketch.rows()).toArray();
         rest = Math.max(strengths[rank - 1], RESOLUTION * strengths[0]) + lambda;
@@ -52,20 +45,6 @@ final class Preconditioner {
         coordinates = workspace.zeros(rows, rank);
         double total = 2 * centering.spread() * centering.spread(); // The constant column doubles the variance.
         trace = rank + Math.max(0, total - Arrays.stream(strengths).sum()) / rest;
-    }
-
-    /** Writes orthonormal rows with the span of the given ones, and returns their squared singular values. */
-    private static double[] orthonormalize(Workspace scope, Matrix rows, Matrix out) {
-        Spectrum spectrum = Spectrum.of(scope, scope.multiply(Product.A_BT, rows, rows));
-        double least = RESOLUTION / 10 * spectrum.values()[0];
-        scope.gemm(
-                Product.A_B,
-                1,
-                spectrum.scaledVectors(scope, value -> value > least ? 1 / Math.sqrt(value) : 0),
-                rows,
-                0,
-                out);
-        return spectrum.values();
     }
 
     /** Multiplies each row by the approximate inverse, in place. */

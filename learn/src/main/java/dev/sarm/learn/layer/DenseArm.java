@@ -1,5 +1,13 @@
 package dev.sarm.learn.layer;
 
+import dev.sarm.learn.dictionary.LabelConsistentKSvd;
+import dev.sarm.learn.support.Budget;
+import dev.sarm.ops.Convolution;
+import dev.sarm.learn.data.Labels;
+import dev.sarm.ops.Pooling;
+import dev.sarm.learn.support.Progress;
+import dev.sarm.learn.support.Sampling;
+import dev.sarm.learn.flow.Step;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.coding.Arm;
@@ -26,16 +34,16 @@ import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 
 /**
- * An {@link Arm} on whole samples, with a dictionary from K-SVD.
+ * An {@link Arm} on whole samples, with a dictionary from K-SVD, label-consistent K-SVD or noise.
  *
+ * @param rectifier whether it is one product and a ReLU: no iterations, and the non-negative form
  * @param form gives an ARM the recipe's iterations, sign and slope
  * @param reweight whether each atom's λ is in proportion to its typical correlation, so that none stays silent
  * @param samples how many to learn the dictionary from
  */
 record DenseArm(
         int atoms,
-        UnaryOperator<Arm> form,
-        OptionalInt keep,
+        Source source, double consistency, boolean rectifier, UnaryOperator<Arm> form, OptionalInt keep,
         OptionalDouble lambda,
         double zeros,
         boolean reweight,
@@ -45,21 +53,24 @@ record DenseArm(
         implements LayerSpec {
 
     private static final int MOST_SAMPLE_VALUES = 1 << 25;
-    private static final int REWEIGHTING_SAMPLES = 512;
+    private static final int CALIBRATION_SAMPLES = 512;
+
+    /** Where the atoms come from. */
+    enum Source {
+        KSVD,
+        LC_KSVD,
+        RANDOM
+    }
 
     static DenseArm read(Settings settings) {
         int atoms = settings.integer("atoms", 1, 65_536);
         int iterations = settings.withDefault("iterations", 0).integer("iterations", 0, 10_000);
         boolean signed = settings.withDefault("signed", false).flag("signed");
         double slope = settings.withDefault("slope", 0).number("slope", 0, 1);
-        settings.check(
-                Stream.of("zeros", "lambda", "keep").filter(settings::has).count() <= 1,
-                "give only one of 'zeros', 'lambda' and 'keep'");
-        OptionalInt keep =
-                settings.has("keep") ? OptionalInt.of(settings.integer("keep", 1, atoms)) : OptionalInt.empty();
-        OptionalDouble lambda = settings.has("lambda")
-                ? OptionalDouble.of(settings.number("lambda", 0, Double.MAX_VALUE))
-                : OptionalDouble.empty();
+        settings.atMostOne("zeros", "lambda", "keep");
+        OptionalInt keep = settings.optionalInteger("keep", 1, atoms);
+        OptionalDouble lambda = settings.optionalNumber("lambda", 0, Double.MAX_VALUE);
+        Source source = settings.withDefault("dictionary", "ksvd").choice("dictionary", Source.class);
         double zeros = keep.isPresent() || lambda.isPresent()
                 ? 0
                 : settings.withDefault("zeros", 0.8).number("zeros", 0, 0.999);
@@ -68,9 +79,9 @@ record DenseArm(
         settings.check(!reweight || keep.isEmpty(), "'reweight' does not go with 'keep'");
         UnaryOperator<Arm> form =
                 arm -> (signed ? arm.signed() : slope > 0 ? arm.leaky(slope) : arm).iterations(iterations);
-        return new DenseArm(
-                atoms,
-                form,
+        return new DenseArm(atoms, source,
+ source == Source.LC_KSVD ? settings.withDefault("consistency", 0.02).number("consistency", 1e-3, 1e3) : 0,
+ iterations == 0 && !signed && slope == 0 && keep.isEmpty(), form,
                 keep,
                 lambda,
                 zeros,
@@ -81,27 +92,25 @@ record DenseArm(
     }
 
     @Override
-    public Map<String, Tensor> fit(Features input, Random random) {
+    public boolean readsManySamples() {
+        return source != Source.RANDOM;
+    }
+
+    @Override
+    public Map<String, Tensor> fit(Features input, Labels labels, Random random) {
+        int size = input.shape().size();
+        Budget.reserve(input.workspace(), 2L * atoms * size, "a dictionary of " + atoms + " atoms for samples of " + input.shape());
+        int count = Math.min(Math.min(input.count(), source == Source.RANDOM ? CALIBRATION_SAMPLES : samples), Math.max(1, MOST_SAMPLE_VALUES / size));
+        int[] positions = source == Source.LC_KSVD ? labels.drawByClass(count, random) : Sampling.distinct(input.count(), count, random);
         try (Workspace scope = input.workspace().scope()) {
-            Matrix drawn = input.sample(
-                    scope,
-                    Math.min(
-                            samples,
-                            Math.max(1, MOST_SAMPLE_VALUES / input.shape().size())),
-                    random);
-            int count = drawn.rows();
-            Samples kept = Samples.of(
-                    scope.download(drawn).reshape(input.shape().times(count).extents()));
-            Features sample = new Pipeline(scope, input.shape(), List.of()).over(kept, input.progress());
-            Dictionary dictionary = KSvd.builder()
-                    .atoms(atoms)
-                    .sparsity(sparsity)
-                    .rounds(rounds)
-                    .seed(random.nextLong())
-                    .build()
-                    .fit(sample);
+            Tensor kept;
+            try (Workspace reading = scope.scope()) {
+                kept = reading.download(input.select(reading, positions)).reshape(input.shape().times(positions.length).extents());
+            }
+            Features sample = Features.of(scope, kept, input.progress());
+            Dictionary dictionary = learn(scope, kept, Arrays.stream(positions).map(labels::classOf).toArray(), random, input.progress());
             double[] lambdas = reweight
-                    ? relativeStrengths(scope, drawn.rows(0, Math.min(count, REWEIGHTING_SAMPLES)), dictionary)
+                    ? relativeStrengths(scope, sample.sample(scope, CALIBRATION_SAMPLES, random), dictionary)
                     : DoubleStream.generate(() -> 1).limit(atoms).toArray();
             if (lambda.isPresent()) {
                 lambdas = Arrays.stream(lambdas)
@@ -116,6 +125,18 @@ record DenseArm(
         }
     }
 
+    private Dictionary learn(Workspace workspace, Tensor signals, int[] classes, Random random, Progress progress) {
+        Shape shape = signals.shape().rowShape();
+        try (Workspace scope = workspace.scope()) {
+            Tensor learned = switch (source) {
+                case KSVD -> KSvd.builder().atoms(atoms).sparsity(sparsity).rounds(rounds).seed(random.nextLong()).build().fit(Features.of(scope, signals, progress)).atoms();
+                case LC_KSVD -> new LabelConsistentKSvd(atoms, sparsity, rounds, consistency, 0).fit(scope, scope.upload(signals), classes, random, progress).atoms();
+                case RANDOM -> Sampling.directions(atoms, shape.size(), random);
+            };
+            return Dictionary.of(learned.reshape(shape.times(atoms).extents()));
+        }
+    }
+
     /** The norm of each atom's correlations over their mean, and at least a hundredth. */
     private static double[] relativeStrengths(Workspace scope, Matrix sample, Dictionary dictionary) {
         double[] norms = Rows.norms(scope, scope.multiply(Product.A_BT, dictionary.upload(scope), sample));
@@ -126,11 +147,36 @@ record DenseArm(
     }
 
     @Override
+    public Role role() {
+        return rectifier ? Role.TUNABLE : Role.UNTUNABLE;
+    }
+
+    @Override
+    public List<Step> steps(Workspace workspace, Shape input, Weights weights) {
+        double norm = dictionary(input, weights).spectralNorm(workspace);
+        return List.of(new ConvolutionStep(workspace, convolution(input, weights, norm > 0 ? 1 / norm / norm : 0)));
+    }
+
+    private Dictionary dictionary(Shape input, Weights weights) {
+        return Dictionary.of(weights.get("atoms", input.times(atoms).extents()));
+    }
+
+    /** relu((x Dᵀ − λ) step), on an image of one pixel. */
+    private Convolution convolution(Shape input, Weights weights, double step) {
+        UnaryOperator<Tensor> scaled = array -> step == 1 ? array : Tensor.of(array.dtype(), Arrays.stream(array.toDoubleArray()).map(value -> value * step).toArray(), array.shape().extents());
+        Tensor filters = scaled.apply(dictionary(input, weights).atoms()).reshape(atoms, 1, 1, input.size());
+        return ConvolutionStep.withTuned(weights, new Convolution(Shape.of(1, 1, input.size()), filters, scaled.apply(weights.get("lambda", atoms)), filters.rows(0, 0), 0, Pooling.none(1, 1), OptionalDouble.empty()));
+    }
+
+    @Override
     public Layer build(Shape input, Weights weights) {
+        if (ConvolutionStep.isTuned(weights)) {
+            return new Layer(Shape.of(atoms), Layer.PRODUCT_ROWS, Layer.of(convolution(input, weights, 1)).preparation());
+        }
         Arm arm = keep.isPresent()
                 ? Arm.keepingLargest(keep.getAsInt())
                 : Arm.withLambda(weights.get("lambda", atoms).toDoubleArray());
         return form.apply(arm)
-                .asLayer(Dictionary.of(weights.get("atoms", input.times(atoms).extents())));
+                .asLayer(dictionary(input, weights));
     }
 }

@@ -1,25 +1,35 @@
 package dev.sarm.learn.layer;
 
-import static dev.sarm.tensor.InvalidInputException.require;
-
 import dev.sarm.learn.flow.Features;
+import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.flow.Layer;
-import dev.sarm.learn.support.Settings;
-import dev.sarm.learn.support.Weights;
-import dev.sarm.tensor.Shape;
-import dev.sarm.tensor.Tensor;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
-
+import dev.sarm.learn.support.Settings;
+import dev.sarm.tensor.Shape;
+import dev.sarm.learn.flow.Step;
+import dev.sarm.tensor.Tensor;
+import dev.sarm.learn.support.Weights;
+import dev.sarm.backend.Workspace;
+import static dev.sarm.tensor.InvalidInputException.require;
 /** One step of a recipe. Fitting yields only named arrays, so a new model and a loaded one are built the same way. */
 public interface LayerSpec {
     /** The kinds of layer that a recipe can name. */
     enum Type {
-        PATCH_ARM,
-        DENSE_ARM,
-        CONV_ARM,
-        NORMALIZE,
-        STANDARDIZE
+        PATCH_ARM, DENSE_ARM, CONV_ARM, PCANET, POOL, ILLUMINATION, PROJECT, NORMALIZE, STANDARDIZE, WHITEN
+    }
+
+    /** What joint tuning can do with a layer. */
+    enum Role {
+        /** Refine its weights. */
+        TUNABLE,
+        /** Pass the gradient through it. */
+        TRANSPARENT,
+        /** Leave it as it is, if it comes before every tunable layer. */
+        FIXED,
+        /** Nothing: it is a coder with no gradient. */
+        UNTUNABLE
     }
 
     static LayerSpec read(Settings settings) {
@@ -27,6 +37,11 @@ public interface LayerSpec {
             case PATCH_ARM -> PatchArm.read(settings);
             case DENSE_ARM -> DenseArm.read(settings);
             case CONV_ARM -> ConvArmSpec.read(settings);
+            case PCANET -> PcaNet.read(settings);
+            case POOL -> PoolSpec.read(settings);
+            case ILLUMINATION -> Illumination.read(settings);
+            case PROJECT -> Projection.read(settings);
+            case WHITEN -> Whiten.read(settings);
             case NORMALIZE -> Normalize.read(settings);
             case STANDARDIZE -> Standardize.read(settings);
         };
@@ -37,29 +52,37 @@ public interface LayerSpec {
         return false;
     }
 
+    /** Whether fitting reads so many samples that their features are worth keeping for the layers after it. */
+    default boolean readsManySamples() {
+        return false;
+    }
+
     /** Refuses samples that do not suit this layer, when it is the first to use their layout. */
-    default void checkSamples(Shape samples) {}
+    default void checkSamples(Shape samples) {
+        requireImages(samples, 1);
+    }
 
     /** Refuses samples that filters of this side cannot work on. */
     static void requireImages(Shape samples, int size) {
-        require(
-                samples.rank() == 3,
-                "the recipe needs images, (height, width) or (height, width, channels), but each sample is %s",
-                samples);
-        require(
-                samples.extent(2) <= 4 || (samples.extent(0) != 1 && samples.extent(0) != 3),
-                "images of %s seem to have their channels first; store them as (height, width, channels)",
-                samples);
-        require(
-                samples.extent(0) >= size && samples.extent(1) >= size,
-                "images of %s are smaller than the filters of (%s, %s)",
-                samples,
-                size,
-                size);
+        require(samples.rank() == 3, "the recipe needs images, (height, width) or (height, width, channels), but each sample is %s", samples);
+        require(samples.extent(2) <= 4 || (samples.extent(0) != 1 && samples.extent(0) != 3),
+                "images of %s seem to have their channels first; store them as (height, width, channels)", samples);
+        require(samples.extent(0) >= size && samples.extent(1) >= size, "images of %s are smaller than the filters of (%s, %s)", samples, size, size);
     }
 
-    /** Learns from the output of the layers before this one. */
-    Map<String, Tensor> fit(Features input, Random random);
+    /** Learns from the output of the layers before this one. Only supervised filters and atoms use the labels. */
+    default Map<String, Tensor> fit(Features input, Labels labels, Random random) {
+        return Map.of();
+    }
 
     Layer build(Shape input, Weights weights);
+
+    default Role role() {
+        return Role.FIXED;
+    }
+
+    /** The layer as steps with gradients, for one whose role is tunable or transparent. */
+    default List<Step> steps(Workspace workspace, Shape input, Weights weights) {
+        throw new UnsupportedOperationException(this + " has no gradient");
+    }
 }

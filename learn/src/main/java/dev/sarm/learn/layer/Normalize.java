@@ -1,5 +1,12 @@
 package dev.sarm.learn.layer;
 
+import dev.sarm.ops.Binary;
+import java.util.List;
+import dev.sarm.backend.Matrix;
+import dev.sarm.learn.flow.Step;
+import dev.sarm.backend.Traced;
+import dev.sarm.ops.Unary;
+import dev.sarm.backend.Workspace;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Layer;
 import dev.sarm.learn.support.Rows;
@@ -24,14 +31,42 @@ record Normalize(Measure by) implements LayerSpec {
         return new Normalize(settings.withDefault("by", "norm").choice("by", Measure.class));
     }
 
-    @Override
-    public Map<String, Tensor> fit(Features input, Random random) {
-        return Map.of();
+    private Reduction size() {
+        return by == Measure.PEAK ? Reduction.PEAK : Reduction.NORM;
     }
 
     @Override
     public Layer build(Shape input, Weights weights) {
-        Reduction size = by == Measure.PEAK ? Reduction.PEAK : Reduction.NORM;
-        return new Layer(input, workspace -> (in, out) -> Rows.divideBy(workspace, size, in, out));
+        return new Layer(input, workspace -> (in, out) -> Rows.divideBy(workspace, size(), in, out));
+    }
+
+    @Override
+    public Role role() {
+        return Role.TRANSPARENT;
+    }
+
+    /** For y = x / m(x) the gradient is (g − ⟨g, y⟩ ∇m) / m, where ∇m is y, or for the peak its largest entry alone. */
+    @Override
+    public List<Step> steps(Workspace workspace, Shape input, Weights weights) {
+        return List.of((scope, in) -> {
+            Matrix out = scope.zeros(in.rows(), in.columns());
+            Rows.divideBy(scope, size(), in, out);
+            return Traced.of(out, gradient -> {
+                Matrix slope = scope.zeros(in.rows(), in.columns());
+                Matrix column = scope.zeros(in.rows(), 1);
+                scope.zip(Binary.MULTIPLY, gradient, out, slope);
+                scope.reduceRows(Reduction.SUM, slope, column);
+                scope.copy(out, slope);
+                if (by == Measure.PEAK) {
+                    scope.sparse().keepLargest(1, slope);
+                }
+                scope.zip(Binary.MULTIPLY, slope, column, slope);
+                scope.addScaled(-1, slope, 1, gradient);
+                scope.reduceRows(size(), in, column);
+                scope.map(Unary.RECIPROCAL_OR_ZERO, column, column);
+                scope.zip(Binary.MULTIPLY, gradient, column, gradient);
+                return gradient;
+            });
+        });
     }
 }

@@ -1,5 +1,10 @@
 package dev.sarm.learn.layer;
 
+import dev.sarm.backend.MapPooling;
+import java.util.OptionalDouble;
+import dev.sarm.learn.flow.Step;
+import dev.sarm.learn.support.Weights;
+import dev.sarm.backend.Workspace;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.learn.flow.Layer;
@@ -19,7 +24,7 @@ import java.util.stream.IntStream;
  *
  * @param size the stride, or the side of the grid; a smaller map keeps its own side
  */
-public record PoolSpec(Method method, boolean toGrid, int size) {
+public record PoolSpec(Method method, boolean toGrid, int size) implements LayerSpec {
     /** Gaussian weights beyond this many deviations, about 1% of the peak, are dropped. */
     private static final double REACH = 3;
 
@@ -48,14 +53,30 @@ public record PoolSpec(Method method, boolean toGrid, int size) {
         return new Pooling(method == Method.MAX, along(height), along(width));
     }
 
-    /** Pooling alone, of maps with no negative value: a convolution whose filters each pass one channel. */
-    Layer asLayer(Shape maps) {
-        int channels = maps.extent(2);
-        double[] identity = IntStream.range(0, channels * channels)
-                .mapToDouble(i -> i / channels == i % channels ? 1 : 0)
-                .toArray();
-        return Layer.of(Convolution.of(
-                maps, Tensor.of(identity, channels, 1, 1, channels), 0, windows(maps.extent(0), maps.extent(1))));
+    @Override
+    public boolean usesLayout() {
+        return true;
+    }
+
+    private MapPooling over(Shape maps) {
+        require(maps.rank() == 3, "pooling needs images, but each sample is %s", maps);
+        return new MapPooling(maps, windows(maps.extent(0), maps.extent(1)), OptionalDouble.empty());
+    }
+
+    @Override
+    public Layer build(Shape input, Weights weights) {
+        MapPooling pooling = over(input);
+        return Layer.inBlocks(pooling.output(), input.size(), workspace -> (scope, maps) -> pooling.apply(scope, maps).output());
+    }
+
+    @Override
+    public Role role() {
+        return Role.TRANSPARENT;
+    }
+
+    @Override
+    public List<Step> steps(Workspace workspace, Shape input, Weights weights) {
+        return List.of(over(input)::apply);
     }
 
     private List<Pooling.Window> along(int extent) {
@@ -75,14 +96,10 @@ public record PoolSpec(Method method, boolean toGrid, int size) {
     private Pooling.Window bell(int cell, int cells, int extent) {
         double stride = toGrid ? (double) extent / cells : size;
         double centre = (cell - (cells - 1) / 2.0) * stride + (extent - 1) / 2.0;
-        double deviation = stride / 2;
-        int start = (int) Math.max(0, Math.ceil(centre - REACH * deviation));
-        int last = (int) Math.min(extent - 1, Math.floor(centre + REACH * deviation));
-        double[] weights = IntStream.rangeClosed(start, last)
-                .mapToDouble(position -> StrictMath.exp(-0.5 * StrictMath.pow((position - centre) / deviation, 2)))
-                .toArray();
-        double total = Arrays.stream(weights).sum();
-        return new Pooling.Window(
-                start, Arrays.stream(weights).mapToObj(weight -> weight / total).toList());
+        return bell(extent, centre, stride / 2);
+    }
+
+    static Pooling.Window bell(int extent, double centre, double deviation) {
+        return Pooling.Window.averaging(extent, centre, REACH * deviation, distance -> StrictMath.exp(-0.5 * StrictMath.pow(distance / deviation, 2)));
     }
 }

@@ -16,6 +16,8 @@ import java.util.stream.IntStream;
 
 /** Dictionary learning with one non-negative atom for each signal: the simplest relative of K-SVD. */
 final class SphericalKMeans {
+    static final int ROUNDS = 8;
+
     private SphericalKMeans() {}
 
     /** Unit atoms for unit signals. An atom that no signal chooses starts again from a random signal. */

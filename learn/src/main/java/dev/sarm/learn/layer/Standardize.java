@@ -1,5 +1,10 @@
 package dev.sarm.learn.layer;
 
+import dev.sarm.learn.data.Labels;
+import java.util.List;
+import dev.sarm.learn.flow.Step;
+import dev.sarm.backend.Traced;
+import dev.sarm.backend.Transform;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.flow.Features;
@@ -32,7 +37,7 @@ record Standardize(boolean scale) implements LayerSpec {
     }
 
     @Override
-    public Map<String, Tensor> fit(Features input, Random random) {
+    public Map<String, Tensor> fit(Features input, Labels labels, Random random) {
         int size = input.shape().size();
         int most =
                 Math.max(LEAST_SAMPLES, Math.min(SAMPLE_VALUES / size, scale ? Integer.MAX_VALUE : SAMPLES_FOR_MEAN));
@@ -52,6 +57,25 @@ record Standardize(boolean scale) implements LayerSpec {
             }
             return Map.of("mean", mean, "factors", Tensor.of(scope.dtype(), factors, size));
         }
+    }
+
+    @Override
+    public Role role() {
+        return Role.TRANSPARENT;
+    }
+
+    @Override
+    public List<Step> steps(Workspace workspace, Shape input, Weights weights) {
+        Transform forward = build(input, weights).preparation().apply(workspace);
+        Matrix factors = scale ? workspace.row(weights.get("factors", input.size()).toDoubleArray()) : workspace.row(1);
+        return List.of((scope, in) -> {
+            Matrix out = scope.zeros(in.rows(), in.columns());
+            forward.apply(in, out);
+            return Traced.of(out, gradient -> {
+                scope.zip(Binary.MULTIPLY, gradient, factors, gradient);
+                return gradient;
+            });
+        });
     }
 
     @Override

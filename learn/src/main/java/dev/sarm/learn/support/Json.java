@@ -1,5 +1,6 @@
 package dev.sarm.learn.support;
 
+import org.jspecify.annotations.Nullable;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import com.fasterxml.jackson.core.JsonLocation;
@@ -36,7 +37,7 @@ public final class Json {
         }
     }
 
-    public static String line(Object value) {
+    public static String line(@Nullable Object value) {
         return write(JSON.std, value);
     }
 
@@ -53,7 +54,7 @@ public final class Json {
                 value);
     }
 
-    private static String write(JSON writer, Object value) {
+    private static String write(JSON writer, @Nullable Object value) {
         try {
             return writer.asString(value);
         } catch (IOException impossible) {

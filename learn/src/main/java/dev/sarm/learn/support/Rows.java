@@ -1,5 +1,6 @@
 package dev.sarm.learn.support;
 
+import dev.sarm.ops.Product;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.ops.Binary;
@@ -39,7 +40,8 @@ public final class Rows {
                 / in.columns();
     }
 
-    private static double[] reduce(Workspace workspace, Reduction function, Matrix in) {
+    /** One value for each row. */
+    public static double[] reduce(Workspace workspace, Reduction function, Matrix in) {
         try (Workspace scope = workspace.scope()) {
             Matrix column = scope.zeros(in.rows(), 1);
             scope.reduceRows(function, in, column);
@@ -61,6 +63,39 @@ public final class Rows {
         workspace.addScaled(1.0 / rows.rows(), mean, 0, mean);
         workspace.zip(Binary.SUBTRACT, rows, mean, rows);
         return mean;
+    }
+
+    /** Subtracts from each row its own mean, in place. */
+    public static void centerEach(Workspace workspace, Matrix rows) {
+        try (Workspace scope = workspace.scope()) {
+            Matrix means = scope.zeros(rows.rows(), 1);
+            scope.reduceRows(Reduction.SUM, rows, means);
+            scope.addScaled(1.0 / rows.columns(), means, 0, means);
+            scope.zip(Binary.SUBTRACT, rows, means, rows);
+        }
+    }
+
+    /** The root of the mean squared norm of the rows. */
+    public static double typicalNorm(Workspace workspace, Matrix in) {
+        return Math.sqrt(Arrays.stream(norms(workspace, in)).map(norm -> norm * norm).average().orElseThrow());
+    }
+
+    /** Adds factor times the sum of the rows to a single row. */
+    public static void addSum(Workspace workspace, double factor, Matrix rows, Matrix out) {
+        try (Workspace scope = workspace.scope()) {
+            Matrix ones = scope.zeros(1, rows.rows());
+            scope.fill(1, ones);
+            scope.gemm(Product.A_B, factor, ones, rows, 1, out);
+        }
+    }
+
+    /** A new matrix with a column for each row of a tensor. */
+    public static Matrix transposed(Workspace workspace, Tensor rows) {
+        Matrix columns = workspace.zeros(rows.shape().rowShape().size(), rows.shape().extent(0));
+        try (Workspace scope = workspace.scope()) {
+            scope.transpose(scope.upload(rows), columns);
+        }
+        return columns;
     }
 
     /** A new matrix of the given rows. */

@@ -1,5 +1,8 @@
 package dev.sarm.learn.support;
 
+import dev.sarm.tensor.Buffers;
+import dev.sarm.tensor.DType;
+import java.nio.DoubleBuffer;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
@@ -24,8 +27,19 @@ public final class Sampling {
 
     /** A matrix of values drawn evenly from -1 to 1. */
     public static Tensor uniform(int rows, int columns, Random random) {
-        double[] values = new double[Shape.of(rows, columns).size()];
-        Arrays.setAll(values, i -> 2 * random.nextFloat() - 1);
-        return Tensor.of(values, rows, columns);
+        return Tensor.table(rows, columns, (row, column) -> 2 * random.nextFloat() - 1);
+    }
+
+    /** A float32 matrix of Gaussian rows, each scaled to unit norm. */
+    public static Tensor directions(int rows, int columns, Random random) {
+        double[] row = new double[columns];
+        return Tensor.build(DType.FLOAT32, Shape.of(rows, columns), values -> {
+            for (int index = 0; index < rows; index++) {
+                Arrays.setAll(row, i -> random.nextGaussian());
+                double norm = Math.sqrt(Arrays.stream(row).map(value -> value * value).sum());
+                Arrays.setAll(row, i -> row[i] / norm);
+                Buffers.copy(DoubleBuffer.wrap(row), 0, values, index * columns, columns);
+            }
+        });
     }
 }

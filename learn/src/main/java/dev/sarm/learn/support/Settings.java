@@ -1,5 +1,9 @@
 package dev.sarm.learn.support;
 
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.OptionalInt;
+import java.util.stream.Stream;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.tensor.InvalidInputException;
@@ -105,6 +109,23 @@ public final class Settings {
                                 && value.intValue() >= least
                                 && value.intValue() <= most)
                 .intValue();
+    }
+
+    public OptionalDouble optionalNumber(String key, double least, double most) {
+        return has(key) ? OptionalDouble.of(number(key, least, most)) : OptionalDouble.empty();
+    }
+
+    public OptionalInt optionalInteger(String key, int least, int most) {
+        return has(key) ? OptionalInt.of(integer(key, least, most)) : OptionalInt.empty();
+    }
+
+    public <T> Optional<T> optionalObject(String key, Function<Settings, T> reader) {
+        return has(key) ? Optional.of(object(key, reader)) : Optional.empty();
+    }
+
+    /** Refuses more than one of some keys that each decide the same thing. */
+    public void atMostOne(String... keys) {
+        check(Stream.of(keys).filter(this::has).count() <= 1, "give only one of '" + String.join("', '", keys) + "'");
     }
 
     public long longInteger(String key) {

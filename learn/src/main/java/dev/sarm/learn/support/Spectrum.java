@@ -27,6 +27,23 @@ public final class Spectrum {
                 vectors);
     }
 
+    /** Of the second moment of some rows. */
+    public static Spectrum ofRows(Workspace workspace, Matrix rows) {
+        Matrix moment = workspace.zeros(rows.columns(), rows.columns());
+        workspace.syrk(1.0 / rows.rows(), rows, 0, moment);
+        return of(workspace, moment);
+    }
+
+    public Matrix vectors() {
+        return vectors;
+    }
+
+    /** A new matrix that whitens, after this share of the mean eigenvalue is added to each. */
+    public Matrix whitening(Workspace workspace, double damping) {
+        double floor = damping * Arrays.stream(values).average().orElseThrow();
+        return scaledVectors(workspace, variance -> floor > 0 ? 1 / Math.sqrt(variance + floor) : 0);
+    }
+
     public double[] values() {
         return values.clone();
     }

@@ -1,0 +1,17 @@
+package dev.sarm.io;
+
+import java.awt.image.BufferedImage;
+import javax.imageio.ImageIO;
+import javax.imageio.stream.MemoryCacheImageOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+/** Writes PNG with no temporary file. */
+final class Png {
+    private Png() {}
+
+    static void write(BufferedImage image, OutputStream out) throws IOException {
+        try (MemoryCacheImageOutputStream stream = new MemoryCacheImageOutputStream(out)) {
+            ImageIO.write(image, "png", stream);
+        }
+    }
+}

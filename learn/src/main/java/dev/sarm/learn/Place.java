@@ -1,0 +1,98 @@
+package dev.sarm.learn;
+
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import static dev.sarm.tensor.InvalidInputException.require;
+/** Where a setting lies in a recipe's JSON: keys of objects, and positions in lists. */
+record Place(List<Object> steps) {
+    static final Place ROOT = new Place(List.of());
+
+    Place then(Object step) {
+        return new Place(Stream.concat(steps.stream(), Stream.of(step)).toList());
+    }
+
+    /**
+     * A copy of a recipe with changes of the form NAME=VALUE.
+     *
+     * @param decided the same recipe with no open choice, in which the layers are looked up
+     */
+    static Map<String, Object> change(Map<String, Object> recipe, Map<String, Object> decided, List<String> changes) {
+        Map<String, Object> changed = recipe;
+        for (String change : changes) {
+            int equals = change.indexOf('=');
+            require(equals > 0, "'%s' is not of the form NAME=VALUE", change);
+            Object value = Choice.parse(change.substring(equals + 1).strip(), change);
+            for (Place place : named(change.substring(0, equals).strip(), decided)) {
+                changed = place.set(changed, value);
+            }
+        }
+        return changed;
+    }
+
+    /** The places that a name such as {@code head.penalty}, {@code layer2.pool.grid} or {@code patch-arm.filters} stands for. */
+    private static List<Place> named(String name, Map<String, Object> recipe) {
+        List<String> parts = List.of(name.toLowerCase(Locale.ROOT).split("\\.", -1));
+        String first = parts.get(0);
+        if (parts.size() == 1 || first.equals("head") || first.equals("tune")) {
+            return List.of(new Place(List.copyOf(parts)));
+        }
+        List<?> layers = (List<?>) Objects.requireNonNull(recipe.get("layers"));
+        List<Place> places = IntStream.range(0, layers.size())
+                .filter(index -> first.equals("layer" + (index + 1)) || first.equalsIgnoreCase(String.valueOf(((Map<?, ?>) layers.get(index)).get("type"))))
+                .mapToObj(index -> new Place(Stream.<Object>concat(Stream.of("layers", index), parts.stream().skip(1)).toList()))
+                .toList();
+        require(!places.isEmpty(), "cannot set %s: the recipe has %s layers, and none is '%s'; begin with head, tune, layerN or a type of layer", name, layers.size(), first);
+        return places;
+    }
+
+    /** The same setting, in a recipe that has so many more layers at its start. */
+    Place afterLayers(int count) {
+        return new Place(steps.stream().map(step -> step instanceof Integer index ? index + count : step).toList());
+    }
+
+    @Nullable Object get(Map<String, Object> recipe) {
+        Object tree = recipe;
+        for (Object step : steps) {
+            tree = tree instanceof List<?> list ? list.get((Integer) step) : tree instanceof Map<?, ?> object ? object.get(step) : null;
+        }
+        return tree;
+    }
+
+    /** A copy of the recipe with a value here. Null takes the setting away. */
+    @SuppressWarnings("unchecked") // Only objects lie on the way to a setting, and their keys are text.
+    Map<String, Object> set(Map<String, Object> recipe, @Nullable Object value) {
+        return (Map<String, Object>) Objects.requireNonNull(set(recipe, 0, value));
+    }
+
+    private @Nullable Object set(@Nullable Object tree, int depth, @Nullable Object value) {
+        if (depth == steps.size()) {
+            return value;
+        }
+        Object step = steps.get(depth);
+        if (tree instanceof List<?> list && step instanceof Integer index) {
+            List<@Nullable Object> copy = new ArrayList<>(list);
+            copy.set(index, set(list.get(index), depth + 1, value));
+            return copy;
+        }
+        Map<Object, Object> copy = new LinkedHashMap<>(tree instanceof Map<?, ?> object ? object : Map.of());
+        copy.compute(step, (key, old) -> set(old, depth + 1, value));
+        return copy;
+    }
+
+    @Override
+    public String toString() {
+        return steps.stream()
+                .map(step -> step instanceof Integer index ? "layer" + (index + 1) : step.toString())
+                .filter(step -> !step.equals("layers"))
+                .collect(Collectors.joining("."));
+    }
+}

@@ -1,0 +1,54 @@
+package dev.sarm.learn;
+
+import dev.sarm.learn.head.Head;
+import dev.sarm.learn.layer.LayerSpec;
+import dev.sarm.learn.head.LinearHead;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import dev.sarm.learn.support.Settings;
+import dev.sarm.learn.tune.Tuning;
+/**
+ * A recipe with every setting decided.
+ *
+ * @param settings all of them as JSON values, defaults included
+ */
+record Stack(String name, String description, List<Stage> stages, Head head, Optional<Tuning> tuning, Validation validation, Map<String, Object> settings) {
+    /**
+     * A layer of the stack.
+     *
+     * @param share of the training samples that it is fitted on
+     */
+    record Stage(LayerSpec spec, double share) {}
+
+    static Stack read(Settings source) {
+        Stack stack = new Stack(
+                source.withDefault("name", "custom").text("name"),
+                source.withDefault("description", "").text("description"),
+                source.objects("layers", "layer", layer -> new Stage(LayerSpec.read(layer), layer.optionalNumber("share", 1e-9, 1).orElse(1))),
+                source.object("head", Head::read),
+                source.optionalObject("tune", Tuning::read),
+                source.optionalObject("validation", Validation::read).orElse(Validation.DEFAULT),
+                source.resolved());
+        if (stack.tuning.isPresent()) {
+            stack.checkTunable(source);
+        }
+        return stack;
+    }
+
+    /** The first layer that tuning changes. */
+    int firstTunable() {
+        return (int) stages.stream().takeWhile(stage -> stage.spec.role() != LayerSpec.Role.TUNABLE).count();
+    }
+
+    private void checkTunable(Settings source) {
+        source.check(head instanceof LinearHead, "tuning needs a linear head");
+        for (int index = 0; index < stages.size(); index++) {
+            LayerSpec.Role role = stages.get(index).spec.role();
+            source.check(
+                    role != LayerSpec.Role.UNTUNABLE && (role != LayerSpec.Role.FIXED || index < firstTunable()),
+                    "layer " + (index + 1) + " has no gradient; tuning needs non-negative ARMs with no iterations and padded borders");
+        }
+        source.check(firstTunable() < stages.size(), "there is no ARM to tune");
+    }
+}

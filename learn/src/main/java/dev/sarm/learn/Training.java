@@ -1,0 +1,125 @@
+package dev.sarm.learn;
+
+import java.util.ArrayList;
+import dev.sarm.learn.data.Dataset;
+import dev.sarm.learn.flow.Features;
+import java.util.function.Function;
+import dev.sarm.learn.flow.Layer;
+import dev.sarm.learn.layer.LayerSpec;
+import dev.sarm.learn.head.LinearHead;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import dev.sarm.learn.tune.Network;
+import dev.sarm.learn.flow.Pipeline;
+import java.util.Random;
+import dev.sarm.learn.support.Sampling;
+import dev.sarm.tensor.Shape;
+import dev.sarm.learn.flow.Step;
+import dev.sarm.tensor.Tensor;
+import java.util.TreeMap;
+import dev.sarm.learn.tune.Tuning;
+import dev.sarm.learn.support.Weights;
+import dev.sarm.backend.Workspace;
+import static dev.sarm.tensor.InvalidInputException.require;
+/** One fit of a stack: its layers in order, its head, and any joint tuning. */
+final class Training {
+    /** A layer may be fitted on a share of the samples, but on no fewer than this. */
+    private static final int LEAST_SHARE = 32;
+
+    /** The most features that are kept for later layers, so that they need not be computed again. */
+    private static final long MOST_KEPT_VALUES = 1 << 26;
+
+    /** The first layers of an earlier model, with all of that model's arrays. */
+    record Kept(int layers, Map<String, Tensor> arrays) {
+        static final Kept NOTHING = new Kept(0, Map.of());
+    }
+
+    private final Stack stack;
+    private final Kept kept;
+    private final Dataset train;
+    private final Options options;
+    private final Random random;
+    private final Shape input;
+    private final Map<String, Tensor> arrays = new TreeMap<>();
+    private final List<Layer> fitted = new ArrayList<>();
+
+    /** The training samples after so many layers. */
+    private Dataset advanced;
+
+    private int advancedBy;
+
+    Training(Stack stack, Kept kept, Dataset train, Options options) {
+        this.stack = stack;
+        this.kept = kept;
+        this.train = train;
+        this.options = options;
+        random = new Random(options.seed());
+        input = Classifier.canonical(train.samples().shape());
+        advanced = train;
+    }
+
+    Classifier run() {
+        List<String> classes = train.labels().classes();
+        require(input.size() > 0, "samples of %s hold no values", input);
+        require(classes.size() >= 2, "training needs at least 2 classes, but every label is '%s'", classes.get(0));
+        stack.stages().stream().map(Stack.Stage::spec).filter(LayerSpec::usesLayout).findFirst().ifPresent(layer -> layer.checkSamples(input));
+        for (Stack.Stage stage : stack.stages()) {
+            int index = fitted.size();
+            String prefix = Classifier.layerPrefix(index);
+            if (index < kept.layers) {
+                kept.arrays.entrySet().stream().filter(array -> array.getKey().startsWith(prefix)).forEach(array -> arrays.put(array.getKey(), array.getValue()));
+            } else {
+                store(prefix, fit(stage, "layer " + (index + 1) + " "));
+            }
+            fitted.add(stage.spec().build(shapeAfter(index), new Weights(prefix, arrays)));
+        }
+        store(Classifier.HEAD, withFeatures(advanced, "", features -> stack.head().fit(features, train.labels(), random)));
+        stack.tuning().ifPresent(this::tune);
+        return new Classifier(stack, options.seed(), input, classes, arrays).with(Options.on(options.backend()));
+    }
+
+    private Shape shapeAfter(int layers) {
+        return layers == 0 ? input : fitted.get(layers - 1).output();
+    }
+
+    private void store(String prefix, Map<String, Tensor> learned) {
+        learned.forEach((key, array) -> arrays.put(prefix + key, array));
+    }
+
+    private Map<String, Tensor> fit(Stack.Stage stage, String label) {
+        int count = train.samples().count();
+        long values = (long) count * shapeAfter(fitted.size()).size();
+        if (stage.spec().readsManySamples() && advancedBy < fitted.size() && values <= Math.min(MOST_KEPT_VALUES, Runtime.getRuntime().maxMemory() / 64)) {
+            advanced = Dataset.of(withFeatures(advanced, label, features -> features.toTensor("input")), train.labels());
+            advancedBy = fitted.size();
+        }
+        int share = (int) Math.max(LEAST_SHARE, Math.round(stage.share() * count));
+        Dataset part = share < count ? advanced.select(Sampling.distinct(count, share, random)) : advanced;
+        return withFeatures(part, label, features -> stage.spec().fit(features, part.labels(), random));
+    }
+
+    private <T> T withFeatures(Dataset data, String label, Function<Features, T> work) {
+        try (Workspace workspace = options.backend().open()) {
+            return work.apply(new Pipeline(workspace, shapeAfter(advancedBy), fitted.subList(advancedBy, fitted.size()))
+                    .over(data.samples(), (stage, done, total) -> options.progress().update(label + stage, done, total)));
+        }
+    }
+
+    private void tune(Tuning tuning) {
+        int first = Math.max(kept.layers, stack.firstTunable());
+        LinearHead head = (LinearHead) stack.head();
+        try (Workspace workspace = options.backend().open()) {
+            Map<String, List<Step>> parts = new LinkedHashMap<>();
+            for (int index = first; index < fitted.size(); index++) {
+                String prefix = Classifier.layerPrefix(index);
+                parts.put(prefix, stack.stages().get(index).spec().steps(workspace, shapeAfter(index), new Weights(prefix, arrays)));
+            }
+            parts.put(Classifier.HEAD, List.of(head.step(workspace, shapeAfter(fitted.size()), train.labels().classes().size(), new Weights(Classifier.HEAD, arrays))));
+            Features features = new Pipeline(workspace, input, fitted.subList(0, first)).over(train.samples(), options.progress());
+            tuning.run(new Network(parts.values().stream().flatMap(List::stream).toList(), head), features, train.labels(), random);
+            parts.forEach((prefix, steps) -> steps.forEach(step -> store(prefix, step.arrays())));
+        }
+        require(arrays.values().stream().allMatch(array -> array.firstNonFinite() < 0), "tuning diverged; lower 'rate' in the recipe's 'tune'");
+    }
+}

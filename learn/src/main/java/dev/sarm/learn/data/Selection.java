@@ -1,0 +1,42 @@
+package dev.sarm.learn.data;
+
+import java.util.Arrays;
+import dev.sarm.tensor.DType;
+import java.util.Objects;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
+/** Some of the samples, in a given order. Messages name a sample by its place among all of them. */
+final class Selection implements Samples {
+    private final Samples all;
+    private final int[] chosen;
+
+    Selection(Samples all, int[] chosen) {
+        this.all = all;
+        this.chosen = chosen.clone();
+        Arrays.stream(this.chosen).forEach(position -> Objects.checkIndex(position, all.count()));
+    }
+
+    @Override
+    public int count() {
+        return chosen.length;
+    }
+
+    @Override
+    public Shape shape() {
+        return all.shape();
+    }
+
+    @Override
+    public Tensor read(int[] positions) {
+        return all.read(translated(positions));
+    }
+
+    @Override
+    public Tensor readFinite(int[] positions, DType dtype) {
+        return all.readFinite(translated(positions), dtype);
+    }
+
+    private int[] translated(int[] positions) {
+        return Arrays.stream(positions).map(position -> chosen[position]).toArray();
+    }
+}

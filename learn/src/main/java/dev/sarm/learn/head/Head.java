@@ -1,0 +1,38 @@
+package dev.sarm.learn.head;
+
+import dev.sarm.learn.flow.Features;
+import dev.sarm.learn.data.Labels;
+import dev.sarm.learn.flow.Layer;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import dev.sarm.learn.support.Settings;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
+import dev.sarm.learn.support.Weights;
+/** The last step of a recipe, which turns features into one score for each class. */
+public interface Head {
+    /** The kinds of head that a recipe can name. */
+    enum Type {
+        LINEAR, SDSN, NEAREST, LC_KSVD, SRC
+    }
+
+    static Head read(Settings settings) {
+        return switch (settings.withDefault("type", "linear").choice("type", Type.class)) {
+            case LINEAR -> LinearHead.read(settings);
+            case SDSN -> SdsnHead.read(settings);
+            case NEAREST -> NearestHead.read(settings);
+            case LC_KSVD -> LcKSvdHead.read(settings);
+            case SRC -> SrcHead.read(settings);
+        };
+    }
+
+    Map<String, Tensor> fit(Features features, Labels labels, Random random);
+
+    Layer build(Shape input, int classes, Weights stored);
+
+    /** Hoyer's sparseness of each module's hidden units on the training samples, for a head that has them. */
+    default List<Double> sparseness(Weights stored) {
+        return List.of();
+    }
+}

@@ -1,0 +1,49 @@
+package dev.sarm.learn.head;
+
+import dev.sarm.learn.flow.Features;
+import dev.sarm.learn.data.Labels;
+import dev.sarm.learn.flow.Layer;
+import java.util.Map;
+import dev.sarm.backend.Matrix;
+import dev.sarm.ops.Product;
+import java.util.Random;
+import dev.sarm.ops.Reduction;
+import dev.sarm.learn.support.Rows;
+import dev.sarm.learn.support.Settings;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
+import dev.sarm.learn.support.Weights;
+/** Scores each class by its nearest training sample: the cosine, or minus the chi-square distance Σ (a − b)² / (a + b). */
+record NearestHead(Distance distance) implements Head {
+    enum Distance {
+        CHI_SQUARE,
+        COSINE
+    }
+
+    static NearestHead read(Settings settings) {
+        return new NearestHead(settings.withDefault("distance", "cosine").choice("distance", Distance.class));
+    }
+
+    @Override
+    public Map<String, Tensor> fit(Features features, Labels labels, Random random) {
+        return Gallery.fit(features, labels, distance == Distance.COSINE, random);
+    }
+
+    @Override
+    public Layer build(Shape input, int classes, Weights stored) {
+        Gallery gallery = Gallery.read(input, classes, stored);
+        if (distance == Distance.CHI_SQUARE) {
+            ChiSquare measure = new ChiSquare(gallery.rows());
+            return Layer.inBlocks(Shape.of(classes), Math.max(input.size(), gallery.count()), workspace -> (scope, features) ->
+                    gallery.bestOfEachClass(scope, scope.upload(measure.negated(scope.download(features)))));
+        }
+        return Layer.inBlocks(Shape.of(classes), gallery.count() / 8, workspace -> {
+            Matrix resident = workspace.upload(gallery.rows());
+            return (scope, features) -> {
+                Matrix unit = scope.zeros(features.rows(), features.columns());
+                Rows.divideBy(scope, Reduction.NORM, features, unit);
+                return gallery.bestOfEachClass(scope, scope.multiply(Product.A_BT, unit, resident));
+            };
+        });
+    }
+}

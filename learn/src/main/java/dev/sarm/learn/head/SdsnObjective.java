@@ -1,0 +1,128 @@
+package dev.sarm.learn.head;
+
+import java.util.concurrent.atomic.DoubleAdder;
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
+import dev.sarm.ops.Binary;
+import java.util.stream.IntStream;
+import dev.sarm.backend.Matrix;
+import dev.sarm.ops.Product;
+import dev.sarm.ops.Reduction;
+import dev.sarm.learn.support.Ridge;
+import dev.sarm.learn.support.Rows;
+import dev.sarm.backend.Workspace;
+/**
+ * One S-DSN module's objective, for H = φ(X Wᵀ). Each quantity is a sum over batches of samples.
+ *
+ * <pre>
+ * f = ‖H U + b − T‖² + α ‖U‖² + β Σ ‖each group of each row of H‖
+ * </pre>
+ */
+record SdsnObjective(Activation activation, double alpha, double beta, int groups) {
+    /** The training samples, in the same order on each visit. */
+    interface Batches {
+        /** Hands out inputs X with their one-hot targets T. */
+        void forEach(BiConsumer<Matrix, Matrix> batch);
+    }
+
+    /** The upper layer: U, and the row b. */
+    record Readout(Matrix weights, Matrix offsets) {
+        Matrix scores(Workspace scope, Matrix hidden) {
+            Matrix scores = scope.multiply(Product.A_B, hidden, weights);
+            scope.zip(Binary.ADD, scores, offsets, scores);
+            return scores;
+        }
+    }
+
+    Matrix hidden(Workspace scope, Matrix inputs, Matrix lower) {
+        Matrix hidden = scope.multiply(Product.A_BT, inputs, lower);
+        activation.apply(scope, hidden, scope.row(0));
+        return hidden;
+    }
+
+    /** Writes the U and b that are best for the given W. */
+    void solve(Workspace workspace, Batches batches, Matrix lower, Readout out) {
+        int units = lower.rows();
+        try (Workspace sums = workspace.scope()) {
+            Matrix gram = sums.zeros(units, units);
+            Matrix cross = sums.zeros(units, out.offsets.columns());
+            Matrix shift = sums.zeros(1, units);
+            Matrix mean = sums.zeros(1, units);
+            AtomicInteger seen = new AtomicInteger();
+            sums.fill(0, out.offsets);
+            batches.forEach((inputs, targets) -> {
+                try (Workspace scope = sums.scope()) {
+                    Matrix hidden = hidden(scope, inputs, lower);
+                    if (seen.getAndAdd(inputs.rows()) == 0) {
+                        // Sums about a point near the mean keep their digits, which those about zero would not.
+                        Rows.addSum(scope, 1.0 / hidden.rows(), hidden, shift);
+                    }
+                    scope.zip(Binary.SUBTRACT, hidden, shift, hidden);
+                    scope.syrk(1, hidden, 1, gram);
+                    scope.gemm(Product.AT_B, 1, hidden, targets, 1, cross);
+                    Rows.addSum(scope, 1, hidden, mean);
+                    Rows.addSum(scope, 1, targets, out.offsets);
+                }
+            });
+            int count = seen.get();
+            sums.addScaled(1.0 / count, mean, 0, mean);
+            sums.gemm(Product.AT_B, -count, mean, mean, 1, gram);
+            sums.gemm(Product.AT_B, -1, mean, out.offsets, 1, cross);
+            sums.copy(Ridge.solve(sums, gram, cross, alpha), out.weights);
+            sums.addScaled(1, shift, 1, mean);
+            sums.gemm(Product.A_B, -1, mean, out.weights, 1.0 / count, out.offsets);
+        }
+    }
+
+    /**
+     * Returns f, and writes ∂f/∂W = (φ′ ∘ (2 (H U + b − T) Uᵀ + β H / H̃))ᵀ X, where H̃ holds the norm of each unit's group.
+     * At the best U and b this is also the gradient with them solved again.
+     */
+    double gradient(Workspace workspace, Batches batches, Matrix lower, Readout readout, Matrix out) {
+        DoubleAdder value = new DoubleAdder();
+        value.add(alpha * squares(workspace, readout.weights));
+        workspace.fill(0, out);
+        batches.forEach((inputs, targets) -> {
+            try (Workspace scope = workspace.scope()) {
+                Matrix hidden = hidden(scope, inputs, lower);
+                Matrix residuals = readout.scores(scope, hidden);
+                scope.addScaled(-1, targets, 1, residuals);
+                Matrix errors = scope.zeros(hidden.rows(), hidden.columns());
+                value.add(squares(scope, residuals) + (beta > 0 ? beta * groupNorms(scope, hidden, errors) : 0));
+                scope.gemm(Product.A_BT, 2, residuals, readout.weights, beta, errors);
+                Matrix slopes = scope.zeros(hidden.rows(), hidden.columns());
+                activation.slope(scope, hidden, slopes);
+                scope.zip(Binary.MULTIPLY, errors, slopes, errors);
+                scope.gemm(Product.AT_B, 1, errors, inputs, 1, out);
+            }
+        });
+        return value.sum();
+    }
+
+    private static double squares(Workspace workspace, Matrix rows) {
+        return Math.pow(Rows.typicalNorm(workspace, rows), 2) * rows.rows();
+    }
+
+    /** Returns the sum of the norms, and writes H / H̃, which is zero where a whole group is. */
+    private double groupNorms(Workspace scope, Matrix hidden, Matrix quotients) {
+        double total = 0;
+        for (long group = 0; group < groups; group++) {
+            int first = (int) (group * hidden.columns() / groups);
+            int size = (int) ((group + 1) * hidden.columns() / groups) - first;
+            total += Arrays.stream(Rows.norms(scope, hidden.columns(first, size))).sum();
+            Rows.divideBy(scope, Reduction.NORM, hidden.columns(first, size), quotients.columns(first, size));
+        }
+        return total;
+    }
+
+    /** The sum over the rows of Hoyer's (√n − ‖h‖₁ / ‖h‖₂) / (√n − 1), which is 0 for equal values and 1 for at most one. */
+    static double sparseness(Workspace workspace, Matrix hidden) {
+        double root = Math.sqrt(hidden.columns());
+        double[] sums = Rows.reduce(workspace, Reduction.SUM, hidden);
+        double[] norms = Rows.norms(workspace, hidden);
+        return IntStream.range(0, sums.length)
+                .mapToDouble(row -> (norms[row] > 0 && root > 1) ? (root - sums[row] / norms[row]) / (root - 1) : 1)
+                .sum();
+    }
+}

@@ -1,0 +1,65 @@
+package dev.sarm.learn.tune;
+
+import java.util.ArrayList;
+import dev.sarm.ops.Binary;
+import java.util.stream.IntStream;
+import dev.sarm.learn.head.LinearHead;
+import java.util.List;
+import dev.sarm.backend.Matrix;
+import java.util.Random;
+import dev.sarm.learn.flow.Step;
+import java.util.function.Supplier;
+import dev.sarm.tensor.Tensor;
+import dev.sarm.backend.Traced;
+import dev.sarm.backend.Workspace;
+/** A chain of steps that ends in a linear head's scores, with the gradient of that head's loss. */
+public record Network(List<Step> steps, LinearHead head) {
+    /** Zeros in the shape of each step's parameters. */
+    public List<List<Matrix>> newGradients(Workspace workspace) {
+        return steps.stream()
+                .map(step -> step.parameters().stream().map(values -> workspace.zeros(values.rows(), values.columns())).toList())
+                .toList();
+    }
+
+    /** What each step makes of the output of the one before. */
+    List<Traced> forward(Workspace scope, Matrix input) {
+        List<Traced> traces = new ArrayList<>();
+        for (Step step : steps) {
+            traces.add(step.apply(scope, traces.isEmpty() ? input : traces.get(traces.size() - 1).output()));
+        }
+        return traces;
+    }
+
+    /** Adds the gradient of the summed loss of some samples, which are of the given classes. */
+    public void addGradient(Workspace scope, Matrix input, int[] classes, List<List<Matrix>> sums) {
+        List<Traced> traces = forward(scope, input);
+        Supplier<Matrix> gradient = () -> head.lossGradient(scope, traces.get(traces.size() - 1).output(), classes);
+        int first = IntStream.range(0, steps.size()).filter(index -> !sums.get(index).isEmpty()).findFirst().orElseThrow();
+        for (int index = steps.size() - 1; index >= first; index--) {
+            gradient = traces.get(index).backward().from(gradient.get(), sums.get(index));
+        }
+    }
+
+    /** This network with a random share of the head's features set to zero, and the rest scaled to make up for it. */
+    Network withDropout(double share, Random random) {
+        if (share == 0) {
+            return this;
+        }
+        List<Step> changed = new ArrayList<>(steps);
+        Step scores = changed.remove(changed.size() - 1);
+        changed.add((scope, features) -> {
+            Matrix mask = scope.upload(Tensor.table(features.rows(), features.columns(), (row, column) -> random.nextFloat() < share ? 0 : 1 / (1 - share)));
+            Matrix kept = scope.zeros(features.rows(), features.columns());
+            scope.zip(Binary.MULTIPLY, features, mask, kept);
+            Traced traced = scores.apply(scope, kept);
+            return new Traced(traced.output(), (gradient, sums) -> {
+                Supplier<Matrix> atKept = traced.backward().from(gradient, sums);
+                return () -> {
+                    scope.zip(Binary.MULTIPLY, mask, atKept.get(), mask);
+                    return mask;
+                };
+            });
+        });
+        return new Network(changed, head);
+    }
+}

@@ -1,0 +1,148 @@
+package dev.sarm.learn.tune;
+
+import java.util.stream.LongStream;
+import java.util.ArrayList;
+import java.util.Arrays;
+import dev.sarm.learn.support.Budget;
+import dev.sarm.spi.Counts;
+import dev.sarm.learn.flow.Features;
+import java.util.stream.IntStream;
+import dev.sarm.learn.data.Labels;
+import java.util.List;
+import java.util.function.LongConsumer;
+import dev.sarm.backend.Matrix;
+import java.util.Random;
+import dev.sarm.learn.support.Rows;
+import dev.sarm.learn.support.Sampling;
+import dev.sarm.learn.support.Settings;
+import java.util.stream.Stream;
+import dev.sarm.backend.Traced;
+import dev.sarm.backend.Workspace;
+/**
+ * Mini-batch descent on all of a {@link Network}'s parameters, by Adam. The rate rises over the first steps and then
+ * falls evenly to zero.
+ *
+ * @param dropout the share of the head's features that each sample loses
+ * @param rate the most that one step changes a unit's response, as a share of a typical response
+ */
+public record Tuning(int epochs, double dropout, double rate) {
+    private static final int BATCH = 64;
+
+    /** A batch is dealt to so many sums, which are added in order whatever the threads. */
+    private static final int SLOTS = 4;
+
+    /** With more parameters than this, one sum is kept, and the products inside it are shared among the threads. */
+    private static final int MANY_PARAMETERS = 1 << 20;
+
+    /** Bounds the activations of the samples that one thread works on. */
+    private static final int PIECE_VALUES = 1 << 22;
+
+    private static final double WARM_UP = 0.05;
+
+    public static Tuning read(Settings settings) {
+        return new Tuning(
+                settings.integer("epochs", 1, 100_000),
+                settings.withDefault("dropout", 0).number("dropout", 0, 0.9),
+                settings.withDefault("rate", 0.2).number("rate", 1e-6, 100));
+    }
+
+    /** Changes the network's parameters in place. */
+    public void run(Network network, Features input, Labels labels, Random random) {
+        new Descent(network, input, labels, random).run();
+    }
+
+    private final class Descent {
+        private final Network network;
+        private final Features input;
+        private final Labels labels;
+        private final Random random;
+        private final Workspace workspace;
+        private final List<List<List<Matrix>>> slots;
+        private final List<Adam> updates = new ArrayList<>();
+        private final int pieceRows;
+
+        Descent(Network network, Features input, Labels labels, Random random) {
+            this.network = network;
+            this.input = input;
+            this.labels = labels;
+            this.random = random;
+            workspace = input.workspace();
+            long parameters = network.steps().stream().flatMap(step -> step.parameters().stream()).mapToLong(values -> (long) values.rows() * values.columns()).sum();
+            Budget.reserve(workspace, 4 * parameters, "tuning " + parameters + " parameters");
+            slots = Stream.generate(() -> network.newGradients(workspace)).limit(parameters > MANY_PARAMETERS ? 1 : SLOTS).toList();
+            double[] inputNorms = new double[network.steps().size()];
+            int[] probes = Sampling.distinct(input.count(), Math.min(input.count(), BATCH / SLOTS), random);
+            long activations = 0;
+            for (int probe : probes) {
+                activations = measure(probe, probes.length, inputNorms);
+            }
+            pieceRows = (int) Math.max(1, Math.min(BATCH / slots.size(), SLOTS / slots.size() * PIECE_VALUES / activations));
+            for (int index = 0; index < inputNorms.length; index++) {
+                addUpdates(network.steps().get(index).parameters(), inputNorms[index]);
+            }
+        }
+
+        /** Adds one sample's share of the typical value that enters each step, and returns the size of its activations. */
+        private long measure(int sample, int of, double[] typical) {
+            try (Workspace scope = workspace.scope()) {
+                Matrix entering = input.select(scope, new int[] {sample});
+                List<Traced> traces = network.forward(scope, entering);
+                long activations = 0;
+                for (int index = 0; index < typical.length; index++) {
+                    typical[index] += Rows.typicalNorm(scope, entering) / Math.sqrt(entering.columns()) / of;
+                    activations += entering.columns();
+                    entering = traces.get(index).output();
+                }
+                return activations;
+            }
+        }
+
+        /** A response is about ‖w‖ times a typical input, and n weights that all move by ‖w‖ / n change it by as much. */
+        private void addUpdates(List<Matrix> parameters, double typicalInput) {
+            if (!parameters.isEmpty()) {
+                Matrix weights = parameters.get(0);
+                double norm = Rows.typicalNorm(workspace, weights);
+                updates.add(new Adam(workspace, weights, norm / weights.columns()));
+                updates.add(new Adam(workspace, parameters.get(1), norm * typicalInput / Math.sqrt(weights.columns())));
+            }
+        }
+
+        void run() {
+            int batches = Counts.pieces(input.count(), BATCH);
+            long steps = (long) epochs * batches;
+            LongConsumer done = input.progress().begin("tuning", steps);
+            for (long epoch = 0; epoch < epochs; epoch++) {
+                int[] order = Sampling.distinct(input.count(), input.count(), random);
+                for (int batch = 0; batch < batches; batch++) {
+                    double time = (epoch * batches + batch + 0.5) / steps;
+                    step(Arrays.copyOfRange(order, (int) ((long) batch * order.length / batches), (int) ((batch + 1L) * order.length / batches)), rate * Math.min(time / WARM_UP, 1 - time));
+                    done.accept(1);
+                }
+            }
+        }
+
+        private void step(int[] batch, double stepRate) {
+            long[] seeds = LongStream.generate(random::nextLong).limit(slots.size()).toArray();
+            workspace.parallel(slots.size(), slot -> {
+                Network thinned = network.withDropout(dropout, new Random(seeds[slot]));
+                flat(slot).forEach(sum -> workspace.fill(0, sum));
+                for (int first = slot * pieceRows; first < batch.length; first += slots.size() * pieceRows) {
+                    int[] piece = Arrays.copyOfRange(batch, first, Math.min(batch.length, first + pieceRows));
+                    try (Workspace scope = workspace.scope()) {
+                        thinned.addGradient(scope, input.select(scope, piece), Arrays.stream(piece).map(labels::classOf).toArray(), slots.get(slot));
+                    }
+                }
+            });
+            List<List<Matrix>> sums = IntStream.range(0, slots.size()).mapToObj(this::flat).toList();
+            workspace.parallel(updates.size(), index -> {
+                Matrix gradient = sums.get(0).get(index);
+                sums.stream().skip(1).forEach(other -> workspace.addScaled(1, other.get(index), 1, gradient));
+                updates.get(index).step(gradient, stepRate);
+            });
+        }
+
+        private List<Matrix> flat(int slot) {
+            return slots.get(slot).stream().flatMap(List::stream).toList();
+        }
+    }
+}
