@@ -96,6 +96,9 @@
           <configuration>
             <archive>
               <manifest><addDefaultImplementationEntries>true</addDefaultImplementationEntries></manifest>
+              <manifestEntries>
+                <Automatic-Module-Name>${module.name}</Automatic-Module-Name>
+              </manifestEntries>
             </archive>
           </configuration>
         </plugin>
@@ -140,6 +143,47 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- Adds each module's sources and Javadoc, and the command's archive. -->
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.3.1</version>
+            <configuration>
+              <outputDirectory>${project.build.directory}/release</outputDirectory>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <jarOutputDirectory>${project.build.directory}/release</jarOutputDirectory>
+              <additionalOptions>--add-modules jdk.incubator.vector</additionalOptions>
+              <doclint>all,-missing</doclint>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <legacyMode>true</legacyMode>
+              <quiet>true</quiet>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <profile>
       <!-- Spotless, Error Prone and C++ warnings on all code, and NullAway on the source. -->
       <id>lint</id>

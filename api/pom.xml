@@ -8,4 +8,8 @@
   </parent>
   <artifactId>sarm-api</artifactId>
   <description>Tensors, the backend SPI and backend lookup</description>
+
+  <properties>
+    <module.name>dev.sarm.api</module.name>
+  </properties>
 </project>

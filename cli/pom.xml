@@ -9,6 +9,10 @@
   <artifactId>sarm-cli</artifactId>
   <description>The sarm command</description>
 
+  <properties>
+    <module.name>dev.sarm.cli</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.sarm</groupId>
@@ -53,4 +57,34 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <version>3.8.0</version>
+            <configuration>
+              <descriptors>
+                <descriptor>src/dist/assembly.xml</descriptor>
+              </descriptors>
+              <finalName>sarm-${project.version}</finalName>
+              <outputDirectory>${project.build.directory}/release</outputDirectory>
+              <tarLongFileMode>posix</tarLongFileMode>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -9,6 +9,10 @@
   <artifactId>sarm-conformance</artifactId>
   <description>The suite that every backend passes</description>
 
+  <properties>
+    <module.name>dev.sarm.conformance</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.sarm</groupId>

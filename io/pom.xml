@@ -9,6 +9,11 @@
   <artifactId>sarm-io</artifactId>
   <description>Data files, model files and result files</description>
 
+  <properties>
+    <module.name>dev.sarm.io</module.name>
+    <twelvemonkeys.version>3.13.1</twelvemonkeys.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.sarm</groupId>
@@ -24,7 +29,32 @@
       <groupId>dev.sarm</groupId>
       <artifactId>sarm-java-impl</artifactId>
       <version>${project.version}</version>
-      <scope>test</scope>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.twelvemonkeys.imageio</groupId>
+      <artifactId>imageio-jpeg</artifactId>
+      <version>${twelvemonkeys.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.twelvemonkeys.imageio</groupId>
+      <artifactId>imageio-pnm</artifactId>
+      <version>${twelvemonkeys.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.twelvemonkeys.imageio</groupId>
+      <artifactId>imageio-tiff</artifactId>
+      <version>${twelvemonkeys.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.twelvemonkeys.imageio</groupId>
+      <artifactId>imageio-metadata</artifactId>
+      <version>${twelvemonkeys.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>us.hebi.matlab.mat</groupId>
+      <artifactId>mfl-core</artifactId>
+      <version>0.5.15</version>
     </dependency>
   </dependencies>
 </project>

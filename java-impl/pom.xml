@@ -10,6 +10,7 @@
   <description>The pure-Java backend, and the driver that both CPU backends share</description>
 
   <properties>
+    <module.name>dev.sarm.jvm</module.name>
     <!-- Before JDK 22 nothing silences the warning about the incubator module, so the lint on JDK 25 is the strict one. -->
     <incubator.lint>-Xlint:unchecked</incubator.lint>
     <lint.strict>false</lint.strict>

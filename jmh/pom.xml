@@ -9,6 +9,10 @@
   <artifactId>sarm-jmh</artifactId>
   <description>Benchmarks, and the comparison with peers</description>
 
+  <properties>
+    <module.name>dev.sarm.bench</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.sarm</groupId>

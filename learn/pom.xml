@@ -9,6 +9,10 @@
   <artifactId>sarm-learn</artifactId>
   <description>Layers, heads, recipes and classifiers, on any backend</description>
 
+  <properties>
+    <module.name>dev.sarm.learn</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.sarm</groupId>

@@ -10,6 +10,7 @@
   <description>The native backend: OpenBLAS, FFTW and C++ kernels</description>
 
   <properties>
+    <module.name>dev.sarm.jni</module.name>
     <javacpp.version>1.5.13</javacpp.version>
     <openblas.version>0.3.31-${javacpp.version}</openblas.version>
     <fftw.version>3.3.10-${javacpp.version}</fftw.version>

@@ -8,4 +8,8 @@
   </parent>
   <artifactId>sarm-test-data</artifactId>
   <description>Golden answers and a small sample of Fashion-MNIST, each with its origin</description>
+
+  <properties>
+    <module.name>dev.sarm.data</module.name>
+  </properties>
 </project>

@@ -10,7 +10,7 @@ import java.io.InputStream;
 import java.util.Objects;
 import picocli.CommandLine.Command;
 
-@Command(name = "demo", description = "Train and test on a built-in sample of Fashion-MNIST.")
+@Command(name = "demo", description = "Train and test on a built-in sample of Fashion-MNIST.", footer = {"%nExample:", "  sarm demo --backend java"})
 final class DemoCommand extends ComputingCommand {
     @Override
     void run(Options options) throws IOException {

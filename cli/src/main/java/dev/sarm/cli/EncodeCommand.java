@@ -1,5 +1,7 @@
 package dev.sarm.cli;
 
+import dev.sarm.io.DataReader;
+import picocli.CommandLine.Mixin;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.io.DataFiles;
@@ -27,7 +29,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "encode", description = "Code signals in a dictionary.")
+@Command(name = "encode", description = "Code signals in a dictionary.", footer = {"%nExamples:", "  sarm encode dict.npy patches.npy --method ormp --sparsity 8 -o codes.npz", "  sarm encode filters.npy photo.png --method conv-arm -o maps.npy"})
 final class EncodeCommand extends ComputingCommand {
     private static final double DEFAULT_ZEROS = 0.9;
 
@@ -67,8 +69,11 @@ final class EncodeCommand extends ComputingCommand {
     @Parameters(index = "0", paramLabel = "DICT", description = "An array with one atom in each row.")
     Path dictionaryFile;
 
-    @Parameters(index = "1", paramLabel = "DATA", description = Inputs.DATA_HELP)
+    @Parameters(index = "1", paramLabel = "DATA", description = DataOptions.HELP)
     Path data;
+
+    @Mixin
+    DataOptions reading = new DataOptions();
 
     @Option(names = "--method", required = true, paramLabel = "NAME", description = "${COMPLETION-CANDIDATES}.")
     Method method;
@@ -154,11 +159,12 @@ final class EncodeCommand extends ComputingCommand {
     void run(Options options) throws IOException {
         refuse("--method " + method, method.foreignOptions());
         require(!signed || !nonNegative, "give --signed or --non-negative, but not both");
-        Inputs.requireOutput(output, dictionaryFile, data, mask, weights);
+        Inputs.requireOutput(output, dictionaryFile, mask, weights);
+        Inputs.requireApart(output, reading.reader(), data);
         Dictionary dictionary = Inputs.dictionary(dictionaryFile);
         boolean convolutional = method == Method.CONV_ARM || method == Method.CONV_LASSO;
-        Samples given = convolutional ? Inputs.images(data, dictionary) : Inputs.signals(data);
-        Samples signals = mask == null ? given : new MaskedSamples(given, Inputs.signals(mask));
+        Samples given = convolutional ? Inputs.images(reading.reader(), data, dictionary) : Inputs.signals(reading.reader(), data);
+        Samples signals = mask == null ? given : new MaskedSamples(given, Inputs.signals(DataReader.STANDARD, mask));
         Inputs.check(data, () -> signals.requireFinite(dtype));
         report("samples", signals.count(), "samples   " + signals.count());
         Shape code = convolutional

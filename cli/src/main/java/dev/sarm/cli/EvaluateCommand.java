@@ -12,14 +12,10 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import java.nio.file.Path;
 import dev.sarm.tensor.SparseMatrix;
-@Command(name = "evaluate", description = "Measure a model's accuracy on labelled data, in all and by class.")
+@Command(name = "evaluate", description = "Measure a model's accuracy on labelled data, in all and by class.", footer = {"%nExample:", "  sarm evaluate model.sarm test/ --confusion confusion.png"})
 final class EvaluateCommand extends ModelCommand {
     /** A larger matrix would dwarf the rest of the JSON. */
     private static final int MOST_CLASSES_IN_JSON = 1024;
-
-    @Option(names = "--labels", paramLabel = "FILE", description = Inputs.LABELS_HELP)
-    @Nullable
-    Path labels;
 
     @Option(names = "--confusion", paramLabel = "FILE.png", description = "Also draw the confusion matrix.")
     @Nullable
@@ -31,11 +27,11 @@ final class EvaluateCommand extends ModelCommand {
     @Override
     void run(Classifier model) throws IOException {
         if (picture != null) {
-            Inputs.requireOutput(picture, modelFile, data, labels);
+            requireOutput(picture);
             ConfusionPicture.requireFits(model.classes().size());
         }
         Classifier scaled = scales.applyTo(model);
-        Dataset test = Inputs.dataset(data, labels);
+        Dataset test = reading.reader().like(model.input()).readDataset(data);
         Evaluation result = Inputs.naming(data, () -> evaluate(scaled, test));
         report("class_accuracy", result.classAccuracies(), "\n" + EvaluationText.table(result) + "\n");
         if (result.classes().size() <= MOST_CLASSES_IN_JSON) {

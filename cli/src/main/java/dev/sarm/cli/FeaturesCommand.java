@@ -10,7 +10,7 @@ import java.nio.file.Path;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "features", description = "Write what a model's head sees of each sample, as (samples, features).")
+@Command(name = "features", description = "Write what a model's head sees of each sample, as (samples, features).", footer = {"%nExample:", "  sarm features model.sarm photos/ -o features.npy"})
 final class FeaturesCommand extends ModelCommand {
     @Option(
             names = {"-o", "--output"},
@@ -21,7 +21,7 @@ final class FeaturesCommand extends ModelCommand {
 
     @Override
     void run(Classifier model) throws IOException {
-        Inputs.requireOutput(output, modelFile, data);
+        requireOutput(output);
         Samples samples = readSamples(model);
         try (Predictor predictor = stopwatch.time(model::prepare)) {
             NpyWriter.write(

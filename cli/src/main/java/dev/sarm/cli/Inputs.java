@@ -1,59 +1,47 @@
 package dev.sarm.cli;
 
-import java.util.function.Supplier;
-import static dev.sarm.tensor.InvalidInputException.require;
-
 import dev.sarm.io.AtomicFile;
-import dev.sarm.io.DataFiles;
 import dev.sarm.learn.Classifier;
+import dev.sarm.io.DataFiles;
+import dev.sarm.io.DataReader;
 import dev.sarm.learn.coding.Dictionary;
-import dev.sarm.learn.data.Dataset;
-import dev.sarm.learn.data.Samples;
-import dev.sarm.tensor.InvalidInputException;
-import dev.sarm.tensor.Shape;
-import dev.sarm.tensor.Tensor;
-import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
+import java.io.IOException;
 import java.util.stream.IntStream;
+import dev.sarm.tensor.InvalidInputException;
 import org.jspecify.annotations.Nullable;
-
+import java.nio.file.Path;
+import dev.sarm.io.Picture;
+import dev.sarm.learn.data.Samples;
+import dev.sarm.tensor.Shape;
+import java.util.function.Supplier;
+import dev.sarm.tensor.Tensor;
+import static dev.sarm.tensor.InvalidInputException.require;
 /** Checks on the files that a command is given, made before any long work. */
 final class Inputs {
-    static final String DATA_HELP = "An IDX, .npy or .npz file.";
-    static final String LABELS_HELP = "The labels, if they are not in DATA or beside it under the standard IDX name.";
-
     private Inputs() {}
 
-    static Dataset dataset(Path samples, @Nullable Path labels) throws IOException {
-        return labels == null ? DataFiles.readDataset(samples) : DataFiles.readDataset(samples, labels);
-    }
-
-    /** The samples of a file. A file that has the shape of one sample of the model is that one sample. */
-    static Samples samplesFor(Classifier model, Path file) throws IOException {
-        Samples samples = DataFiles.readSamples(file);
+    /** The samples of a file. An array that has the shape of one sample of the model is that one sample. */
+    static Samples samplesFor(Classifier model, DataReader reader, Path file) throws IOException {
+        Samples samples = reader.like(model.input()).readSamples(file);
         Shape input = model.inputShape();
         boolean isOneImage = input.rank() == 3
                 && samples.count() == input.extent(0)
-                && (samples.shape().equals(input.rowShape())
-                        || (input.extent(2) == 1 && samples.shape().equals(Shape.of(input.extent(1)))));
+                && (samples.shape().equals(input.rowShape()) || (input.extent(2) == 1 && samples.shape().equals(Shape.of(input.extent(1)))));
         return isOneImage ? asOneSample(samples) : samples;
     }
 
     /** Signals to code. An array of one axis is one signal. */
-    static Samples signals(Path file) throws IOException {
-        Samples rows = DataFiles.readRows(file);
+    static Samples signals(DataReader reader, Path file) throws IOException {
+        Samples rows = reader.readRows(file);
         return rows.shape().rank() == 0 ? asOneSample(rows) : rows;
     }
 
     /** Images to code by convolution. An array with the axes of one image is that one image. */
-    static Samples images(Path file, Dictionary filters) throws IOException {
-        Samples rows = DataFiles.readSamples(file);
+    static Samples images(DataReader reader, Path file, Dictionary filters) throws IOException {
+        Samples rows = reader.readSamples(file);
         Shape filter = filters.atoms().shape().rowShape();
-        boolean oneColourImage = rows.shape().rank() == 2
-                && filter.rank() == 3
-                && filter.extent(2) > 1
-                && rows.shape().extent(1) == filter.extent(2);
+        boolean oneColourImage = rows.shape().rank() == 2 && filter.rank() == 3 && filter.extent(2) > 1 && rows.shape().extent(1) == filter.extent(2);
         return rows.shape().rank() == 1 || oneColourImage ? asOneSample(rows) : rows;
     }
 
@@ -91,9 +79,14 @@ final class Inputs {
         }
     }
 
+    /** As {@link #requireOutput}, for everything that reading some data opens. */
+    static void requireApart(Path output, DataReader reader, Path data) throws IOException {
+        requireOutput(output, reader.filesOf(data).toArray(Path[]::new));
+        require(!Files.isDirectory(data) || !Files.exists(output) || !output.toRealPath().startsWith(data.toRealPath()) || !Picture.isPicture(output),
+                "cannot write %s: it is one of the pictures in %s", output, data);
+    }
+
     private static boolean isSameFile(Path a, Path b) throws IOException {
-        return (Files.exists(a) && Files.exists(b))
-                ? Files.isSameFile(a, b)
-                : a.toAbsolutePath().normalize().equals(b.toAbsolutePath().normalize());
+        return (Files.exists(a) && Files.exists(b)) ? Files.isSameFile(a, b) : a.toAbsolutePath().normalize().equals(b.toAbsolutePath().normalize());
     }
 }

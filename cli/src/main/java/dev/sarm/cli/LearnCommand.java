@@ -1,5 +1,6 @@
 package dev.sarm.cli;
 
+import picocli.CommandLine.Mixin;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.io.CheckpointFile;
@@ -25,7 +26,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "learn", description = "Learn a dictionary from signals.")
+@Command(name = "learn", description = "Learn a dictionary from signals.", footer = {"%nExamples:", "  sarm learn patches.npy --atoms 256 --sparsity 8 -o dict.npy", "  sarm learn photos/ --method conv --atoms 32 --size 8 -o filters.npy"})
 final class LearnCommand extends ComputingCommand {
     enum Method {
         KSVD,
@@ -33,8 +34,11 @@ final class LearnCommand extends ComputingCommand {
         CONV
     }
 
-    @Parameters(paramLabel = "DATA", description = Inputs.DATA_HELP)
+    @Parameters(paramLabel = "DATA", description = DataOptions.HELP)
     Path data;
+
+    @Mixin
+    DataOptions reading = new DataOptions();
 
     @Option(names = "--atoms", paramLabel = "N", description = "How many to learn (default: as many as --start has).")
     @Nullable
@@ -108,7 +112,8 @@ final class LearnCommand extends ComputingCommand {
     @Override
     void run(Options options) throws IOException {
         Path startFile = start == null || start.equalsIgnoreCase("dct") ? null : Path.of(start);
-        Inputs.requireOutput(output, data, startFile, checkpoint);
+        Inputs.requireOutput(output, startFile, checkpoint);
+        Inputs.requireApart(output, reading.reader(), data);
         DictionaryLearner.Builder<?> builder = builder().options(options);
         Optional.ofNullable(atoms).ifPresent(builder::atoms);
         Optional.ofNullable(rounds).ifPresent(builder::rounds);
@@ -118,7 +123,7 @@ final class LearnCommand extends ComputingCommand {
         Optional<Checkpoint> earlier =
                 checkpoint == null ? Optional.empty() : keepCheckpoints(builder, checkpoint, startFile);
         DictionaryLearner learner = builder.build();
-        Samples signals = DataFiles.readSamples(data);
+        Samples signals = reading.reader().readSamples(data);
         Inputs.check(data, () -> signals.requireFinite(dtype));
 
         Dictionary dictionary = stopwatch.time(
@@ -163,7 +168,8 @@ final class LearnCommand extends ComputingCommand {
     /** Has checkpoints written to a file, and returns the one that is there already. */
     private Optional<Checkpoint> keepCheckpoints(
             DictionaryLearner.Builder<?> builder, Path file, @Nullable Path startFile) throws IOException {
-        Inputs.requireOutput(file, data, startFile);
+        Inputs.requireOutput(file, startFile);
+        Inputs.requireApart(file, reading.reader(), data);
         builder.checkpoints(
                 Duration.ofSeconds(checkpointSeconds),
                 state -> stopwatch.exclude(() -> {

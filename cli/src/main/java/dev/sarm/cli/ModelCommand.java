@@ -1,5 +1,6 @@
 package dev.sarm.cli;
 
+import picocli.CommandLine.Mixin;
 import dev.sarm.io.ModelFile;
 import dev.sarm.learn.Classifier;
 import dev.sarm.learn.Options;
@@ -14,8 +15,11 @@ abstract class ModelCommand extends ComputingCommand {
     @Parameters(index = "0", paramLabel = "MODEL", description = "A file from 'sarm train'.")
     Path modelFile;
 
-    @Parameters(index = "1", paramLabel = "DATA", description = Inputs.DATA_HELP)
+    @Parameters(index = "1", paramLabel = "DATA", description = DataOptions.HELP)
     Path data;
+
+    @Mixin
+    DataOptions reading = new DataOptions();
 
     abstract void run(Classifier model) throws IOException;
 
@@ -24,9 +28,14 @@ abstract class ModelCommand extends ComputingCommand {
         run(ModelFile.load(modelFile).with(options));
     }
 
+    final void requireOutput(Path output) throws IOException {
+        Inputs.requireOutput(output, modelFile);
+        Inputs.requireApart(output, reading.reader(), data);
+    }
+
     /** Samples that suit the model, so that a fault in them shows before any output is written. */
     final Samples readSamples(Classifier model) throws IOException {
-        Samples samples = Inputs.samplesFor(model, data);
+        Samples samples = Inputs.samplesFor(model, reading.reader(), data);
         Inputs.check(data, () -> {
             Predictor.requireSameShape(model.inputShape(), samples.shape());
             samples.requireFinite(dtype);

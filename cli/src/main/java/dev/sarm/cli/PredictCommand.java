@@ -1,5 +1,7 @@
 package dev.sarm.cli;
 
+import java.util.stream.IntStream;
+import java.util.Optional;
 import picocli.CommandLine.Mixin;
 import static dev.sarm.tensor.InvalidInputException.require;
 
@@ -15,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "predict", description = "Write the predicted class of each sample as CSV.")
+@Command(name = "predict", description = "Write the predicted class of each sample as CSV.", footer = {"%nExamples:", "  sarm predict model.sarm photo.jpg", "  sarm predict model.sarm rows.csv --scores -o labels.csv"})
 final class PredictCommand extends ModelCommand {
     @Option(
             names = {"-o", "--output"},
@@ -34,7 +36,7 @@ final class PredictCommand extends ModelCommand {
     void run(Classifier model) throws IOException {
         require(!withScores || !json || output != null, "--scores with --json needs -o, since scores go into the CSV");
         if (output != null) {
-            Inputs.requireOutput(output, modelFile, data);
+            requireOutput(output);
         }
         Samples samples = readSamples(model);
         try (Predictor predictor = stopwatch.time(scales.applyTo(model)::prepare)) {
@@ -42,12 +44,15 @@ final class PredictCommand extends ModelCommand {
             Consumer<Predictor.BatchConsumer> source = csv -> stopwatch.time(() -> predictor.predict(
                     samples, (labels, scores) -> stopwatch.exclude(() -> csv.accept(labels, scores))));
             if (output != null) {
-                PredictionCsv.write(output, scored, source);
+                PredictionCsv.write(output, samples, scored, source);
                 reportOutput(output);
             } else if (json) {
                 report("labels", stopwatch.time(() -> predictor.predict(samples)));
+                if (samples.name(0).isPresent()) {
+                    report("files", IntStream.range(0, samples.count()).mapToObj(samples::name).flatMap(Optional::stream).toList());
+                }
             } else {
-                PredictionCsv.write(out(), scored, source);
+                PredictionCsv.write(out(), samples, scored, source);
             }
         }
     }

@@ -1,5 +1,6 @@
 package dev.sarm.cli;
 
+import java.util.Iterator;
 import java.util.ArrayList;
 import dev.sarm.learn.Classifier;
 import dev.sarm.learn.data.Dataset;
@@ -22,7 +23,7 @@ import static dev.sarm.tensor.InvalidInputException.require;
 final class RecipeOptions {
     private static final int LARGEST_RECIPE = 1 << 20;
 
-    @Option(names = "--recipe", paramLabel = "NAME|FILE", description = "Default: sarm-fast for images, sdsn-sigmoid for other data.")
+    @Option(names = "--recipe", paramLabel = "NAME|FILE", completionCandidates = BuiltIn.class, description = "Default: sarm-fast for images, sdsn-sigmoid for other data.")
     @Nullable
     String name;
 
@@ -46,9 +47,22 @@ final class RecipeOptions {
     @Nullable
     Integer depth;
 
-    /** A recipe, with any layers that go before it. */
-    record Plan(Recipe recipe, Optional<Classifier> kept, int depth) {
+    /** For the shell to complete. */
+    static final class BuiltIn implements Iterable<String> {
+        @Override
+        public Iterator<String> iterator() {
+            return Recipe.names().iterator();
+        }
+    }
+
+    /** A recipe or else the default for the data, with changes, and any layers that go before it. */
+    record Plan(Optional<Recipe> chosen, List<String> changes, Optional<Classifier> kept, int depth) {
+        Recipe recipeFor(Dataset train) {
+            return chosen.orElseGet(() -> Recipe.defaultFor(train.samples().shape())).with(changes.toArray(String[]::new));
+        }
+
         Classifier fit(Dataset train, Options options) {
+            Recipe recipe = recipeFor(train);
             return kept.map(model -> recipe.fitAfter(model, depth, train, options)).orElseGet(() -> recipe.fit(train, options));
         }
     }
@@ -59,22 +73,21 @@ final class RecipeOptions {
         return isFile ? Path.of(name) : null;
     }
 
-    /** Reads the files that the options name. The plan still depends on the shape of the samples. */
-    Function<Shape, Plan> read() throws IOException {
+    /** Reads the files that the options name. */
+    Plan read() throws IOException {
         require(keptFile != null || depth == null, "--depth needs --keep");
         Optional<Classifier> kept = keptFile == null ? Optional.empty() : Optional.of(ModelFile.load(keptFile));
         Path file = file();
         Optional<Recipe> chosen = file != null
                 ? Optional.of(read(file))
                 : Optional.ofNullable(name).map(Recipe::named).or(() -> kept.map(model -> model.recipe().headAlone()));
-        String[] all = Stream.of(
+        List<String> all = Stream.of(
                         changes.stream(),
                         Stream.ofNullable(epochs).map(count -> count == 0 ? "tune=null" : "tune.epochs=" + count),
                         Stream.ofNullable(dropout).map(share -> "tune.dropout=" + share))
-                .flatMap(part -> part)
-                .toArray(String[]::new);
+                .flatMap(part -> part).toList();
         int layers = depth != null ? depth : kept.map(Classifier::depth).orElse(0);
-        return sample -> new Plan(chosen.orElseGet(() -> Recipe.defaultFor(sample)).with(all), kept, layers);
+        return new Plan(chosen, all, kept, layers);
     }
 
     private static Recipe read(Path file) throws IOException {

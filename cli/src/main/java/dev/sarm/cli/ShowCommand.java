@@ -21,10 +21,8 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "show", description = "Draw a dictionary's atoms, or a model's filters, as a PNG mosaic.")
+@Command(name = "show", description = "Draw a dictionary's atoms, or a model's filters, as a PNG mosaic.", footer = {"%nExample:", "  sarm show model.sarm -o filters.png"})
 final class ShowCommand implements Callable<Integer> {
-    private static final Pattern BANK = Pattern.compile("layer(\\d+)/(filters|atoms)");
-
     @Parameters(paramLabel = "MODEL|DICT", description = "A model file, or an array with one atom in each row.")
     Path input;
 
@@ -68,13 +66,7 @@ final class ShowCommand implements Callable<Integer> {
 
     private List<Tensor> banks(Classifier model) {
         require(shape == null, "--shape is for dictionaries; a model knows the shapes of its filters");
-        Map<Integer, Tensor> byLayer = new TreeMap<>();
-        model.arrays().forEach((name, array) -> {
-            Matcher bank = BANK.matcher(name);
-            if (bank.matches()) {
-                byLayer.put(Integer.valueOf(bank.group(1)), array);
-            }
-        });
+        Map<String, Tensor> byLayer = Mosaic.banks(model);
         require(!byLayer.isEmpty(), "%s: the model has no layer with filters or atoms", input);
         return List.copyOf(byLayer.values());
     }

@@ -4,9 +4,10 @@ import java.util.ArrayList;
 import dev.sarm.learn.Classifier;
 import java.util.Collections;
 import picocli.CommandLine.Command;
-import dev.sarm.io.DataFiles;
+import dev.sarm.io.DataReader;
 import dev.sarm.learn.data.Dataset;
-import java.util.function.Function;
+import dev.sarm.learn.Evaluation;
+import dev.sarm.io.HtmlReport;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
@@ -19,17 +20,21 @@ import dev.sarm.learn.Options;
 import picocli.CommandLine.Parameters;
 import java.nio.file.Path;
 import dev.sarm.learn.Predictor;
-import dev.sarm.tensor.Shape;
 import dev.sarm.learn.data.Split;
+import java.util.stream.Stream;
 import static dev.sarm.tensor.InvalidInputException.require;
-@Command(name = "train", description = "Fit a recipe to labelled data, and save the model.")
+@Command(name = "train", description = "Fit a recipe to labelled data, and save the model.",
+        footer = {"%nExamples:", "  sarm train photos/ --holdout 0.2 --report report.html -o model.sarm", "  sarm train flowers.csv --labels species -o model.sarm",
+            "  sarm train faces.mat --recipe lc-ksvd --per-class 32 --repeats 10"})
 final class TrainCommand extends ComputingCommand {
-    @Parameters(paramLabel = "DATA", description = Inputs.DATA_HELP)
+    @Parameters(paramLabel = "DATA", description = DataOptions.HELP)
     Path data;
 
-    @Option(names = "--labels", paramLabel = "FILE", description = Inputs.LABELS_HELP)
-    @Nullable
-    Path labels;
+    @Mixin
+    DataOptions reading = new DataOptions();
+
+    @Option(names = "--size", split = "x", paramLabel = "HEIGHTxWIDTH", hideParamSyntax = true, description = "The size that picture files get (default: their median, at most 96).")
+    int @Nullable [] size;
 
     @Mixin
     RecipeOptions what = new RecipeOptions();
@@ -38,9 +43,9 @@ final class TrainCommand extends ComputingCommand {
     @Nullable
     Path testData;
 
-    @Option(names = "--test-labels", paramLabel = "FILE", description = "As --labels, for the test data.")
+    @Option(names = "--test-labels", paramLabel = "FILE|COLUMN", description = "As --labels, for the test data (default: the same column).")
     @Nullable
-    Path testLabels;
+    String testLabels;
 
     @Option(names = "--holdout", paramLabel = "SHARE", description = "Test on this share of each class, and train on the rest.")
     @Nullable
@@ -53,6 +58,10 @@ final class TrainCommand extends ComputingCommand {
     @Option(names = "--repeats", paramLabel = "N", description = "Train and test N times with consecutive seeds, for the mean and spread. The first model is saved.")
     int repeats = 1;
 
+    @Option(names = "--report", paramLabel = "FILE.html", description = "Also write a page with the confusion matrix, mistakes, filters and timings.")
+    @Nullable
+    Path page;
+
     @Option(names = {"-o", "--output"}, paramLabel = "MODEL", description = "The model file to write. Only a run that splits DATA or repeats may leave it out.")
     @Nullable
     Path output;
@@ -60,26 +69,33 @@ final class TrainCommand extends ComputingCommand {
     @Override
     void run(Options options) throws IOException {
         checkOptions();
-        Function<Shape, RecipeOptions.Plan> planner = what.read();
-        Dataset all = Inputs.dataset(data, labels);
-        RecipeOptions.Plan plan = planner.apply(all.samples().shape());
+        RecipeOptions.Plan plan = what.read();
+        Dataset all = reader(plan).readDataset(data);
         Inputs.check(data, () -> all.samples().requireFinite(dtype));
         Optional<Dataset> given = testData == null ? Optional.empty() : Optional.of(readTest(testData, all));
 
         List<Double> accuracies = new ArrayList<>();
         for (int repeat = 0; repeat < repeats; repeat++) {
-            Options seeded = options.withSeed(seed + repeat);
-            Optional<Split> split = split(all, seeded.seed());
+            Optional<Split> split = split(all, seed + repeat);
             Dataset train = split.map(Split::train).orElse(all);
             Optional<Dataset> test = given.or(() -> split.map(Split::test));
-            Classifier model = stopwatch.time(() -> plan.fit(train, seeded)).with(seeded);
+            StageTimes times = new StageTimes(options.progress());
+            Options own = new Options(options.backend(), seed + repeat, times);
+            Classifier model = stopwatch.time(() -> plan.fit(train, own)).with(own);
             if (repeat == 0) {
-                describe(plan.recipe(), model, train);
+                describe(plan.recipeFor(train), model, train);
                 if (output != null) {
                     ModelFile.save(model, output);
                 }
             }
-            test.ifPresent(dataset -> accuracies.add((repeats == 1 ? evaluate(model, dataset) : stopwatch.time(() -> model.evaluate(dataset))).accuracy()));
+            Optional<Evaluation> result = test.map(dataset -> repeats == 1 ? evaluate(model, dataset) : stopwatch.time(() -> model.evaluate(dataset)));
+            result.ifPresent(evaluation -> accuracies.add(evaluation.accuracy()));
+            if (repeat == 0 && page != null) {
+                new HtmlReport(model, result.orElseGet(() -> model.evaluate(train)), test.orElse(train).samples(),
+                                test.isPresent() ? "test samples" : "training samples (new ones will do worse; use --holdout or --test to measure that)", times.seconds())
+                        .write(page);
+                report("report", page.toString(), "wrote     " + page);
+            }
         }
         if (repeats > 1) {
             reportSpread(accuracies);
@@ -89,25 +105,43 @@ final class TrainCommand extends ComputingCommand {
         }
     }
 
+    private DataReader reader(RecipeOptions.Plan plan) {
+        DataReader reader = plan.kept().map(model -> reading.reader().like(model.input())).orElseGet(reading::reader);
+        return size == null ? reader : reader.pictureSize(size[0], size[size.length - 1]);
+    }
+
+    /** A file of training labels says nothing of the test data, but a column's name does. */
+    private DataReader testReader() {
+        return testLabels != null ? reading.reader().labels(testLabels) : reading.reader().withoutLabelsFile();
+    }
+
     private void checkOptions() throws IOException {
         boolean splits = holdout != null || perClass != null;
         require(testData != null || testLabels == null, "--test-labels needs --test");
         require(repeats >= 1, "--repeats must be at least 1, not %s", repeats);
         require(repeats == 1 || splits || testData != null, "--repeats needs --holdout, --per-class or --test");
         require(output != null || splits || repeats > 1, "name the model file to write with -o");
+        require(size == null || size.length <= 2, "--size takes HEIGHTxWIDTH, or one side");
         if (holdout != null) {
             refuse("--holdout", "--per-class", "--test");
         }
-        if (output != null) {
-            Inputs.requireOutput(output, data, labels, testData, testLabels, what.file(), what.keptFile,
-                    DataFiles.labelsBeside(data).orElse(null), testData == null ? null : DataFiles.labelsBeside(testData).orElse(null));
+        if (what.keptFile != null) {
+            refuse("--keep", "--size");
+        }
+        for (Path written : Stream.concat(Stream.ofNullable(output), Stream.ofNullable(page)).toList()) {
+            Inputs.requireOutput(written, what.file(), what.keptFile);
+            Inputs.requireApart(written, reading.reader(), data);
+            if (testData != null) {
+                Inputs.requireApart(written, testReader(), testData);
+            }
+        }
+        if (page != null) {
+            Inputs.requireOutput(page, output);
         }
     }
 
     private Optional<Split> split(Dataset all, long splitSeed) {
-        return holdout != null
-                ? Optional.of(Split.holdOut(all, holdout, splitSeed))
-                : Optional.ofNullable(perClass).map(count -> Split.perClass(all, count, splitSeed));
+        return holdout != null ? Optional.of(Split.holdOut(all, holdout, splitSeed)) : Optional.ofNullable(perClass).map(count -> Split.perClass(all, count, splitSeed));
     }
 
     private void reportSpread(List<Double> accuracies) {
@@ -121,7 +155,7 @@ final class TrainCommand extends ComputingCommand {
 
     /** Whatever is wrong with the test data shows before the training, not after it. */
     private Dataset readTest(Path file, Dataset train) throws IOException {
-        Dataset test = Inputs.dataset(file, testLabels);
+        Dataset test = testReader().like(train.samples().form()).readDataset(file);
         Inputs.check(file, () -> {
             Predictor.requireSameShape(train.samples().shape(), test.samples().shape());
             test.labels().positionsIn(train.labels().classes());

@@ -68,7 +68,7 @@ record Bundle(Map<String, Object> manifest, Map<String, Tensor> arrays) {
         return entry;
     }
 
-    /** Reads a file of one kind and version, and builds a value from it. Any complaint names the file. */
+    /** Reads a file of one kind, up to a version, and builds a value from it. Any complaint names the file. */
     static <T> T load(Path file, String kind, int version, Function<Bundle, T> build) throws IOException {
         return Reading.from(file, () -> {
             require(
@@ -89,7 +89,7 @@ record Bundle(Map<String, Object> manifest, Map<String, Tensor> arrays) {
         require(("sarm-" + kind).equals(manifest.remove("format")), "its format is not 'sarm-%s'", kind);
         Object found = manifest.remove("version");
         require(
-                Objects.equals(found, version),
+                found instanceof Integer number && number >= 1 && number <= version,
                 "its format version is %s, but this release reads only up to version %s",
                 String.valueOf(found),
                 version);

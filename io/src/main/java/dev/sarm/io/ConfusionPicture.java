@@ -14,7 +14,7 @@ import dev.sarm.tensor.SparseMatrix;
 import static dev.sarm.tensor.InvalidInputException.require;
 /** Draws a confusion matrix: a row for each true class, darker where more of it went, with names and counts if they fit. */
 public final class ConfusionPicture {
-    private static final int MOST_CLASSES = 4096;
+    static final int MOST_CLASSES = 4096;
     private static final int MOST_NAMED_CLASSES = 120;
     private static final int LONGEST_NAME = 24;
     private static final int PADDING = 8;
@@ -28,6 +28,11 @@ public final class ConfusionPicture {
 
     /** Writes a PNG atomically. */
     public static void write(Evaluation evaluation, Path file) throws IOException {
+        BufferedImage image = draw(evaluation);
+        AtomicFile.write(file, out -> Png.write(image, out));
+    }
+
+    static BufferedImage draw(Evaluation evaluation) {
         int classes = evaluation.classes().size();
         requireFits(classes);
         boolean named = classes <= MOST_NAMED_CLASSES;
@@ -47,7 +52,7 @@ public final class ConfusionPicture {
         }
         drawCells(pen, evaluation.confusion(), cell, named);
         pen.dispose();
-        AtomicFile.write(file, out -> Png.write(image, out));
+        return image;
     }
 
     private static void drawNames(Graphics2D pen, List<String> names, int cell, int margin) {

@@ -124,6 +124,6 @@ record ElementType(char kind, int bytes, ByteOrder order) {
         BigDecimal decimal = value == Math.rint(value)
                 ? new BigDecimal(value)
                 : new BigDecimal(bytes == 8 ? Double.toString(value) : Float.toString((float) value));
-        return decimal.stripTrailingZeros().toPlainString();
+        return LabelNames.of(decimal);
     }
 }

@@ -1,5 +1,11 @@
 package dev.sarm.io;
 
+import dev.sarm.learn.Classifier;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.spi.Counts;
@@ -20,6 +26,9 @@ import javax.imageio.stream.MemoryCacheImageOutputStream;
  */
 public final class Mosaic {
     private static final int MOST_PIXELS = 1 << 26;
+    private static final int WHOLE_BANK = 1 << 19;
+    private static final int SHOWN_FILTERS = 64;
+    private static final int SHOWN_CHANNELS = 16;
     private static final int WANTED_WIDTH = 800;
     private static final int GAP = 2;
     private static final int BANK_GAP = 12;
@@ -65,6 +74,39 @@ public final class Mosaic {
 
     /** Writes a PNG atomically, with one grid for each bank of (count, ...), from top to bottom. */
     public static void write(List<Tensor> banks, Path file) throws IOException {
+        BufferedImage image = draw(banks);
+        AtomicFile.write(file, out -> Png.write(image, out));
+    }
+
+    /** A model's banks of filters or atoms by name, in the order of its layers. A large one is cut to its first filters and channels. */
+    public static Map<String, Tensor> banks(Classifier model) {
+        Map<String, Tensor> banks = new LinkedHashMap<>();
+        for (int layer = 1; layer <= model.depth(); layer++) {
+            String prefix = "layer" + layer + "/";
+            Stream.of("tuned_filters", "filters", "atoms").map(name -> prefix + name).filter(model.arrays()::containsKey).limit(1)
+                    .forEach(name -> banks.put(name, excerpt(Objects.requireNonNull(model.arrays().get(name)))));
+            Optional.ofNullable(model.arrays().get(prefix + "second_filters")).ifPresent(bank -> banks.put(prefix + "second_filters", bank));
+        }
+        Optional.ofNullable(model.arrays().get("head/atoms")).ifPresent(bank -> banks.put("head/atoms", excerpt(bank)));
+        return banks;
+    }
+
+    private static Tensor excerpt(Tensor bank) {
+        int count = bank.shape().extent(0);
+        int length = bank.shape().rowShape().size();
+        boolean onePixel = bank.shape().rank() == 4 && bank.shape().extent(3) == length && length > 3;
+        if (bank.shape().size() <= WHOLE_BANK) {
+            return onePixel ? bank.reshape(count, length) : bank;
+        }
+        Shape tile = tileShape(onePixel ? Shape.of(length) : bank.shape().rowShape());
+        int channels = Math.min(SHOWN_CHANNELS, tile.extent(2));
+        int pixels = tile.extent(0) * tile.extent(1);
+        Tensor flat = bank.reshape(count, pixels, tile.extent(2));
+        int shown = Math.min(SHOWN_FILTERS, count);
+        return Tensor.table(shown, pixels * channels, (filter, at) -> flat.get(filter, at / channels, at % channels)).reshape(shown, tile.extent(0), tile.extent(1), channels);
+    }
+
+    static BufferedImage draw(List<Tensor> banks) {
         List<Mosaic> grids = banks.stream().map(Mosaic::new).toList();
         long width = grids.stream()
                 .mapToLong(grid -> (long) grid.tileColumns * grid.tileWidth() + GAP)
@@ -90,7 +132,7 @@ public final class Mosaic {
             }
             top += (int) grid.gridHeight() + BANK_GAP;
         }
-        AtomicFile.write(file, out -> Png.write(image, out));
+        return image;
     }
 
     private int planes() {

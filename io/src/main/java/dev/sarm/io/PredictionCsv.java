@@ -1,5 +1,6 @@
 package dev.sarm.io;
 
+import dev.sarm.learn.data.Samples;
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
 import dev.sarm.learn.Predictor;
@@ -16,17 +17,19 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Predictions as CSV: {@code sample} from 0, {@code label}, and a {@code score_CLASS} for each class asked for. */
+/** Predictions as CSV: {@code sample} from 0, {@code label}, the {@code file} of a picture, and a {@code score_CLASS} for each class asked for. */
 public final class PredictionCsv implements Predictor.BatchConsumer {
     /** What a spreadsheet would run as a formula. A negative number is none. */
     private static final Pattern FORMULA =
             Pattern.compile("(?!-\\d+(\\.\\d+)?\\z)(\\s*[=+@-]|[\\t\\r]).*", Pattern.DOTALL);
 
     private final CsvWriter csv;
+    private final Samples samples;
     private final int scoreColumns;
     private int sample;
 
-    private PredictionCsv(CsvWriter csv, int scoreColumns) {
+    private PredictionCsv(CsvWriter csv, Samples samples, int scoreColumns) {
+        this.samples = samples;
         this.csv = csv;
         this.scoreColumns = scoreColumns;
     }
@@ -36,29 +39,32 @@ public final class PredictionCsv implements Predictor.BatchConsumer {
      *
      * @param scoredClasses the model's classes to write scores too, or none
      */
-    public static void write(Path file, List<String> scoredClasses, Consumer<Predictor.BatchConsumer> source)
+    public static void write(Path file, Samples samples, List<String> scoredClasses, Consumer<Predictor.BatchConsumer> source)
             throws IOException {
         AtomicFile.write(
-                file, out -> write(new OutputStreamWriter(out, StandardCharsets.UTF_8), scoredClasses, source));
+                file, out -> write(new OutputStreamWriter(out, StandardCharsets.UTF_8), samples, scoredClasses, source));
     }
 
     /** Writes to a writer, which is flushed and left open. */
-    public static void write(Writer out, List<String> scoredClasses, Consumer<Predictor.BatchConsumer> source)
+    public static void write(Writer out, Samples samples, List<String> scoredClasses, Consumer<Predictor.BatchConsumer> source)
             throws IOException {
         CsvWriter csv = CsvWriter.builder().lineDelimiter(LineDelimiter.LF).build(out);
         csv.writeRecord(Stream.concat(
-                        Stream.of("sample", "label"), scoredClasses.stream().map(name -> "score_" + name))
+                        Stream.concat(Stream.of("sample", "label"), samples.name(0).map(name -> "file").stream()), scoredClasses.stream().map(name -> "score_" + name))
                 .toList());
-        source.accept(new PredictionCsv(csv, scoredClasses.size()));
+        source.accept(new PredictionCsv(csv, samples, scoredClasses.size()));
         csv.flush();
+    }
+
+    private static String asText(String cell) {
+        return FORMULA.matcher(cell).matches() ? "'" + cell : cell;
     }
 
     @Override
     public void accept(List<String> labels, Tensor scores) {
         for (int row = 0; row < labels.size(); row++) {
-            String label = labels.get(row);
-            List<String> fields = new ArrayList<>(
-                    List.of(Integer.toString(sample++), FORMULA.matcher(label).matches() ? "'" + label : label));
+            List<String> fields = new ArrayList<>(List.of(Integer.toString(sample), asText(labels.get(row))));
+            samples.name(sample++).ifPresent(name -> fields.add(asText(name)));
             for (int column = 0; column < scoreColumns; column++) {
                 double score = scores.get(row, column);
                 fields.add(scores.dtype() == DType.FLOAT32 ? Float.toString((float) score) : Double.toString(score));

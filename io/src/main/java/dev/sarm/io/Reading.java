@@ -1,5 +1,7 @@
 package dev.sarm.io;
 
+import java.util.concurrent.CancellationException;
+import java.util.Objects;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.tensor.InvalidInputException;
@@ -32,11 +34,38 @@ final class Reading {
 
     static <T> T from(Path file, Step<T> step) throws IOException {
         return from(file.toString(), () -> {
-            require(!Files.isDirectory(file), "this is a folder, not a file");
-            require(
-                    Files.isRegularFile(file) || !Files.exists(file),
-                    "this is a pipe or a device; save its contents to a file");
+            requirePlainFile(file);
             return step.run();
         });
+    }
+
+    static void requirePlainFile(Path file) {
+        require(!Files.isDirectory(file), "this is a folder, not a file");
+        require(Files.isRegularFile(file) || !Files.exists(file), "this is a pipe or a device; save its contents to a file");
+    }
+
+    /** Runs a library's decoder. These meet damage with any exception, and may size an array by a damaged count. */
+    static <T> T byLibrary(String kind, Step<T> step) {
+        try {
+            return step.run();
+        } catch (InvalidInputException | CancellationException explained) {
+            throw explained;
+        } catch (IOException | RuntimeException | AssertionError | OutOfMemoryError | StackOverflowError failure) {
+            throw new InvalidInputException("the " + kind + " is truncated, damaged or too large (" + causes(failure) + ")", failure);
+        }
+    }
+
+    /** The innermost message. */
+    static String causes(Throwable failure) {
+        Throwable cause = failure.getCause();
+        return cause != null ? causes(cause) : failure instanceof EOFException ? "it ends too soon" : excerpt(Objects.toString(failure.getMessage(), "its parts do not agree"), 200);
+    }
+
+    static String excerpt(String text) {
+        return excerpt(text, 40);
+    }
+
+    static String excerpt(String text, int length) {
+        return text.length() <= length ? text : text.substring(0, length) + "…";
     }
 }

@@ -1,5 +1,7 @@
 package dev.sarm.io;
 
+import java.util.Arrays;
+import java.nio.file.Files;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.learn.data.Labels;
@@ -38,22 +40,24 @@ final class StoredArray implements Samples {
      */
     static StoredArray read(InputStream source, Optional<Path> file) throws IOException {
         InputStream in = new BufferedInputStream(source, 1 << 16);
-        in.mark(2);
-        boolean gzipped = in.read() == 0x1F && in.read() == 0x8B;
-        in.reset();
+        boolean gzipped = Source.isGzipped(in);
         try (InputStream plain = gzipped ? new GZIPInputStream(in, 1 << 16) : in) {
             ArrayHeader header = ArrayHeader.read(plain);
             long length = header.dataBytes();
             // A sample of a column-major array is scattered over the whole file.
-            if (length <= ByteSource.HEAP_LIMIT || header.columnMajor()) {
-                return new StoredArray(header, ByteSource.onHeap(plain, length));
+            long heapLimit = header.columnMajor() ? Runtime.getRuntime().maxMemory() / 2 : ByteSource.HEAP_LIMIT;
+            if (file.isPresent() && !gzipped) {
+                ByteSource.requireLength(length, Files.size(file.get()) - header.length());
             }
-            return new StoredArray(
-                    header,
-                    file.isPresent() && !gzipped
-                            ? ByteSource.inFile(file.get(), header.length(), length)
-                            : ByteSource.spilled(plain, length));
+            require(length <= heapLimit || !header.columnMajor(), "an array in Fortran order is loaded whole, and this one claims %s MB; raise -Xmx, or save it in C order", length >> 20);
+            return new StoredArray(header, length > heapLimit && file.isPresent() && !gzipped ? ByteSource.inFile(file.get(), header.length(), length) : ByteSource.copied(plain, length, heapLimit));
         }
+    }
+
+    /** Row-major samples of a type that is named as NumPy would. */
+    static StoredArray of(String type, int count, Shape shape, ByteSource bytes) {
+        List<Integer> extents = IntStream.concat(IntStream.of(count), Arrays.stream(shape.extents())).boxed().toList();
+        return new StoredArray(new ArrayHeader(ElementType.parse(type), extents, false, 0), bytes);
     }
 
     @Override
@@ -84,25 +88,21 @@ final class StoredArray implements Samples {
         }
         int size = header.type().bytes();
         for (int index = 0; index < shape.size(); index++) {
-            long stored = 0;
-            for (int axis = shape.rank() - 1, rest = index; axis >= 0; rest /= shape.extent(axis--)) {
-                stored = stored * shape.extent(axis) + rest % shape.extent(axis);
-            }
-            bytes.read((stored * count() + row) * size, raw, index * size, size);
+            bytes.read(((long) columnMajorIndex(shape, index) * count() + row) * size, raw, index * size, size);
         }
+    }
+
+    /** Where the value at a row-major index lies when the first axis varies fastest. */
+    static int columnMajorIndex(Shape shape, int index) {
+        int stored = 0;
+        for (int axis = shape.rank() - 1, rest = index; axis >= 0; rest /= shape.extent(axis--)) {
+            stored = stored * shape.extent(axis) + rest % shape.extent(axis);
+        }
+        return stored;
     }
 
     Samples asRows() {
         requireNumbers();
-        return this;
-    }
-
-    Samples asSamples() {
-        requireNumbers();
-        require(
-                shape.rank() >= 1,
-                "the array has one axis of %s values; samples need (count, features) or (count, height, width, channels)",
-                count());
         return this;
     }
 
@@ -115,11 +115,18 @@ final class StoredArray implements Samples {
         require(!header.type().isText(), "the array holds text, not numbers");
     }
 
-    /** One label for each value of a vector, a column or a row. */
+    /** One label for each value of a vector, a column or a row, or for each row of a one-hot matrix. */
     Labels toLabels() {
+        if (shape.rank() == 1 && count() > 1 && shape.size() > 1 && !header.type().isText()) {
+            Tensor matrix = toTensor();
+            Optional<Labels> oneHot = LabelNames.fromOneHot(count(), shape.size(), matrix::get);
+            if (oneHot.isPresent()) {
+                return oneHot.get();
+            }
+        }
         require(
                 header.extents().stream().filter(extent -> extent > 1).count() <= 1,
-                "labels must be one value for each sample, not an array of shape %s",
+                "labels must be one value for each sample, or one-hot rows, not an array of shape %s",
                 header.extents());
         byte[] raw = new byte[header.type().bytes()];
         Map<String, String> shared = new HashMap<>();

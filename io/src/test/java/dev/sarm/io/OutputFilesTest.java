@@ -67,7 +67,7 @@ class OutputFilesTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            "version": 1 | "version": 2     | format version is 2
+            "version": 2 | "version": 3     | format version is 3
             "-4",        | "-4", "another", | head/weights is (3, 2), but the recipe needs (4, 2)
             "seed"       | "sead"           | is missing
             """)
@@ -118,7 +118,7 @@ class OutputFilesTest {
     void labelsStayTextInASpreadsheet() throws IOException {
         StringWriter csv = new StringWriter();
         try (Predictor predictor = MODEL.prepare()) {
-            PredictionCsv.write(csv, List.of(), rows -> predictor.predict(DATA.samples(), rows));
+            PredictionCsv.write(csv, DATA.samples(), List.of(), rows -> predictor.predict(DATA.samples(), rows));
         }
         assertThat(csv).hasToString("sample,label\n0,'=1+1\n1,\"a,\"\"é\"\"\"\n2,-4\n");
     }

@@ -1,5 +1,6 @@
 package dev.sarm.learn;
 
+import dev.sarm.learn.data.InputForm;
 import static dev.sarm.tensor.InvalidInputException.require;
 import dev.sarm.learn.data.Dataset;
 import dev.sarm.learn.data.Samples;
@@ -31,23 +32,23 @@ public final class Classifier {
 
     private final Stack stack;
     private final long seed;
-    private final Shape inputShape;
+    private final InputForm input;
     private final List<String> classes;
     private final Map<String, Tensor> arrays;
     private final List<Layer> layers;
     private final Optional<Options> options;
     private final List<Double> scales;
 
-    Classifier(Stack stack, long seed, Shape inputShape, List<String> classes, Map<String, Tensor> arrays) {
+    Classifier(Stack stack, long seed, InputForm input, List<String> classes, Map<String, Tensor> arrays) {
         this.stack = stack;
         this.seed = seed;
-        this.inputShape = inputShape;
+        this.input = input;
         this.classes = List.copyOf(classes);
         this.arrays = Collections.unmodifiableMap(new TreeMap<>(arrays));
         options = Optional.empty();
         scales = List.of(1.0);
         layers = new ArrayList<>();
-        Shape shape = inputShape;
+        Shape shape = input.shape();
         for (Stack.Stage stage : stack.stages()) {
             Layer layer = stage.spec().build(shape, new Weights(layerPrefix(layers.size()), arrays));
             layers.add(layer);
@@ -59,7 +60,7 @@ public final class Classifier {
     private Classifier(Classifier model, Optional<Options> options, List<Double> scales) {
         stack = model.stack;
         seed = model.seed;
-        inputShape = model.inputShape;
+        input = model.input;
         classes = model.classes;
         arrays = model.arrays;
         layers = model.layers;
@@ -69,11 +70,6 @@ public final class Classifier {
 
     static String layerPrefix(int index) {
         return "layer" + (index + 1) + "/";
-    }
-
-    /** Grey images with their single channel written out. */
-    static Shape canonical(Shape sample) {
-        return sample.rank() == 2 ? Shape.of(sample.extent(0), sample.extent(1), 1) : sample;
     }
 
     /** Rebuilds a model from its {@link #manifest} and {@link #arrays}, and refuses any that do not agree. */
@@ -88,14 +84,17 @@ public final class Classifier {
                     classes.size() >= 2 && Set.copyOf(classes).size() == classes.size(),
                     "the classes must be 2 or more distinct names");
             return new Classifier(
-                    settings.object("recipe", Stack::read), settings.longInteger("seed"), input, classes, arrays);
+                    settings.object("recipe", Stack::read), settings.longInteger("seed"),
+ new InputForm(input, settings.withDefault("columns", List.of()).list("columns", String.class, "names"), settings.withDefault("white", InputForm.USUAL_WHITE).number("white", 0, Double.MAX_VALUE)), classes, arrays);
         });
     }
 
-    /** All but the arrays, as JSON values: the input shape, the classes, the seed and the recipe. */
+    /** All but the arrays, as JSON values: the form of the input, the classes, the seed and the recipe. */
     public Map<String, Object> manifest() {
         Map<String, Object> manifest = new LinkedHashMap<>();
-        manifest.put("input", Arrays.stream(inputShape.extents()).boxed().toList());
+        manifest.put("input", Arrays.stream(inputShape().extents()).boxed().toList());
+ manifest.put("columns", input.columns());
+ manifest.put("white", input.white());
         manifest.put("classes", classes);
         manifest.put("seed", seed);
         manifest.put("recipe", Json.parse(Json.line(stack.settings()).getBytes(StandardCharsets.UTF_8), "the recipe"));
@@ -128,7 +127,12 @@ public final class Classifier {
 
     /** The shape of one sample. Grey images have a last axis of 1, which samples may leave out. */
     public Shape inputShape() {
-        return inputShape;
+        return input.shape();
+    }
+
+    /** What the model takes, for reading files to match. */
+    public InputForm input() {
+        return input;
     }
 
     /** The names of the classes, in the order of the scores. */
@@ -143,7 +147,7 @@ public final class Classifier {
 
     /** The same model, which averages its scores over each image zoomed about its middle by these factors. */
     public Classifier atScales(double... zooms) {
-        require(inputShape.rank() == 3, "scales are for images, but the model takes samples of %s", inputShape);
+        require(inputShape().rank() == 3, "scales are for images, but the model takes samples of %s", inputShape());
         require(zooms.length > 0 && Arrays.stream(zooms).allMatch(zoom -> zoom >= 0.25 && zoom <= 4), "each scale must be a factor from 0.25 to 4, not %s", Arrays.toString(zooms));
         return new Classifier(this, options, Arrays.stream(zooms).boxed().toList());
     }
@@ -157,7 +161,7 @@ public final class Classifier {
     public Predictor prepare() {
         Options chosen = options.orElseGet(Options::defaults);
         return chosen.backend()
-                .handOver(workspace -> new Predictor(workspace, inputShape, classes, layers, scales, chosen.progress()));
+                .handOver(workspace -> new Predictor(workspace, inputShape(), classes, layers, scales, chosen.progress()));
     }
 
     /** The class of each sample. */

@@ -1,5 +1,6 @@
 package dev.sarm.learn;
 
+import dev.sarm.learn.data.InputForm;
 import java.util.concurrent.atomic.AtomicInteger;
 import dev.sarm.tensor.Buffers;
 import java.util.function.LongConsumer;
@@ -52,11 +53,9 @@ public final class Predictor implements AutoCloseable {
 
     /** Refuses samples of another shape than a model was, or will be, trained on. */
     public static void requireSameShape(Shape trained, Shape given) {
-        require(
-                Classifier.canonical(given).equals(Classifier.canonical(trained)),
-                "the samples are %s, but the training samples are %s",
-                Classifier.canonical(given),
-                Classifier.canonical(trained));
+        Shape expected = InputForm.of(trained).shape();
+        Shape found = InputForm.of(given).shape();
+        require(found.equals(expected), "the samples are %s, but the training samples are %s", found, expected);
     }
 
     private Features through(Pipeline pipeline, Samples samples) {

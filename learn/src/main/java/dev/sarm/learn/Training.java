@@ -1,5 +1,6 @@
 package dev.sarm.learn;
 
+import dev.sarm.learn.data.InputForm;
 import java.util.ArrayList;
 import dev.sarm.learn.data.Dataset;
 import dev.sarm.learn.flow.Features;
@@ -55,7 +56,7 @@ final class Training {
         this.train = train;
         this.options = options;
         random = new Random(options.seed());
-        input = Classifier.canonical(train.samples().shape());
+        input = InputForm.of(train.samples().shape()).shape();
         advanced = train;
     }
 
@@ -76,7 +77,7 @@ final class Training {
         }
         store(Classifier.HEAD, withFeatures(advanced, "", features -> stack.head().fit(features, train.labels(), random)));
         stack.tuning().ifPresent(this::tune);
-        return new Classifier(stack, options.seed(), input, classes, arrays).with(Options.on(options.backend()));
+        return new Classifier(stack, options.seed(), train.samples().form(), classes, arrays).with(Options.on(options.backend()));
     }
 
     private Shape shapeAfter(int layers) {

@@ -1,5 +1,6 @@
 package dev.sarm.learn.data;
 
+import java.util.Optional;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.tensor.DType;
@@ -23,6 +24,16 @@ public interface Samples {
     static Samples of(Tensor tensor) {
         require(tensor.shape().rank() >= 2, "samples need a shape of (count, ...), not %s", tensor.shape());
         return new TensorSamples(tensor);
+    }
+
+    /** What a model that is trained on these samples will remember of them. */
+    default InputForm form() {
+        return InputForm.measure(this);
+    }
+
+    /** What a sample is called, such as the name of its file. */
+    default Optional<String> name(int position) {
+        return Optional.empty();
     }
 
     /** A view of the samples at these positions. */

@@ -1,5 +1,6 @@
 package dev.sarm.learn.data;
 
+import java.util.Optional;
 import java.util.Arrays;
 import dev.sarm.tensor.DType;
 import java.util.Objects;
@@ -34,6 +35,16 @@ final class Selection implements Samples {
     @Override
     public Tensor readFinite(int[] positions, DType dtype) {
         return all.readFinite(translated(positions), dtype);
+    }
+
+    @Override
+    public InputForm form() {
+        return all.form();
+    }
+
+    @Override
+    public Optional<String> name(int position) {
+        return all.name(chosen[position]);
     }
 
     private int[] translated(int[] positions) {

@@ -85,8 +85,8 @@ public final class Start {
                 random);
     }
 
-    /** Products of one cosine along each of the axes height, width and channel. */
-    private static Tensor cosines(int count, Shape atom) {
+    /** The atoms of {@link #dct} before scaling: products of one cosine along each of the axes height, width and channel. */
+    public static Tensor cosines(int count, Shape atom) {
         int side = (int) Math.sqrt(atom.size());
         int height = atom.rank() > 1 ? atom.extent(0) : side * side == atom.size() ? side : 1;
         int width = atom.rank() > 1 ? atom.extent(1) : atom.size() / height;

@@ -37,6 +37,11 @@ record Standardize(boolean scale) implements LayerSpec {
     }
 
     @Override
+    public boolean readsManySamples() {
+        return scale;
+    }
+
+    @Override
     public Map<String, Tensor> fit(Features input, Labels labels, Random random) {
         int size = input.shape().size();
         int most =

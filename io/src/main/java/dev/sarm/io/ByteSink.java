@@ -1,0 +1,92 @@
+package dev.sarm.io;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.sarm.learn.support.SpillFile;
+/** Collects bytes on the heap, and moves them to a temporary file once they are many. Closing it before it is finished frees that. */
+final class ByteSink implements AutoCloseable {
+    private static final int CHUNK = 1 << 18;
+
+    private final long heapLimit;
+    private final List<byte[]> chunks = new ArrayList<>();
+    private byte[] last = new byte[1 << 10];
+    private int used;
+    private long size;
+    private @Nullable SpillFile file;
+    private boolean finished;
+
+    ByteSink() {
+        this(ByteSource.HEAP_LIMIT);
+    }
+
+    ByteSink(long heapLimit) {
+        this.heapLimit = heapLimit;
+    }
+
+    long size() {
+        return size;
+    }
+
+    void write(byte[] bytes) {
+        write(bytes, bytes.length);
+    }
+
+    void write(byte[] bytes, int length) {
+        for (int done = 0, step; done < length; done += step) {
+            if (used == last.length) {
+                grow();
+            }
+            step = Math.min(length - done, last.length - used);
+            System.arraycopy(bytes, done, last, used, step);
+            used += step;
+            size += step;
+        }
+    }
+
+    private void grow() {
+        if (last.length < CHUNK) {
+            last = Arrays.copyOf(last, 2 * last.length);
+            return;
+        }
+        chunks.add(last);
+        if (size > heapLimit) {
+            spill();
+        }
+        last = new byte[CHUNK];
+        used = 0;
+    }
+
+    private void spill() {
+        SpillFile target = file == null ? new SpillFile() : file;
+        file = target;
+        chunks.forEach(chunk -> target.append(ByteBuffer.wrap(chunk)));
+        chunks.clear();
+    }
+
+    /** All that was written. The collector closes any file. */
+    ByteSource finish() {
+        chunks.add(last);
+        if (file != null) {
+            spill();
+            finished = true;
+            return file::read;
+        }
+        return (position, target, offset, count) -> {
+            for (int done = 0, step; done < count; done += step) {
+                int within = (int) ((position + done) % CHUNK);
+                step = Math.min(count - done, CHUNK - within);
+                System.arraycopy(chunks.get((int) ((position + done) / CHUNK)), within, target, offset + done, step);
+            }
+        };
+    }
+
+    @Override
+    public void close() {
+        if (file != null && !finished) {
+            file.close();
+        }
+    }
+}

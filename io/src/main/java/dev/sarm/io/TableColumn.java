@@ -1,0 +1,85 @@
+package dev.sarm.io;
+
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.Set;
+/** What one pass over a table shows of a column. */
+final class TableColumn {
+    /** A column with more distinct values is not taken for labels unless it is named. */
+    private static final int MOST_CLASSES = 100;
+
+    private static final Pattern ROW_NAMES = Pattern.compile("|id|index|unnamed: 0");
+
+    final int index;
+    private final String name;
+    private final boolean hasHeader;
+    private final Map<Numeral, String> examples = new EnumMap<>(Numeral.class);
+    private final Set<String> distinct = new HashSet<>();
+    private long numbers;
+    private long words;
+    private int longest;
+
+    TableColumn(int index, List<String> header) {
+        this.index = index;
+        name = index < header.size() ? header.get(index) : "";
+        hasHeader = !header.isEmpty();
+    }
+
+    void add(String cell, long line, boolean countDistinct) {
+        Numeral kind = Numeral.of(cell);
+        numbers += kind.isNumber() ? 1 : 0;
+        words += (!kind.isNumber() && !cell.isEmpty()) ? 1 : 0;
+        longest = Math.max(longest, cell.length());
+        if (!examples.containsKey(kind)) {
+            examples.put(kind, "'" + Reading.excerpt(cell) + "' in line " + line);
+        }
+        if (countDistinct && distinct.size() <= MOST_CLASSES) {
+            distinct.add(cell);
+        }
+    }
+
+    String name() {
+        return name;
+    }
+
+    String key() {
+        return TableLayout.key(name);
+    }
+
+    boolean isEmpty() {
+        return numbers + words == 0;
+    }
+
+    boolean isText() {
+        return words > numbers && examples.containsKey(Numeral.TEXT);
+    }
+
+    /** Row numbers or names say nothing of a new sample, and in a sorted file they would give the class away. */
+    boolean namesRows() {
+        return hasHeader && ROW_NAMES.matcher(key()).matches() && distinct.size() >= Math.min(MOST_CLASSES, numbers + words);
+    }
+
+    /** Whether it holds a few whole numbers, each many times. */
+    boolean mayBeClasses() {
+        return distinct.size() >= 2 && distinct.size() <= Math.min(MOST_CLASSES, numbers / 2) && distinct.stream().allMatch(cell -> Numeral.isNumber(cell) && Numeral.value(cell, cell.contains(",") ? ',' : '.') % 1 == 0);
+    }
+
+    /** Whether float32 holds every value exactly. */
+    boolean isSmallWholeNumbers() {
+        return longest <= 7 && examples.keySet().equals(Set.of(Numeral.WHOLE)) && distinct.stream().noneMatch(cell -> cell.contains("e") || cell.contains("E"));
+    }
+
+    /** The first cell of a kind, with where it is. */
+    Optional<String> example(Numeral kind) {
+        return Optional.ofNullable(examples.get(kind)).map(cell -> cell + " of " + this);
+    }
+
+    @Override
+    public String toString() {
+        return "column " + (index + 1) + (name.isEmpty() ? "" : " ('" + Reading.excerpt(name) + "')");
+    }
+}
