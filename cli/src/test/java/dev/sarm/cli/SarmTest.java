@@ -45,22 +45,8 @@ class SarmTest {
     @TempDir
     static Path folder;
 
-    private record Result(int status, String out, String err) {
-        Map<String, Object> json() {
-            assertThat(status).as(err).isZero();
-            return Json.parse(out.getBytes(StandardCharsets.UTF_8), "the output");
-        }
-    }
-
-    /** Each word with an extension is a file in the folder. */
-    private static Result sarm(String line) {
-        StringWriter out = new StringWriter();
-        StringWriter err = new StringWriter();
-        String[] words = Arrays.stream(line.split(" "))
-                .map(word -> word.matches("[^=]*\\.[a-z].*") && !word.contains("=") ? folder.resolve(word).toString() : word)
-                .toArray(String[]::new);
-        int status = Sarm.run(new PrintWriter(out), new PrintWriter(err), words);
-        return new Result(status, out.toString(), err.toString());
+    private static Run sarm(String line) {
+        return Run.in(folder, line);
     }
 
     private static void save(String name, Tensor tensor) throws IOException {
@@ -294,7 +280,7 @@ class SarmTest {
             """)
     void badInputExitsWithOneMessageAndKeepsTheOutput(String line, String message) throws IOException {
         Path kept = Files.writeString(folder.resolve("kept.out"), "earlier");
-        Result result = sarm(line);
+        Run result = sarm(line);
         assertThat(result.status()).isEqualTo(2);
         assertThat(result.err()).startsWith("sarm: ").contains(message).hasLineCount(1);
         assertThat(result.out()).isEmpty();

@@ -1,5 +1,15 @@
 package dev.sarm.io;
 
+import us.hebi.matlab.mat.types.Array;
+import java.awt.image.BufferedImage;
+import javax.imageio.ImageIO;
+import java.util.stream.IntStream;
+import us.hebi.matlab.mat.format.Mat5;
+import dev.sarm.tensor.Tensor;
+import static org.assertj.core.api.Assertions.assertThat;
+import us.hebi.matlab.mat.types.MatFile;
+import us.hebi.matlab.mat.types.Sinks;
+
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -17,7 +27,7 @@ import java.util.zip.GZIPOutputStream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 
-/** Writes files byte by byte from the formats' specifications, sharing nothing with the readers. */
+/** Writes files for the readers. Arrays are written byte by byte from their formats' specifications. */
 final class TestFiles {
     private TestFiles() {}
 
@@ -38,6 +48,27 @@ final class TestFiles {
                 ByteBuffer.allocate(4 + 4 * extents.length + values.length).putInt(0x800 + extents.length);
         Arrays.stream(extents).forEach(file::putInt);
         return file.put(values).array();
+    }
+
+    static byte[] picture(BufferedImage image, String format) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        assertThat(ImageIO.write(image, format, bytes)).isTrue();
+        return bytes.toByteArray();
+    }
+
+    static Array matrix(int rows, int columns, Tensor.Entries entries) {
+        us.hebi.matlab.mat.types.Matrix matrix = Mat5.newMatrix(rows, columns);
+        IntStream.range(0, rows * columns).forEach(at -> matrix.setDouble(at / columns, at % columns, entries.at(at / columns, at % columns)));
+        return matrix;
+    }
+
+    static byte[] matlab(Map<String, Array> variables, int compression) throws IOException {
+        MatFile file = Mat5.newMatFile();
+        new TreeMap<>(variables).forEach(file::addArray);
+        ByteBuffer bytes = ByteBuffer.allocate(1 << 12);
+        Mat5.newWriter(Sinks.wrap(bytes)).setDeflateLevel(compression).writeMat(file);
+        // The header's text would hold the time.
+        return Arrays.copyOf(bytes.put(0, String.format("%-116s", "MATLAB 5.0 MAT-file").getBytes(StandardCharsets.US_ASCII)).array(), bytes.position());
     }
 
     static byte[] hex(String digits) {

@@ -14,6 +14,7 @@ public final class Benchmarks {
     private static final String USAGE = """
             usage: jmh/run kernels [JMH OPTIONS]           time the kernels on each backend
                    jmh/run peers PEERS.py [WORKLOAD...]    time ours beside the peers ($PYTHON runs them)
+                   jmh/run latency DATA PER_CLASS          time the classification of one sample
                    jmh/run workload INPUTS NAME BACKEND [MEASURE=VALUE...]
                                                            time one of ours on the peers' input files
             """;
@@ -28,7 +29,9 @@ public final class Benchmarks {
         } else if (mode.equals("peers") && words.size() >= 2) {
             PeerComparison.run(
                     Path.of(words.get(1)), words.size() == 2 ? Workloads.NAMES : words.subList(2, words.size()));
-        } else if (mode.equals("workload") && words.size() >= 4) {
+        } else if (mode.equals("latency") && words.size() == 3) {
+ Latency.run(Path.of(words.get(1)), Integer.parseInt(words.get(2)));
+ } else if (mode.equals("workload") && words.size() >= 4) {
             Map<String, Double> peer = words.stream()
                     .skip(4)
                     .map(word -> word.split("=", 2))
