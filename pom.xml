@@ -23,6 +23,7 @@
     <module>learn</module>
     <module>io</module>
     <module>cli</module>
+    <module>spark</module>
     <module>jmh</module>
   </modules>
 

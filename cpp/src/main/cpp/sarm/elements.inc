@@ -6,8 +6,10 @@ SARM_INLINE Vector<T> sigmoid(Vector<T> x) {
     const Vector<T> limit = Vector<T>{} + 40;
     const Vector<T> y = smaller(limit, larger(-limit, x)) * (T{-1} / 128);
     Vector<T> u = {};
-    SARM_UNROLL for (int term = sizeof(T) + 4; term > 0; term--) u = y * (T{1} / term) * (1 + u);
-    SARM_UNROLL for (int doubling = 0; doubling < 7; doubling++) u *= 2 + u;
+    SARM_UNROLL
+    for (int term = sizeof(T) + 4; term > 0; term--) u = y * (T{1} / term) * (1 + u);
+    SARM_UNROLL
+    for (int doubling = 0; doubling < 7; doubling++) u *= 2 + u;
     return 1 / (2 + u);
 }
 
@@ -32,7 +34,8 @@ void mapRow(Index count, const T* in, T* out) {
         if constexpr (function == Unary::Exp) out[i] = std::exp(x);
         if constexpr (function == Unary::Log) out[i] = std::log(x);
         if constexpr (function == Unary::Step) out[i] = x > 0 ? 1 : 0;
-        if constexpr (function == Unary::ReciprocalOrZero) out[i] = std::abs(x) < std::numeric_limits<T>::min() ? 0 : 1 / x;
+        if constexpr (function == Unary::ReciprocalOrZero)
+            out[i] = std::abs(x) < std::numeric_limits<T>::min() ? 0 : 1 / x;
     }
 }
 

@@ -31,8 +31,10 @@ struct KernelSet final : Kernels {
         }
     }
 
-    void map(Unary function, int rows, int columns, const void* in, int inStride, void* out, int outStride) const override {
-        for (Index row = 0; row < rows; row++) mapRow(function, columns, at(in, row * inStride), at(out, row * outStride));
+    void map(Unary function, int rows, int columns, const void* in, int inStride, void* out,
+             int outStride) const override {
+        for (Index row = 0; row < rows; row++)
+            mapRow(function, columns, at(in, row * inStride), at(out, row * outStride));
     }
 
     void zip(Binary function, int rows, int columns, const void* a, int aStride, const void* b, int bStride,

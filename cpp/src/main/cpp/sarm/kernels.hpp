@@ -16,7 +16,8 @@ struct Kernels {
     virtual int lanes() const = 0;
 
     virtual void fill(int rows, int columns, double value, void* out, int outStride) const = 0;
-    virtual void map(Unary function, int rows, int columns, const void* in, int inStride, void* out, int outStride) const = 0;
+    virtual void map(Unary function, int rows, int columns, const void* in, int inStride, void* out,
+                     int outStride) const = 0;
     virtual void zip(Binary function, int rows, int columns, const void* a, int aStride, const void* b, int bStride,
                      bool bIsColumn, void* out, int outStride) const = 0;
     virtual void addScaled(int rows, int columns, double alpha, const void* a, int aStride, double beta, void* out,

@@ -17,8 +17,10 @@ public final class Backend {
     private final BackendProvider provider;
     private final DType dtype;
     private final int threads;
+    private final long budget;
 
-    private Backend(BackendProvider provider, DType dtype, int threads) {
+    private Backend(BackendProvider provider, DType dtype, int threads, long budget) {
+        this.budget = budget;
         this.provider = provider;
         this.dtype = dtype;
         this.threads = threads;
@@ -52,7 +54,7 @@ public final class Backend {
         provider.unavailableReason().ifPresent(reason -> {
             throw new InvalidInputException("backend '" + provider.name() + "' cannot run: " + reason);
         });
-        return new Backend(provider, DType.FLOAT32, ThreadBudget.CORES);
+        return new Backend(provider, DType.FLOAT32, ThreadBudget.CORES, Long.MAX_VALUE);
     }
 
     /** Every installed backend, in order of preference. */
@@ -65,13 +67,19 @@ public final class Backend {
     }
 
     public Backend withDType(DType newDType) {
-        return new Backend(provider, newDType, threads);
+        return new Backend(provider, newDType, threads, budget);
     }
 
     /** Limits the threads of each call. Results do not depend on the limit. */
     public Backend withThreads(int limit) {
         require(limit >= 1, "the number of threads must be at least 1, not %s", limit);
-        return new Backend(provider, dtype, Math.min(limit, ThreadBudget.CORES));
+        return new Backend(provider, dtype, Math.min(limit, ThreadBudget.CORES), budget);
+    }
+
+    /** Lowers the bytes that each call may keep resident, which on a CPU are half the maximum heap. */
+    public Backend withMemoryBudget(long bytes) {
+        require(bytes >= 1, "the memory budget must be at least 1 byte, not %s", bytes);
+        return new Backend(provider, dtype, threads, bytes);
     }
 
     public String name() {
@@ -89,7 +97,7 @@ public final class Backend {
 
     /** A workspace, which the caller must close. */
     public Workspace open() {
-        return new Workspace(provider.open(dtype, threads), dtype);
+        return new Workspace(provider.open(dtype, threads), dtype, budget);
     }
 
     /** Builds something that will own a new workspace and close it. If the building fails, the workspace is closed. */

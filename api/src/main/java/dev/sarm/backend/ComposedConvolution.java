@@ -2,13 +2,14 @@ package dev.sarm.backend;
 
 import dev.sarm.ops.Binary;
 import dev.sarm.ops.Convolution;
-import dev.sarm.spi.Counts;
-import java.util.List;
-import java.util.Optional;
 import dev.sarm.ops.Product;
 import dev.sarm.ops.Reduction;
-import dev.sarm.tensor.Shape;
 import dev.sarm.ops.Unary;
+import dev.sarm.spi.Counts;
+import dev.sarm.tensor.Shape;
+import java.util.List;
+import java.util.Optional;
+
 /**
  * A {@link Convolution} made of primitives on blocks of images. It is the default for a backend with no fused kernel,
  * and the form that has a gradient.
@@ -36,7 +37,9 @@ public final class ComposedConvolution implements Transform {
                 .map(workspace::upload);
         zero = workspace.row(0);
         pooling = new MapPooling(
-                Shape.of(image.extent(0), image.extent(1), filters.rows()), convolution.pooling(), convolution.rootOffset());
+                Shape.of(image.extent(0), image.extent(1), filters.rows()),
+                convolution.pooling(),
+                convolution.rootOffset());
     }
 
     /** The resident filters, one in each row, and the row of thresholds. Changes to them take effect at once. */
@@ -46,7 +49,8 @@ public final class ComposedConvolution implements Transform {
 
     @Override
     public void apply(Matrix input, Matrix output) {
-        int size = Counts.evenSize(input.rows(), workspace.blockRows(Math.max(pooling.maps().size(), image.size())));
+        int size = Counts.evenSize(
+                input.rows(), workspace.blockRows(Math.max(pooling.maps().size(), image.size())));
         workspace.parallel(Counts.pieces(input.rows(), size), block -> {
             int rows = Math.min(size, input.rows() - block * size);
             try (Workspace scope = workspace.scope()) {
@@ -69,7 +73,8 @@ public final class ComposedConvolution implements Transform {
             scope.zip(Binary.SUBTRACT, codes, shares, codes);
         });
         scope.zip(Binary.MAX, codes, zero, codes);
-        Traced pooled = pooling.apply(scope, codes.reshape(input.rows(), pooling.maps().size()));
+        Traced pooled =
+                pooling.apply(scope, codes.reshape(input.rows(), pooling.maps().size()));
         return new Traced(pooled.output(), (gradient, sums) -> {
             Matrix slopes = pooled.backward().from(gradient, List.of()).get().reshape(codes.rows(), codes.columns());
             scope.map(Unary.STEP, codes, codes);

@@ -1,8 +1,8 @@
 package dev.sarm.backend;
 
-import dev.sarm.ops.Convolution;
 import static dev.sarm.tensor.InvalidInputException.require;
 
+import dev.sarm.ops.Convolution;
 import dev.sarm.ops.FilterBank;
 import dev.sarm.spi.CodeStepKernel;
 import dev.sarm.spi.Device;

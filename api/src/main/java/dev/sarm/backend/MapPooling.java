@@ -1,11 +1,12 @@
 package dev.sarm.backend;
 
 import dev.sarm.ops.Binary;
+import dev.sarm.ops.Pooling;
+import dev.sarm.ops.Unary;
+import dev.sarm.tensor.Shape;
 import java.util.List;
 import java.util.OptionalDouble;
-import dev.sarm.ops.Pooling;
-import dev.sarm.tensor.Shape;
-import dev.sarm.ops.Unary;
+
 /**
  * Pooling of a block of maps, and perhaps √(v + offset) − √offset after it, made of primitives.
  *
@@ -24,7 +25,8 @@ public record MapPooling(Shape maps, Pooling pooling, OptionalDouble rootOffset)
         int lines = count * pooling.rows().size();
         int line = maps.rowShape().size();
         Traced down = along(scope, pooling.rows(), line, block);
-        Traced across = along(scope, pooling.columns(), maps.extent(2), down.output().reshape(lines, line));
+        Traced across =
+                along(scope, pooling.columns(), maps.extent(2), down.output().reshape(lines, line));
         Traced rooted = root(scope, across.output());
         return Traced.of(rooted.output().reshape(count, output().size()), gradient -> {
             Matrix pooled = back(rooted, gradient.reshape(lines, across.output().columns()));

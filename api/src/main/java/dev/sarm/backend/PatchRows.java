@@ -2,6 +2,7 @@ package dev.sarm.backend;
 
 import dev.sarm.ops.Product;
 import dev.sarm.tensor.Shape;
+
 /**
  * The square patches of a block of images, with zeros beyond the edges, as the left side of matrix products. Only the
  * lines of a patch are written out. They lie in the order (y, image, x), so each row of a filter meets one run of them.
@@ -58,7 +59,9 @@ public final class PatchRows {
 
     /** The lines centred on column x. */
     private Matrix at(Matrix all, int x) {
-        return under(all, margin).reshape(height * images, width * all.columns()).columns(x * all.columns(), all.columns());
+        return under(all, margin)
+                .reshape(height * images, width * all.columns())
+                .columns(x * all.columns(), all.columns());
     }
 
     /** The lines that one row of the filters meets. */

@@ -3,6 +3,7 @@ package dev.sarm.backend;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+
 /** The output of a function on a block of samples, with the way back. Both live as long as the scope that they were made in. */
 public record Traced(Matrix output, Backward backward) {
     /** One step of back-propagation. */

@@ -16,10 +16,12 @@ import dev.sarm.tensor.DType;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.nio.Buffer;
+import java.nio.ByteBuffer;
 import java.nio.DoubleBuffer;
 import java.nio.FloatBuffer;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 
@@ -33,13 +35,15 @@ import java.util.function.Supplier;
 public final class Workspace implements AutoCloseable {
     private final Device device;
     private final DType dtype;
+    private final long budget;
     private final Arena arena;
 
-    Workspace(Device device, DType dtype) {
-        this(device, dtype, new Arena(device));
+    Workspace(Device device, DType dtype, long budget) {
+        this(device, dtype, budget, new Arena(device));
     }
 
-    private Workspace(Device device, DType dtype, Arena arena) {
+    private Workspace(Device device, DType dtype, long budget, Arena arena) {
+        this.budget = budget;
         this.device = device;
         this.dtype = dtype;
         this.arena = arena;
@@ -47,7 +51,7 @@ public final class Workspace implements AutoCloseable {
 
     /** A workspace for temporary matrices: it can use this one's, and closing it frees only its own. */
     public Workspace scope() {
-        return new Workspace(device, dtype, arena.child());
+        return new Workspace(device, dtype, budget, arena.child());
     }
 
     /** The operations on sparse codes. What they prepare lives as long as this workspace. */
@@ -71,7 +75,7 @@ public final class Workspace implements AutoCloseable {
 
     /** The bytes that an algorithm may plan to keep resident. */
     public long memoryBudget() {
-        return device.memoryBudget();
+        return Math.min(budget, device.memoryBudget());
     }
 
     /**
@@ -115,7 +119,9 @@ public final class Workspace implements AutoCloseable {
 
     /** Overwrites a matrix with all of a float or double buffer of as many values. */
     public void upload(Buffer source, Matrix target) {
-        require(source instanceof FloatBuffer || source instanceof DoubleBuffer, "the buffer must hold floats or doubles");
+        require(
+                source instanceof FloatBuffer || source instanceof DoubleBuffer,
+                "the buffer must hold floats or doubles");
         require(source.limit() == target.view.size(), "%s values do not fit a %s matrix", source.limit(), target);
         arena.run(() -> device.upload(source, target.view), target);
     }
@@ -305,33 +311,17 @@ public final class Workspace implements AutoCloseable {
 
     /** A copy of a finite matrix that takes one byte a value. */
     public QuantizedMatrix quantize(Matrix source) {
-        int rows = source.rows();
-        int columns = source.columns();
-        Arena.Owned<Memory> bytes = arena.own(() -> device.allocateBytes(rows * columns), device::free);
-        Matrix low = zeros(1, columns);
-        Matrix step = zeros(1, columns);
-        reduceColumns(Reduction.MIN, source, low);
-        reduceColumns(Reduction.MAX, source, step);
-        addScaled(-1.0 / 255, low, 1.0 / 255, step);
-        try (Workspace scope = scope()) {
-            Matrix inverse = scope.zeros(1, columns);
-            map(Unary.RECIPROCAL_OR_ZERO, step, inverse);
-            arena.run(
-                    bytes.resource(),
-                    () -> device.quantize(source.view, low.view, inverse.view, bytes.value()),
-                    source,
-                    low,
-                    inverse);
-        }
-        return out -> {
-            out.requireShape(rows, columns);
-            arena.run(
-                    bytes.resource(),
-                    () -> device.dequantize(bytes.value(), low.view, step.view, out.view),
-                    low,
-                    step,
-                    out);
-        };
+        return new QuantizedMatrix(this, device, arena, source.rows(), source.columns()).round(source);
+    }
+
+    /** A matrix of this shape from {@link QuantizedMatrix#toBytes}. */
+    public QuantizedMatrix quantized(ByteBuffer bytes, int rows, int columns) {
+        return new QuantizedMatrix(this, device, arena, rows, columns).read(bytes);
+    }
+
+    /** Makes something that is released when this workspace is closed. */
+    public <T> T own(Supplier<T> create, Consumer<T> release) {
+        return arena.own(create, release).value();
     }
 
     /** Prepares to add input × weights to an output, for weights that will serve many products and stay as they are. */

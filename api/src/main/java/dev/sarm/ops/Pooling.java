@@ -1,11 +1,11 @@
 package dev.sarm.ops;
 
-import java.util.Arrays;
-import java.util.function.DoubleUnaryOperator;
-import java.util.function.UnaryOperator;
 import static dev.sarm.tensor.InvalidInputException.require;
 
+import java.util.Arrays;
 import java.util.List;
+import java.util.function.DoubleUnaryOperator;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /**
@@ -28,7 +28,9 @@ public record Pooling(boolean maximum, List<Window> rows, List<Window> columns) 
 
     /** The same windows, on maps that have so many more pixels before the first along both axes. */
     public Pooling shifted(int by) {
-        UnaryOperator<List<Window>> shift = windows -> windows.stream().map(window -> new Window(window.start + by, window.weights)).toList();
+        UnaryOperator<List<Window>> shift = windows -> windows.stream()
+                .map(window -> new Window(window.start + by, window.weights))
+                .toList();
         return new Pooling(maximum, shift.apply(rows), shift.apply(columns));
     }
 
@@ -53,7 +55,8 @@ public record Pooling(boolean maximum, List<Window> rows, List<Window> columns) 
                     .mapToDouble(position -> Math.max(0, weight.applyAsDouble(position - centre)))
                     .toArray();
             double total = Arrays.stream(weights).sum();
-            return new Window(start, Arrays.stream(weights).mapToObj(each -> each / total).toList());
+            return new Window(
+                    start, Arrays.stream(weights).mapToObj(each -> each / total).toList());
         }
 
         /** The first position past the window. */

@@ -9,6 +9,7 @@ import dev.sarm.ops.Reduction;
 import dev.sarm.ops.Unary;
 import dev.sarm.tensor.SparseMatrix;
 import java.nio.Buffer;
+import java.nio.ByteBuffer;
 import java.util.Optional;
 
 /**
@@ -41,6 +42,12 @@ public interface Device extends AutoCloseable {
 
     /** Writes a float or double buffer from index 0, converting the precision. */
     void download(View source, Buffer target);
+
+    /** Copies all of a buffer into memory from {@link #allocateBytes}. */
+    void uploadBytes(ByteBuffer source, Memory target);
+
+    /** Fills a buffer from memory from {@link #allocateBytes}. */
+    void downloadBytes(Memory source, ByteBuffer target);
 
     void fill(double value, View out);
 

@@ -1,11 +1,11 @@
 package dev.sarm.tensor;
 
-import java.util.Arrays;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import java.nio.Buffer;
 import java.nio.DoubleBuffer;
 import java.nio.FloatBuffer;
+import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

@@ -12,7 +12,10 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-@Command(name = "backends", description = "List the backends, and why any cannot run.", footer = {"%nExample:", "  sarm backends --json"})
+@Command(
+        name = "backends",
+        description = "List the backends, and why any cannot run.",
+        footer = {"%nExample:", "  sarm backends --json"})
 final class BackendsCommand implements Runnable {
     @Spec
     CommandSpec spec;

@@ -16,8 +16,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /**
@@ -30,7 +31,7 @@ final class CodeWriter {
     private final int samples;
     private final Shape code;
     private final boolean sparseFile;
-    private final List<SparseMatrix> kept = new ArrayList<>();
+
     private final Map<String, Integer> stops = new TreeMap<>();
     private long nonZeros;
 
@@ -44,27 +45,23 @@ final class CodeWriter {
     }
 
     void writeSparse(Consumer<Consumer<SparseCodes>> source) throws IOException {
-        write(source, (codes, rows) -> {
+        write(source, codes -> {
             codes.stopReasons().forEach(this::count);
             nonZeros += codes.coefficients().nonZeros();
-            if (sparseFile) {
-                kept.add(codes.coefficients());
-            } else {
-                codes.coefficients().forEachDenseBatch(rows);
-            }
+            return new Batch(codes::coefficients, codes.coefficients()::forEachDenseBatch);
         });
         reportStops();
     }
 
     void writeDense(Consumer<Consumer<Tensor>> source) throws IOException {
-        write(source, this::addDense);
+        write(source, this::dense);
     }
 
     void writeSolutions(Consumer<Consumer<ConvLasso.Solution>> source) throws IOException {
         List<Convergence> reports = new ArrayList<>();
-        write(source, (solution, rows) -> {
+        write(source, solution -> {
             reports.addAll(solution.reports());
-            addDense(solution.codes(), rows);
+            return dense(solution.codes());
         });
         reports.forEach(report -> count(report.stopReason()));
         reportStops();
@@ -75,24 +72,23 @@ final class CodeWriter {
         command.report("objective", objective, String.format(Locale.ROOT, "objective %.8g", objective));
     }
 
-    private void addDense(Tensor codes, Consumer<Tensor> rows) {
+    /** Some codes, in either form. */
+    private record Batch(Supplier<SparseMatrix> sparse, Consumer<Consumer<Tensor>> dense) {}
+
+    private Batch dense(Tensor codes) {
         nonZeros += codes.nonZeros();
-        if (sparseFile) {
-            kept.add(SparseMatrix.of(codes));
-        } else {
-            rows.accept(codes);
-        }
+        return new Batch(() -> SparseMatrix.of(codes), rows -> rows.accept(codes));
     }
 
-    private <T> void write(Consumer<Consumer<T>> source, BiConsumer<T, Consumer<Tensor>> add) throws IOException {
+    private <T> void write(Consumer<Consumer<T>> source, Function<T, Batch> tally) throws IOException {
         Stopwatch stopwatch = command.stopwatch;
-        Consumer<Consumer<Tensor>> run =
-                rows -> stopwatch.time(() -> source.accept(batch -> stopwatch.exclude(() -> add.accept(batch, rows))));
+        Consumer<Consumer<Batch>> run = out ->
+                stopwatch.time(() -> source.accept(batch -> stopwatch.exclude(() -> out.accept(tally.apply(batch)))));
         if (sparseFile) {
-            run.accept(unused -> {});
-            SparseNpz.write(SparseMatrix.concat(kept), file);
+            SparseNpz.write(
+                    file, command.dtype, code.size(), parts -> run.accept(batch -> parts.accept(batch.sparse.get())));
         } else {
-            NpyWriter.write(file, command.dtype, samples, code, run);
+            NpyWriter.write(file, command.dtype, samples, code, rows -> run.accept(batch -> batch.dense.accept(rows)));
         }
         double mean = (double) nonZeros / samples;
         command.report(

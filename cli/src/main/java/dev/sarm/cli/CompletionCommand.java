@@ -1,11 +1,13 @@
 package dev.sarm.cli;
 
 import picocli.AutoComplete;
-
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
-@Command(name = "completion", description = "Print the script that completes commands and options in bash and zsh.",
+
+@Command(
+        name = "completion",
+        description = "Print the script that completes commands and options in bash and zsh.",
         footer = {"%nExample:", "  source <(sarm completion)"})
 final class CompletionCommand implements Runnable {
     @Spec

@@ -1,6 +1,5 @@
 package dev.sarm.cli;
 
-import java.util.stream.Collectors;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.backend.Backend;
@@ -10,6 +9,7 @@ import dev.sarm.learn.Options;
 import dev.sarm.learn.Recipe;
 import dev.sarm.learn.data.Dataset;
 import dev.sarm.learn.support.Json;
+import dev.sarm.learn.support.SpillFile;
 import dev.sarm.tensor.DType;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -38,6 +39,13 @@ abstract class ComputingCommand implements Callable<Integer> {
 
     @Option(names = "--threads", paramLabel = "N", description = "At most so many threads (default: all cores).")
     int threads = Integer.MAX_VALUE;
+
+    @Option(
+            names = "--memory",
+            converter = MemorySize.class,
+            paramLabel = "SIZE",
+            description = "Keep at most so much resident, such as 500m (default and limit: half the heap).")
+    long memory = Long.MAX_VALUE;
 
     @Option(names = "--seed", paramLabel = "N", description = "The seed of all random choices (default: 0).")
     long seed;
@@ -59,8 +67,12 @@ abstract class ComputingCommand implements Callable<Integer> {
     public final Integer call() throws IOException {
         Backend backend = (backendName == null ? Backend.preferred() : Backend.named(backendName))
                 .withDType(dtype)
-                .withThreads(threads);
+                .withThreads(threads)
+                .withMemoryBudget(memory);
+        long written = SpillFile.bytesWritten();
+        long read = SpillFile.bytesRead();
         run(new Options(backend, seed, new ProgressBar(spec.commandLine().getErr())));
+        reportSpill(SpillFile.bytesWritten() - written, SpillFile.bytesRead() - read);
         report(
                 "seconds",
                 Math.round(stopwatch.seconds() * 1e4) / 1e4,
@@ -72,6 +84,20 @@ abstract class ComputingCommand implements Callable<Integer> {
             lines.forEach(out()::println);
         }
         return 0;
+    }
+
+    private void reportSpill(long written, long read) {
+        if (written > 0) {
+            report(
+                    "spilled_bytes",
+                    written,
+                    String.format(
+                            Locale.ROOT,
+                            "spilled   %.2f GB to temporary files, and read %.2f GB back",
+                            written / 1e9,
+                            read / 1e9));
+            report("read_back_bytes", read);
+        }
     }
 
     /** Whether a summary in words would spoil the output. */
@@ -106,20 +132,36 @@ abstract class ComputingCommand implements Callable<Integer> {
     }
 
     final void describe(Recipe recipe, Classifier model, Dataset train) {
-        report("recipe", recipe.name(), "trained   " + recipe.name() + " on " + train.samples().count() + " samples of " + model.classes().size() + " classes");
+        report(
+                "recipe",
+                recipe.name(),
+                "trained   " + recipe.name() + " on " + train.samples().count() + " samples of "
+                        + model.classes().size() + " classes");
         Map<String, String> chosen = recipe.chosenIn(model);
         if (!chosen.isEmpty()) {
-            report("chosen", chosen, "chose     " + chosen.entrySet().stream().map(Object::toString).collect(Collectors.joining(" ")));
+            report(
+                    "chosen",
+                    chosen,
+                    "chose     "
+                            + chosen.entrySet().stream().map(Object::toString).collect(Collectors.joining(" ")));
         }
         if (!model.sparseness().isEmpty()) {
-            report("sparseness", model.sparseness(), model.sparseness().stream().map(value -> String.format(Locale.ROOT, "%.3f", value))
-                    .collect(Collectors.joining(", ", "sparse    ", " (Hoyer's measure of each module)")));
+            report(
+                    "sparseness",
+                    model.sparseness(),
+                    model.sparseness().stream()
+                            .map(value -> String.format(Locale.ROOT, "%.3f", value))
+                            .collect(Collectors.joining(", ", "sparse    ", " (Hoyer's measure of each module)")));
         }
     }
 
     final Evaluation evaluate(Classifier model, Dataset test) {
         Evaluation result = stopwatch.time(() -> model.evaluate(test));
-        report("accuracy", result.accuracy(), "accuracy  " + EvaluationText.percent(result.accuracy()) + " (" + result.correct() + " of " + result.samples() + ")");
+        report(
+                "accuracy",
+                result.accuracy(),
+                "accuracy  " + EvaluationText.percent(result.accuracy()) + " (" + result.correct() + " of "
+                        + result.samples() + ")");
         report("top5_accuracy", result.topAccuracy(TOP));
         if (model.classes().size() > TOP) {
             lines.add("top-5     " + EvaluationText.percent(result.topAccuracy(TOP)));

@@ -1,7 +1,7 @@
 package dev.sarm.cli;
 
-import dev.sarm.learn.Classifier;
 import dev.sarm.io.DataFiles;
+import dev.sarm.learn.Classifier;
 import dev.sarm.learn.Options;
 import dev.sarm.learn.Recipe;
 import dev.sarm.learn.data.Dataset;
@@ -10,7 +10,10 @@ import java.io.InputStream;
 import java.util.Objects;
 import picocli.CommandLine.Command;
 
-@Command(name = "demo", description = "Train and test on a built-in sample of Fashion-MNIST.", footer = {"%nExample:", "  sarm demo --backend java"})
+@Command(
+        name = "demo",
+        description = "Train and test on a built-in sample of Fashion-MNIST.",
+        footer = {"%nExample:", "  sarm demo --backend java"})
 final class DemoCommand extends ComputingCommand {
     @Override
     void run(Options options) throws IOException {

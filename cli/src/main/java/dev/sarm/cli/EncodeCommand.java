@@ -1,10 +1,9 @@
 package dev.sarm.cli;
 
-import dev.sarm.io.DataReader;
-import picocli.CommandLine.Mixin;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.io.DataFiles;
+import dev.sarm.io.DataReader;
 import dev.sarm.learn.Options;
 import dev.sarm.learn.coding.Arm;
 import dev.sarm.learn.coding.Coder;
@@ -26,10 +25,18 @@ import java.util.Locale;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "encode", description = "Code signals in a dictionary.", footer = {"%nExamples:", "  sarm encode dict.npy patches.npy --method ormp --sparsity 8 -o codes.npz", "  sarm encode filters.npy photo.png --method conv-arm -o maps.npy"})
+@Command(
+        name = "encode",
+        description = "Code signals in a dictionary.",
+        footer = {
+            "%nExamples:",
+            "  sarm encode dict.npy patches.npy --method ormp --sparsity 8 -o codes.npz",
+            "  sarm encode filters.npy photo.png --method conv-arm -o maps.npy"
+        })
 final class EncodeCommand extends ComputingCommand {
     private static final double DEFAULT_ZEROS = 0.9;
 
@@ -163,7 +170,9 @@ final class EncodeCommand extends ComputingCommand {
         Inputs.requireApart(output, reading.reader(), data);
         Dictionary dictionary = Inputs.dictionary(dictionaryFile);
         boolean convolutional = method == Method.CONV_ARM || method == Method.CONV_LASSO;
-        Samples given = convolutional ? Inputs.images(reading.reader(), data, dictionary) : Inputs.signals(reading.reader(), data);
+        Samples given = convolutional
+                ? Inputs.images(reading.reader(), data, dictionary)
+                : Inputs.signals(reading.reader(), data);
         Samples signals = mask == null ? given : new MaskedSamples(given, Inputs.signals(DataReader.STANDARD, mask));
         Inputs.check(data, () -> signals.requireFinite(dtype));
         report("samples", signals.count(), "samples   " + signals.count());

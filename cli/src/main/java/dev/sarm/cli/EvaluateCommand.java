@@ -1,18 +1,22 @@
 package dev.sarm.cli;
 
-import dev.sarm.learn.Classifier;
-import picocli.CommandLine.Command;
 import dev.sarm.io.ConfusionPicture;
-import dev.sarm.learn.data.Dataset;
+import dev.sarm.learn.Classifier;
 import dev.sarm.learn.Evaluation;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import picocli.CommandLine.Mixin;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import java.nio.file.Path;
+import dev.sarm.learn.data.Dataset;
 import dev.sarm.tensor.SparseMatrix;
-@Command(name = "evaluate", description = "Measure a model's accuracy on labelled data, in all and by class.", footer = {"%nExample:", "  sarm evaluate model.sarm test/ --confusion confusion.png"})
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "evaluate",
+        description = "Measure a model's accuracy on labelled data, in all and by class.",
+        footer = {"%nExample:", "  sarm evaluate model.sarm test/ --confusion confusion.png"})
 final class EvaluateCommand extends ModelCommand {
     /** A larger matrix would dwarf the rest of the JSON. */
     private static final int MOST_CLASSES_IN_JSON = 1024;
@@ -37,7 +41,11 @@ final class EvaluateCommand extends ModelCommand {
         if (result.classes().size() <= MOST_CLASSES_IN_JSON) {
             SparseMatrix counts = result.confusion();
             report("classes", result.classes());
-            report("confusion", IntStream.range(0, counts.rows()).mapToObj(row -> EvaluationText.row(counts, row)).toList());
+            report(
+                    "confusion",
+                    IntStream.range(0, counts.rows())
+                            .mapToObj(row -> EvaluationText.row(counts, row))
+                            .toList());
         }
         if (picture != null) {
             ConfusionPicture.write(result, picture);

@@ -1,14 +1,15 @@
 package dev.sarm.cli;
 
+import dev.sarm.learn.Evaluation;
+import dev.sarm.tensor.SparseMatrix;
 import java.util.Arrays;
 import java.util.Comparator;
-import dev.sarm.learn.Evaluation;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import dev.sarm.tensor.SparseMatrix;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
 /** An evaluation's accuracy by class and its confusion matrix, as lines of text. */
 final class EvaluationText {
     /** With more classes the matrix would not fit a screen, so each row names its commonest mistake. */
@@ -19,15 +20,21 @@ final class EvaluationText {
     private EvaluationText() {}
 
     static String table(Evaluation result) {
-        List<String> names = result.classes().stream().map(EvaluationText::shown).toList();
+        List<String> names =
+                result.classes().stream().map(EvaluationText::shown).toList();
         SparseMatrix counts = result.confusion();
         Map<String, Double> accuracies = result.classAccuracies();
         boolean whole = names.size() <= MOST_COLUMNS;
-        int nameWidth = Math.max(5, names.stream().mapToInt(String::length).max().orElseThrow());
+        int nameWidth =
+                Math.max(5, names.stream().mapToInt(String::length).max().orElseThrow());
         String first = "%-" + nameWidth + "s  %8s ";
-        IntFunction<String> column = label -> " %" + Math.max(names.get(label).length(), Integer.toString(result.samples()).length()) + "s";
+        IntFunction<String> column = label -> " %"
+                + Math.max(
+                        names.get(label).length(),
+                        Integer.toString(result.samples()).length()) + "s";
         StringBuilder text = new StringBuilder(String.format(first, "class", "accuracy"));
-        IntStream.range(0, whole ? names.size() : 0).forEach(label -> text.append(String.format(column.apply(label), names.get(label))));
+        IntStream.range(0, whole ? names.size() : 0)
+                .forEach(label -> text.append(String.format(column.apply(label), names.get(label))));
         text.append(whole ? "" : " most often taken for");
         for (int row = 0; row < names.size(); row++) {
             Double accuracy = accuracies.get(result.classes().get(row));
@@ -37,7 +44,8 @@ final class EvaluationText {
             text.append('\n').append(String.format(first, names.get(row), percent(accuracy)));
             if (whole) {
                 List<Long> cells = row(counts, row);
-                IntStream.range(0, names.size()).forEach(label -> text.append(String.format(column.apply(label), cells.get(label))));
+                IntStream.range(0, names.size())
+                        .forEach(label -> text.append(String.format(column.apply(label), cells.get(label))));
             } else {
                 text.append(commonestMistake(counts, row, names));
             }
@@ -71,6 +79,8 @@ final class EvaluationText {
     /** A name that cannot move the terminal's cursor or break the table. */
     private static String shown(String name) {
         String plain = name.replaceAll("\\p{Cc}", " ");
-        return plain.isEmpty() ? " " : plain.length() > LONGEST_NAME ? plain.substring(0, LONGEST_NAME - 1) + "…" : plain;
+        return plain.isEmpty()
+                ? " "
+                : plain.length() > LONGEST_NAME ? plain.substring(0, LONGEST_NAME - 1) + "…" : plain;
     }
 }

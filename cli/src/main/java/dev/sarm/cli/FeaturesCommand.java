@@ -10,7 +10,10 @@ import java.nio.file.Path;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "features", description = "Write what a model's head sees of each sample, as (samples, features).", footer = {"%nExample:", "  sarm features model.sarm photos/ -o features.npy"})
+@Command(
+        name = "features",
+        description = "Write what a model's head sees of each sample, as (samples, features).",
+        footer = {"%nExample:", "  sarm features model.sarm photos/ -o features.npy"})
 final class FeaturesCommand extends ModelCommand {
     @Option(
             names = {"-o", "--output"},

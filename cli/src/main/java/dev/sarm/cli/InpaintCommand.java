@@ -1,18 +1,26 @@
 package dev.sarm.cli;
 
-import picocli.CommandLine.Command;
-import java.io.IOException;
-import dev.sarm.learn.restore.Inpainter;
-import picocli.CommandLine.Option;
-import dev.sarm.learn.Options;
-import java.nio.file.Path;
-import dev.sarm.io.Picture;
-import dev.sarm.tensor.Tensor;
 import static dev.sarm.tensor.InvalidInputException.require;
-@Command(name = "inpaint", description = "Fill in a picture's missing pixels, scratches or overlaid text.",
+
+import dev.sarm.io.Picture;
+import dev.sarm.learn.Options;
+import dev.sarm.learn.restore.Inpainter;
+import dev.sarm.tensor.Tensor;
+import java.io.IOException;
+import java.nio.file.Path;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "inpaint",
+        description = "Fill in a picture's missing pixels, scratches or overlaid text.",
         footer = {"%nExample:", "  sarm inpaint scratched.png --mask scratches.png -o whole.png"})
 final class InpaintCommand extends RestoreCommand {
-    @Option(names = "--mask", required = true, paramLabel = "IMAGE", description = "A picture of the same size, white where a pixel is missing.")
+    @Option(
+            names = "--mask",
+            required = true,
+            paramLabel = "IMAGE",
+            description = "A picture of the same size, white where a pixel is missing.")
     Path mask;
 
     @Override

@@ -1,22 +1,24 @@
 package dev.sarm.cli;
 
+import static dev.sarm.tensor.InvalidInputException.require;
+
 import dev.sarm.io.AtomicFile;
-import dev.sarm.learn.Classifier;
 import dev.sarm.io.DataFiles;
 import dev.sarm.io.DataReader;
-import dev.sarm.learn.coding.Dictionary;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import dev.sarm.tensor.InvalidInputException;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 import dev.sarm.io.Picture;
+import dev.sarm.learn.Classifier;
+import dev.sarm.learn.coding.Dictionary;
 import dev.sarm.learn.data.Samples;
+import dev.sarm.tensor.InvalidInputException;
 import dev.sarm.tensor.Shape;
-import java.util.function.Supplier;
 import dev.sarm.tensor.Tensor;
-import static dev.sarm.tensor.InvalidInputException.require;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /** Checks on the files that a command is given, made before any long work. */
 final class Inputs {
     private Inputs() {}
@@ -27,7 +29,8 @@ final class Inputs {
         Shape input = model.inputShape();
         boolean isOneImage = input.rank() == 3
                 && samples.count() == input.extent(0)
-                && (samples.shape().equals(input.rowShape()) || (input.extent(2) == 1 && samples.shape().equals(Shape.of(input.extent(1)))));
+                && (samples.shape().equals(input.rowShape())
+                        || (input.extent(2) == 1 && samples.shape().equals(Shape.of(input.extent(1)))));
         return isOneImage ? asOneSample(samples) : samples;
     }
 
@@ -41,7 +44,10 @@ final class Inputs {
     static Samples images(DataReader reader, Path file, Dictionary filters) throws IOException {
         Samples rows = reader.readSamples(file);
         Shape filter = filters.atoms().shape().rowShape();
-        boolean oneColourImage = rows.shape().rank() == 2 && filter.rank() == 3 && filter.extent(2) > 1 && rows.shape().extent(1) == filter.extent(2);
+        boolean oneColourImage = rows.shape().rank() == 2
+                && filter.rank() == 3
+                && filter.extent(2) > 1
+                && rows.shape().extent(1) == filter.extent(2);
         return rows.shape().rank() == 1 || oneColourImage ? asOneSample(rows) : rows;
     }
 
@@ -82,11 +88,19 @@ final class Inputs {
     /** As {@link #requireOutput}, for everything that reading some data opens. */
     static void requireApart(Path output, DataReader reader, Path data) throws IOException {
         requireOutput(output, reader.filesOf(data).toArray(Path[]::new));
-        require(!Files.isDirectory(data) || !Files.exists(output) || !output.toRealPath().startsWith(data.toRealPath()) || !Picture.isPicture(output),
-                "cannot write %s: it is one of the pictures in %s", output, data);
+        require(
+                !Files.isDirectory(data)
+                        || !Files.exists(output)
+                        || !output.toRealPath().startsWith(data.toRealPath())
+                        || !Picture.isPicture(output),
+                "cannot write %s: it is one of the pictures in %s",
+                output,
+                data);
     }
 
     private static boolean isSameFile(Path a, Path b) throws IOException {
-        return (Files.exists(a) && Files.exists(b)) ? Files.isSameFile(a, b) : a.toAbsolutePath().normalize().equals(b.toAbsolutePath().normalize());
+        return (Files.exists(a) && Files.exists(b))
+                ? Files.isSameFile(a, b)
+                : a.toAbsolutePath().normalize().equals(b.toAbsolutePath().normalize());
     }
 }

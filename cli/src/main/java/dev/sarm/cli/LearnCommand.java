@@ -1,6 +1,5 @@
 package dev.sarm.cli;
 
-import picocli.CommandLine.Mixin;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.io.CheckpointFile;
@@ -23,10 +22,18 @@ import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "learn", description = "Learn a dictionary from signals.", footer = {"%nExamples:", "  sarm learn patches.npy --atoms 256 --sparsity 8 -o dict.npy", "  sarm learn photos/ --method conv --atoms 32 --size 8 -o filters.npy"})
+@Command(
+        name = "learn",
+        description = "Learn a dictionary from signals.",
+        footer = {
+            "%nExamples:",
+            "  sarm learn patches.npy --atoms 256 --sparsity 8 -o dict.npy",
+            "  sarm learn photos/ --method conv --atoms 32 --size 8 -o filters.npy"
+        })
 final class LearnCommand extends ComputingCommand {
     enum Method {
         KSVD,

@@ -1,6 +1,5 @@
 package dev.sarm.cli;
 
-import picocli.CommandLine.Mixin;
 import dev.sarm.io.ModelFile;
 import dev.sarm.learn.Classifier;
 import dev.sarm.learn.Options;
@@ -8,6 +7,7 @@ import dev.sarm.learn.Predictor;
 import dev.sarm.learn.data.Samples;
 import java.io.IOException;
 import java.nio.file.Path;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** A command that runs a saved model on data. */

@@ -1,8 +1,5 @@
 package dev.sarm.cli;
 
-import java.util.stream.IntStream;
-import java.util.Optional;
-import picocli.CommandLine.Mixin;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.io.PredictionCsv;
@@ -12,12 +9,22 @@ import dev.sarm.learn.data.Samples;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "predict", description = "Write the predicted class of each sample as CSV.", footer = {"%nExamples:", "  sarm predict model.sarm photo.jpg", "  sarm predict model.sarm rows.csv --scores -o labels.csv"})
+@Command(
+        name = "predict",
+        description = "Write the predicted class of each sample as CSV.",
+        footer = {
+            "%nExamples:",
+            "  sarm predict model.sarm photo.jpg",
+            "  sarm predict model.sarm rows.csv --scores -o labels.csv"
+        })
 final class PredictCommand extends ModelCommand {
     @Option(
             names = {"-o", "--output"},
@@ -49,7 +56,12 @@ final class PredictCommand extends ModelCommand {
             } else if (json) {
                 report("labels", stopwatch.time(() -> predictor.predict(samples)));
                 if (samples.name(0).isPresent()) {
-                    report("files", IntStream.range(0, samples.count()).mapToObj(samples::name).flatMap(Optional::stream).toList());
+                    report(
+                            "files",
+                            IntStream.range(0, samples.count())
+                                    .mapToObj(samples::name)
+                                    .flatMap(Optional::stream)
+                                    .toList());
                 }
             } else {
                 PredictionCsv.write(out(), samples, scored, source);

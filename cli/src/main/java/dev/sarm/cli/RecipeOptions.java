@@ -1,37 +1,49 @@
 package dev.sarm.cli;
 
-import java.util.Iterator;
-import java.util.ArrayList;
+import static dev.sarm.tensor.InvalidInputException.require;
+
+import dev.sarm.io.ModelFile;
 import dev.sarm.learn.Classifier;
+import dev.sarm.learn.Options;
+import dev.sarm.learn.Recipe;
 import dev.sarm.learn.data.Dataset;
-import java.nio.file.Files;
-import java.util.function.Function;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
-import dev.sarm.io.ModelFile;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
-import java.util.Optional;
-import dev.sarm.learn.Options;
-import java.nio.file.Path;
-import dev.sarm.learn.Recipe;
-import dev.sarm.tensor.Shape;
-import java.util.stream.Stream;
-import static dev.sarm.tensor.InvalidInputException.require;
+
 /** The options of {@code train} that say what to fit. */
 final class RecipeOptions {
     private static final int LARGEST_RECIPE = 1 << 20;
 
-    @Option(names = "--recipe", paramLabel = "NAME|FILE", completionCandidates = BuiltIn.class, description = "Default: sarm-fast for images, sdsn-sigmoid for other data.")
+    @Option(
+            names = "--recipe",
+            paramLabel = "NAME|FILE",
+            completionCandidates = BuiltIn.class,
+            description = "Default: sarm-fast for images, sdsn-sigmoid for other data.")
     @Nullable
     String name;
 
-    @Option(names = "--set", paramLabel = "NAME=VALUE", description = {
-        "Change a setting of the recipe, such as head.penalty=0.1 or layer2.iterations=1.", "Cross-validation chooses among values with commas between them."})
+    @Option(
+            names = "--set",
+            paramLabel = "NAME=VALUE",
+            description = {
+                "Change a setting of the recipe, such as head.penalty=0.1 or layer2.iterations=1.",
+                "Cross-validation chooses among values with commas between them."
+            })
     List<String> changes = new ArrayList<>();
 
-    @Option(names = "--tune", paramLabel = "EPOCHS", description = "Then refine the layers and the head by back-propagation.")
+    @Option(
+            names = "--tune",
+            paramLabel = "EPOCHS",
+            description = "Then refine the layers and the head by back-propagation.")
     @Nullable
     Integer epochs;
 
@@ -39,7 +51,10 @@ final class RecipeOptions {
     @Nullable
     Double dropout;
 
-    @Option(names = "--keep", paramLabel = "MODEL", description = "Keep this model's layers, and fit the recipe after them (default: the model's head alone).")
+    @Option(
+            names = "--keep",
+            paramLabel = "MODEL",
+            description = "Keep this model's layers, and fit the recipe after them (default: the model's head alone).")
     @Nullable
     Path keptFile;
 
@@ -58,18 +73,22 @@ final class RecipeOptions {
     /** A recipe or else the default for the data, with changes, and any layers that go before it. */
     record Plan(Optional<Recipe> chosen, List<String> changes, Optional<Classifier> kept, int depth) {
         Recipe recipeFor(Dataset train) {
-            return chosen.orElseGet(() -> Recipe.defaultFor(train.samples().shape())).with(changes.toArray(String[]::new));
+            return chosen.orElseGet(() -> Recipe.defaultFor(train.samples().shape()))
+                    .with(changes.toArray(String[]::new));
         }
 
         Classifier fit(Dataset train, Options options) {
             Recipe recipe = recipeFor(train);
-            return kept.map(model -> recipe.fitAfter(model, depth, train, options)).orElseGet(() -> recipe.fit(train, options));
+            return kept.map(model -> recipe.fitAfter(model, depth, train, options))
+                    .orElseGet(() -> recipe.fit(train, options));
         }
     }
 
     @Nullable
     Path file() {
-        boolean isFile = name != null && !Recipe.names().contains(name) && (name.contains(".") || name.contains("/") || Files.isRegularFile(Path.of(name)));
+        boolean isFile = name != null
+                && !Recipe.names().contains(name)
+                && (name.contains(".") || name.contains("/") || Files.isRegularFile(Path.of(name)));
         return isFile ? Path.of(name) : null;
     }
 
@@ -80,12 +99,15 @@ final class RecipeOptions {
         Path file = file();
         Optional<Recipe> chosen = file != null
                 ? Optional.of(read(file))
-                : Optional.ofNullable(name).map(Recipe::named).or(() -> kept.map(model -> model.recipe().headAlone()));
+                : Optional.ofNullable(name)
+                        .map(Recipe::named)
+                        .or(() -> kept.map(model -> model.recipe().headAlone()));
         List<String> all = Stream.of(
                         changes.stream(),
                         Stream.ofNullable(epochs).map(count -> count == 0 ? "tune=null" : "tune.epochs=" + count),
                         Stream.ofNullable(dropout).map(share -> "tune.dropout=" + share))
-                .flatMap(part -> part).toList();
+                .flatMap(part -> part)
+                .toList();
         int layers = depth != null ? depth : kept.map(Classifier::depth).orElse(0);
         return new Plan(chosen, all, kept, layers);
     }

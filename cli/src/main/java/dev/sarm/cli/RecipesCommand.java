@@ -13,7 +13,10 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-@Command(name = "recipes", description = "List the built-in recipes, or print one as a file to edit.", footer = {"%nExample:", "  sarm recipes sarm-fast > mine.json"})
+@Command(
+        name = "recipes",
+        description = "List the built-in recipes, or print one as a file to edit.",
+        footer = {"%nExample:", "  sarm recipes sarm-fast > mine.json"})
 final class RecipesCommand implements Runnable {
     @Spec
     CommandSpec spec;

@@ -1,8 +1,7 @@
 package dev.sarm.cli;
 
-import java.util.Optional;
-import dev.sarm.io.Picture;
 import dev.sarm.io.DataFiles;
+import dev.sarm.io.Picture;
 import dev.sarm.tensor.Tensor;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -10,6 +9,7 @@ import java.io.StringWriter;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
@@ -23,12 +23,12 @@ public final class Rehearsal {
             "evaluate model.sarm x.npy --labels y.npy --json",
             "predict model.sarm x.npy -o labels.csv",
             "features model.sarm x.npy -o out.npy",
- "show model.sarm -o picture.png",
- "predict model.sarm picture.png",
+            "show model.sarm -o picture.png",
+            "predict model.sarm picture.png",
             "learn x.npy --atoms 9 --rounds 2 -o atoms.npy",
             "learn x.npy --atoms 9 --rounds 2 --method online -o atoms.npy",
             "denoise small.png -o clean.png",
- "encode atoms.npy x.npy --method ormp --sparsity 3 -o out.npz",
+            "encode atoms.npy x.npy --method ormp --sparsity 3 -o out.npz",
             "encode atoms.npy x.npy --method lasso --lambda 9 -o out.npy",
             "encode atoms.npy x.npy --method arm --iterations 1 -o out.npy",
             "learn x.npy --atoms 4 --rounds 1 --method conv -o filters.npy",
@@ -48,7 +48,11 @@ public final class Rehearsal {
         DataFiles.writeNpy(
                 Tensor.of(IntStream.range(0, IMAGES).mapToDouble(i -> i % 2).toArray(), IMAGES),
                 folder.resolve("y.npy"));
-        new Picture(DataFiles.readTensor(folder.resolve("x.npy")).rows(0, 2).reshape(56, 28, 1), Optional.empty(), Byte.SIZE).write(folder.resolve("small.png"));
+        new Picture(
+                        DataFiles.readTensor(folder.resolve("x.npy")).rows(0, 2).reshape(56, 28, 1),
+                        Optional.empty(),
+                        Byte.SIZE)
+                .write(folder.resolve("small.png"));
         for (String command : COMMANDS) {
             String[] words = Arrays.stream(command.split(" "))
                     .map(word -> word.contains(".") ? folder.resolve(word).toString() : word)

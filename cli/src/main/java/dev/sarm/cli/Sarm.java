@@ -31,8 +31,18 @@ import picocli.CommandLine.ScopeType;
             FeaturesCommand.class,
             LearnCommand.class,
             EncodeCommand.class,
-            DenoiseCommand.class, InpaintCommand.class, ShowCommand.class, CompletionCommand.class},
- footer = {"%nExamples:", "  sarm demo", "  sarm train photos/ --holdout 0.2 -o model.sarm", "  sarm predict model.sarm new.jpg", "%nEach command has its own --help."})
+            DenoiseCommand.class,
+            InpaintCommand.class,
+            ShowCommand.class,
+            CompletionCommand.class
+        },
+        footer = {
+            "%nExamples:",
+            "  sarm demo",
+            "  sarm train photos/ --holdout 0.2 -o model.sarm",
+            "  sarm predict model.sarm new.jpg",
+            "%nEach command has its own --help."
+        })
 public final class Sarm {
     private static final int FAILURE = 1;
     private static final int BAD_INPUT = 2;

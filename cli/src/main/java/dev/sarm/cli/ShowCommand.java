@@ -12,16 +12,16 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.Callable;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "show", description = "Draw a dictionary's atoms, or a model's filters, as a PNG mosaic.", footer = {"%nExample:", "  sarm show model.sarm -o filters.png"})
+@Command(
+        name = "show",
+        description = "Draw a dictionary's atoms, or a model's filters, as a PNG mosaic.",
+        footer = {"%nExample:", "  sarm show model.sarm -o filters.png"})
 final class ShowCommand implements Callable<Integer> {
     @Parameters(paramLabel = "MODEL|DICT", description = "A model file, or an array with one atom in each row.")
     Path input;

@@ -1,8 +1,9 @@
 package dev.sarm.cli;
 
+import dev.sarm.learn.support.Progress;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import dev.sarm.learn.support.Progress;
+
 /** Passes progress on, and adds up how long each stage took. */
 final class StageTimes implements Progress {
     private final Progress next;

@@ -1,31 +1,39 @@
 package dev.sarm.cli;
 
-import java.util.ArrayList;
-import dev.sarm.learn.Classifier;
-import java.util.Collections;
-import picocli.CommandLine.Command;
+import static dev.sarm.tensor.InvalidInputException.require;
+
 import dev.sarm.io.DataReader;
-import dev.sarm.learn.data.Dataset;
-import dev.sarm.learn.Evaluation;
 import dev.sarm.io.HtmlReport;
+import dev.sarm.io.ModelFile;
+import dev.sarm.learn.Classifier;
+import dev.sarm.learn.Evaluation;
+import dev.sarm.learn.Options;
+import dev.sarm.learn.Predictor;
+import dev.sarm.learn.data.Dataset;
+import dev.sarm.learn.data.Split;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import picocli.CommandLine.Mixin;
-import dev.sarm.io.ModelFile;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
 import java.util.Optional;
-import dev.sarm.learn.Options;
-import picocli.CommandLine.Parameters;
-import java.nio.file.Path;
-import dev.sarm.learn.Predictor;
-import dev.sarm.learn.data.Split;
 import java.util.stream.Stream;
-import static dev.sarm.tensor.InvalidInputException.require;
-@Command(name = "train", description = "Fit a recipe to labelled data, and save the model.",
-        footer = {"%nExamples:", "  sarm train photos/ --holdout 0.2 --report report.html -o model.sarm", "  sarm train flowers.csv --labels species -o model.sarm",
-            "  sarm train faces.mat --recipe lc-ksvd --per-class 32 --repeats 10"})
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "train",
+        description = "Fit a recipe to labelled data, and save the model.",
+        footer = {
+            "%nExamples:",
+            "  sarm train photos/ --holdout 0.2 --report report.html -o model.sarm",
+            "  sarm train flowers.csv --labels species -o model.sarm",
+            "  sarm train faces.mat --recipe lc-ksvd --per-class 32 --repeats 10"
+        })
 final class TrainCommand extends ComputingCommand {
     @Parameters(paramLabel = "DATA", description = DataOptions.HELP)
     Path data;
@@ -33,7 +41,12 @@ final class TrainCommand extends ComputingCommand {
     @Mixin
     DataOptions reading = new DataOptions();
 
-    @Option(names = "--size", split = "x", paramLabel = "HEIGHTxWIDTH", hideParamSyntax = true, description = "The size that picture files get (default: their median, at most 96).")
+    @Option(
+            names = "--size",
+            split = "x",
+            paramLabel = "HEIGHTxWIDTH",
+            hideParamSyntax = true,
+            description = "The size that picture files get (default: their median, at most 96).")
     int @Nullable [] size;
 
     @Mixin
@@ -43,26 +56,45 @@ final class TrainCommand extends ComputingCommand {
     @Nullable
     Path testData;
 
-    @Option(names = "--test-labels", paramLabel = "FILE|COLUMN", description = "As --labels, for the test data (default: the same column).")
+    @Option(
+            names = "--test-labels",
+            paramLabel = "FILE|COLUMN",
+            description = "As --labels, for the test data (default: the same column).")
     @Nullable
     String testLabels;
 
-    @Option(names = "--holdout", paramLabel = "SHARE", description = "Test on this share of each class, and train on the rest.")
+    @Option(
+            names = "--holdout",
+            paramLabel = "SHARE",
+            description = "Test on this share of each class, and train on the rest.")
     @Nullable
     Double holdout;
 
-    @Option(names = "--per-class", paramLabel = "N", description = "Train on N samples of each class, and test on the rest or on --test.")
+    @Option(
+            names = "--per-class",
+            paramLabel = "N",
+            description = "Train on N samples of each class, and test on the rest or on --test.")
     @Nullable
     Integer perClass;
 
-    @Option(names = "--repeats", paramLabel = "N", description = "Train and test N times with consecutive seeds, for the mean and spread. The first model is saved.")
+    @Option(
+            names = "--repeats",
+            paramLabel = "N",
+            description =
+                    "Train and test N times with consecutive seeds, for the mean and spread. The first model is saved.")
     int repeats = 1;
 
-    @Option(names = "--report", paramLabel = "FILE.html", description = "Also write a page with the confusion matrix, mistakes, filters and timings.")
+    @Option(
+            names = "--report",
+            paramLabel = "FILE.html",
+            description = "Also write a page with the confusion matrix, mistakes, filters and timings.")
     @Nullable
     Path page;
 
-    @Option(names = {"-o", "--output"}, paramLabel = "MODEL", description = "The model file to write. Only a run that splits DATA or repeats may leave it out.")
+    @Option(
+            names = {"-o", "--output"},
+            paramLabel = "MODEL",
+            description = "The model file to write. Only a run that splits DATA or repeats may leave it out.")
     @Nullable
     Path output;
 
@@ -88,11 +120,18 @@ final class TrainCommand extends ComputingCommand {
                     ModelFile.save(model, output);
                 }
             }
-            Optional<Evaluation> result = test.map(dataset -> repeats == 1 ? evaluate(model, dataset) : stopwatch.time(() -> model.evaluate(dataset)));
+            Optional<Evaluation> result = test.map(
+                    dataset -> repeats == 1 ? evaluate(model, dataset) : stopwatch.time(() -> model.evaluate(dataset)));
             result.ifPresent(evaluation -> accuracies.add(evaluation.accuracy()));
             if (repeat == 0 && page != null) {
-                new HtmlReport(model, result.orElseGet(() -> model.evaluate(train)), test.orElse(train).samples(),
-                                test.isPresent() ? "test samples" : "training samples (new ones will do worse; use --holdout or --test to measure that)", times.seconds())
+                new HtmlReport(
+                                model,
+                                result.orElseGet(() -> model.evaluate(train)),
+                                test.orElse(train).samples(),
+                                test.isPresent()
+                                        ? "test samples"
+                                        : "training samples (new ones will do worse; use --holdout or --test to measure that)",
+                                times.seconds())
                         .write(page);
                 report("report", page.toString(), "wrote     " + page);
             }
@@ -106,13 +145,16 @@ final class TrainCommand extends ComputingCommand {
     }
 
     private DataReader reader(RecipeOptions.Plan plan) {
-        DataReader reader = plan.kept().map(model -> reading.reader().like(model.input())).orElseGet(reading::reader);
+        DataReader reader =
+                plan.kept().map(model -> reading.reader().like(model.input())).orElseGet(reading::reader);
         return size == null ? reader : reader.pictureSize(size[0], size[size.length - 1]);
     }
 
     /** A file of training labels says nothing of the test data, but a column's name does. */
     private DataReader testReader() {
-        return testLabels != null ? reading.reader().labels(testLabels) : reading.reader().withoutLabelsFile();
+        return testLabels != null
+                ? reading.reader().labels(testLabels)
+                : reading.reader().withoutLabelsFile();
     }
 
     private void checkOptions() throws IOException {
@@ -120,7 +162,7 @@ final class TrainCommand extends ComputingCommand {
         require(testData != null || testLabels == null, "--test-labels needs --test");
         require(repeats >= 1, "--repeats must be at least 1, not %s", repeats);
         require(repeats == 1 || splits || testData != null, "--repeats needs --holdout, --per-class or --test");
-        require(output != null || splits || repeats > 1, "name the model file to write with -o");
+        require(output != null || splits || repeats > 1, "name the model file to write with -o or --output");
         require(size == null || size.length <= 2, "--size takes HEIGHTxWIDTH, or one side");
         if (holdout != null) {
             refuse("--holdout", "--per-class", "--test");
@@ -128,7 +170,8 @@ final class TrainCommand extends ComputingCommand {
         if (what.keptFile != null) {
             refuse("--keep", "--size");
         }
-        for (Path written : Stream.concat(Stream.ofNullable(output), Stream.ofNullable(page)).toList()) {
+        for (Path written : Stream.concat(Stream.ofNullable(output), Stream.ofNullable(page))
+                .toList()) {
             Inputs.requireOutput(written, what.file(), what.keptFile);
             Inputs.requireApart(written, reading.reader(), data);
             if (testData != null) {
@@ -141,14 +184,29 @@ final class TrainCommand extends ComputingCommand {
     }
 
     private Optional<Split> split(Dataset all, long splitSeed) {
-        return holdout != null ? Optional.of(Split.holdOut(all, holdout, splitSeed)) : Optional.ofNullable(perClass).map(count -> Split.perClass(all, count, splitSeed));
+        return holdout != null
+                ? Optional.of(Split.holdOut(all, holdout, splitSeed))
+                : Optional.ofNullable(perClass).map(count -> Split.perClass(all, count, splitSeed));
     }
 
     private void reportSpread(List<Double> accuracies) {
-        double mean = accuracies.stream().mapToDouble(Double::doubleValue).average().orElseThrow();
-        double deviation = Math.sqrt(accuracies.stream().mapToDouble(each -> (each - mean) * (each - mean)).sum() / (repeats - 1));
-        report("accuracy", mean, String.format(Locale.ROOT, "accuracy  %.2f%% ± %.2f (mean and deviation of %d runs, from %.2f%% to %.2f%%)",
-                100 * mean, 100 * deviation, repeats, 100 * Collections.min(accuracies), 100 * Collections.max(accuracies)));
+        double mean =
+                accuracies.stream().mapToDouble(Double::doubleValue).average().orElseThrow();
+        double deviation = Math.sqrt(accuracies.stream()
+                        .mapToDouble(each -> (each - mean) * (each - mean))
+                        .sum()
+                / (repeats - 1));
+        report(
+                "accuracy",
+                mean,
+                String.format(
+                        Locale.ROOT,
+                        "accuracy  %.2f%% ± %.2f (mean and deviation of %d runs, from %.2f%% to %.2f%%)",
+                        100 * mean,
+                        100 * deviation,
+                        repeats,
+                        100 * Collections.min(accuracies),
+                        100 * Collections.max(accuracies)));
         report("deviation", deviation);
         report("accuracies", accuracies);
     }

@@ -1,20 +1,22 @@
 package dev.sarm.cli;
 
-import javax.tools.ToolProvider;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
-import org.junit.jupiter.api.BeforeAll;
-import java.io.ByteArrayOutputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
-import java.io.IOException;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
 import java.nio.file.Path;
 import java.util.regex.Pattern;
-import java.nio.charset.StandardCharsets;
 import java.util.stream.Stream;
+import javax.tools.ToolProvider;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
 /** Compiles and runs each Java example of the README and the library's page, in a folder with the files that they name. */
 class ManualTest {
     private static final Pattern EXAMPLE = Pattern.compile("(?s)```java\n(.*?)```");
@@ -51,21 +53,28 @@ class ManualTest {
         UserFiles.writePhotos(folder.resolve("more-photos"), 20);
         Files.copy(folder.resolve("photos/9/0.png"), folder.resolve("photo.png"));
         Files.copy(folder.resolve("photos/2/1.png"), folder.resolve("mask.png"));
-        Files.writeString(folder.resolve("flowers.csv"), "width,height,species\n" + "1.5,2,a\n2.5,1,b\n1.25,3,a\n".repeat(9));
+        Files.writeString(
+                folder.resolve("flowers.csv"), "width,height,species\n" + "1.5,2,a\n2.5,1,b\n1.25,3,a\n".repeat(9));
     }
 
     static Stream<String> examples() throws IOException {
-        return EXAMPLE.matcher(Files.readString(Path.of("../README.md")) + Files.readString(Path.of("../docs/library.md"))).results().map(match -> match.group(1));
+        return EXAMPLE.matcher(
+                        Files.readString(Path.of("../README.md")) + Files.readString(Path.of("../docs/library.md")))
+                .results()
+                .map(match -> match.group(1));
     }
 
     @ParameterizedTest(name = "example {index}")
     @MethodSource("examples")
     void anExampleRuns(String code, @TempDir Path build) throws IOException, ReflectiveOperationException {
-        Path source = Files.writeString(build.resolve("Example.java"), PROGRAM.formatted(code.replace("Path.of(", "folder.resolve(")));
+        Path source = Files.writeString(
+                build.resolve("Example.java"), PROGRAM.formatted(code.replace("Path.of(", "folder.resolve(")));
         ByteArrayOutputStream messages = new ByteArrayOutputStream();
-        int status = ToolProvider.getSystemJavaCompiler().run(null, messages, messages, "-proc:none", "-encoding", "UTF-8", source.toString());
+        int status = ToolProvider.getSystemJavaCompiler()
+                .run(null, messages, messages, "-proc:none", "-encoding", "UTF-8", source.toString());
         assertThat(status).as(messages.toString(StandardCharsets.UTF_8)).isZero();
-        try (URLClassLoader loader = new URLClassLoader(new URL[] {build.toUri().toURL()}, getClass().getClassLoader())) {
+        try (URLClassLoader loader =
+                new URLClassLoader(new URL[] {build.toUri().toURL()}, getClass().getClassLoader())) {
             loader.loadClass("Example").getMethod("run", Path.class).invoke(null, folder);
         }
     }

@@ -17,14 +17,10 @@ import dev.sarm.learn.coding.Lasso;
 import dev.sarm.learn.coding.Omp;
 import dev.sarm.learn.data.Dataset;
 import dev.sarm.learn.data.Samples;
-import dev.sarm.learn.support.Json;
 import dev.sarm.ops.Boundary;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -131,42 +127,61 @@ class SarmTest {
         assertThat(
                         sarm("train rows.npy --labels y.npy --test rows.npy --test-labels y.npy --dtype float64 -o rows.sarm --json")
                                 .json())
-                .containsEntry("recipe", "sdsn-sigmoid").containsKeys("sparseness", "chosen")
+                .containsEntry("recipe", "sdsn-sigmoid")
+                .containsKeys("sparseness", "chosen")
                 .containsEntry("accuracy", 1.0);
     }
 
     @Test
     void anEvaluationGivesEachClassAndTheConfusion() throws IOException {
-        sarm("train x.npy --labels y.npy --recipe linear --per-class 3 -o weak.sarm --json").json();
-        Map<String, Object> result = sarm("evaluate weak.sarm x.npy --labels y.npy --confusion confusion.png --json").json();
+        sarm("train x.npy --labels y.npy --recipe linear --per-class 3 -o weak.sarm --json")
+                .json();
+        Map<String, Object> result = sarm("evaluate weak.sarm x.npy --labels y.npy --confusion confusion.png --json")
+                .json();
         List<?> rows = (List<?>) result.get("confusion");
-        int diagonal = IntStream.range(0, 10).map(label -> (Integer) ((List<?>) rows.get(label)).get(label)).sum();
+        int diagonal = IntStream.range(0, 10)
+                .map(label -> (Integer) ((List<?>) rows.get(label)).get(label))
+                .sum();
         assertThat(result).containsEntry("accuracy", diagonal / 200.0);
         assertThat((Double) result.get("top5_accuracy")).isGreaterThan(diagonal / 200.0);
         assertThat((Map<?, ?>) result.get("class_accuracy")).hasSize(10);
-        assertThat(ImageIO.read(folder.resolve("confusion.png").toFile()).getWidth()).isGreaterThan(260);
-        assertThat(sarm("evaluate weak.sarm x.npy --labels y.npy").out()).contains("top-5", "class  accuracy", "\n90  ");
+        assertThat(ImageIO.read(folder.resolve("confusion.png").toFile()).getWidth())
+                .isGreaterThan(260);
+        assertThat(sarm("evaluate weak.sarm x.npy --labels y.npy").out())
+                .contains("top-5", "class  accuracy", "\n90  ");
     }
 
     @Test
     void repeatedSplitsGiveTheirMeanAndSpread() {
-        Map<String, Object> result = sarm("train rows.npy --labels y.npy --recipe src --per-class 5 --repeats 2 --json").json();
+        Map<String, Object> result = sarm("train rows.npy --labels y.npy --recipe src --per-class 5 --repeats 2 --json")
+                .json();
         List<?> each = (List<?>) result.get("accuracies");
         double first = (Double) each.get(0);
         double second = (Double) each.get(1);
         assertThat((Double) result.get("accuracy")).isCloseTo((first + second) / 2, within(1e-12));
         assertThat((Double) result.get("deviation")).isCloseTo(Math.abs(first - second) / Math.sqrt(2), within(1e-12));
-        assertThat(sarm("train rows.npy --labels y.npy --recipe src --per-class 5 --seed 1 --json").json()).containsEntry("accuracy", second);
+        assertThat(sarm("train rows.npy --labels y.npy --recipe src --per-class 5 --seed 1 --json")
+                        .json())
+                .containsEntry("accuracy", second);
     }
 
     @Test
     void keptLayersGetANewHeadAndAreTuned() throws IOException {
-        sarm("train x.npy --labels y.npy --keep model.sarm --per-class 8 -o enrolled.sarm --json").json();
-        sarm("train x.npy --labels y.npy --keep model.sarm --depth 2 --recipe sarm-conv --per-class 8 --tune 1 -o tuned.sarm --json").json();
+        sarm("train x.npy --labels y.npy --keep model.sarm --per-class 8 -o enrolled.sarm --json")
+                .json();
+        sarm("train x.npy --labels y.npy --keep model.sarm --depth 2 --recipe sarm-conv --per-class 8 --tune 1 -o tuned.sarm --json")
+                .json();
         for (String name : List.of("enrolled.sarm", "tuned.sarm")) {
-            assertThat(ModelFile.load(folder.resolve(name)).arrays()).containsEntry("layer2/filters", ModelFile.load(folder.resolve("model.sarm")).arrays().get("layer2/filters"));
+            assertThat(ModelFile.load(folder.resolve(name)).arrays())
+                    .containsEntry(
+                            "layer2/filters",
+                            ModelFile.load(folder.resolve("model.sarm"))
+                                    .arrays()
+                                    .get("layer2/filters"));
         }
-        assertThat(ModelFile.load(folder.resolve("tuned.sarm")).arrays()).containsKey("layer4/tuned_filters").doesNotContainKey("layer2/tuned_filters");
+        assertThat(ModelFile.load(folder.resolve("tuned.sarm")).arrays())
+                .containsKey("layer4/tuned_filters")
+                .doesNotContainKey("layer2/tuned_filters");
     }
 
     @Test

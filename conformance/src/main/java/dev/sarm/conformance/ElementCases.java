@@ -15,8 +15,6 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.function.DoubleUnaryOperator;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
@@ -89,7 +87,8 @@ final class ElementCases {
             });
             Matrix out = bench.output(rows, columns);
             bench.workspace.map(function, bench.input(x), out);
-            bench.expect(out, matrix(rows, columns, (i, j) -> map(function, x[i][j])), function == Unary.SIGMOID ? 8 : 2);
+            bench.expect(
+                    out, matrix(rows, columns, (i, j) -> map(function, x[i][j])), function == Unary.SIGMOID ? 8 : 2);
         }
     }
 
@@ -211,12 +210,14 @@ final class ElementCases {
         bench.expect(sums, matrix(rows, columns, (i, j) -> (1 + uses[i]) * a[i][j]), 4);
     }
 
-    /** Each value comes back within half a level of its own column, however the columns differ in scale. */
+    /** Each value comes back, by way of the heap, within half a level of its own column, however the columns differ in scale. */
     private static void quantize(Bench bench, double[][] a, int rows, int columns) {
         double[][] scaled = matrix(rows, columns, (i, j) -> j % 4 == 3 ? 5 : Math.scalb(a[i][j], 10 * (j % 3)));
         double[][] byColumn = Reference.transposed(scaled);
         Matrix out = bench.output(rows, columns);
-        bench.workspace.quantize(bench.input(scaled)).restore(out);
+        bench.workspace
+                .quantized(bench.workspace.quantize(bench.input(scaled)).toBytes(), rows, columns)
+                .restore(out);
         double[] restored = bench.workspace.download(out).toDoubleArray();
         double[] level = Arrays.stream(byColumn)
                 .mapToDouble(column -> (reduce(Reduction.MAX, column) - reduce(Reduction.MIN, column)) / 255)

@@ -1,13 +1,15 @@
 package dev.sarm.io;
 
-import java.nio.file.Files;
+import static dev.sarm.tensor.InvalidInputException.require;
+
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.nio.file.Path;
 import java.util.regex.Pattern;
-import static dev.sarm.tensor.InvalidInputException.require;
+
 /** IDX and .npy files, and .npz archives with samples in {@code x} and labels in {@code y}. */
 final class ArrayFile {
     private static final Pattern LONE_X = Pattern.compile("(?i)(?<![a-z])x(?![a-z])");
@@ -16,9 +18,12 @@ final class ArrayFile {
 
     static Contents read(Source source, Optional<String> labelsName) throws IOException {
         String samples = source.array().orElse("x");
-        String labels = labelsName.orElse(LONE_X.matcher(samples).find() ? LONE_X.matcher(samples).replaceFirst("y") : "y");
+        String labels = labelsName.orElse(
+                LONE_X.matcher(samples).find() ? LONE_X.matcher(samples).replaceFirst("y") : "y");
         return new Contents(array(source, "x").asRows(), () -> {
-            require(hasSeveral(source.file()), "no labels were found; name a file of labels, or use an .npz with 'x' and 'y', or keep the IDX labels file beside the images");
+            require(
+                    hasSeveral(source.file()),
+                    "no labels were found; name a file of labels, or use an .npz with 'x' and 'y', or keep the IDX labels file beside the images");
             return array(new Source(source.file(), Optional.of(labels)), labels).toLabels();
         });
     }
@@ -43,10 +48,18 @@ final class ArrayFile {
         }
         try (Archive archive = new Archive(file)) {
             List<String> names = archive.arrayNames();
-            require(!names.isEmpty(), "this zip file holds no NumPy array; unpack a folder of pictures, and save a spreadsheet as CSV");
+            require(
+                    !names.isEmpty(),
+                    "this zip file holds no NumPy array; unpack a folder of pictures, and save a spreadsheet as CSV");
             String name = source.array().orElse(usual);
-            List<String> matches = names.size() == 1 && source.array().isEmpty() ? names : names.stream().filter(name::equalsIgnoreCase).toList();
-            require(matches.size() == 1, "the archive needs one array named '%s', but its arrays are %s; pick one as FILE:NAME", name, names);
+            List<String> matches = names.size() == 1 && source.array().isEmpty()
+                    ? names
+                    : names.stream().filter(name::equalsIgnoreCase).toList();
+            require(
+                    matches.size() == 1,
+                    "the archive needs one array named '%s', but its arrays are %s; pick one as FILE:NAME",
+                    name,
+                    names);
             return archive.array(matches.get(0));
         }
     }

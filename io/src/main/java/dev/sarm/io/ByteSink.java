@@ -1,11 +1,17 @@
 package dev.sarm.io;
 
+import dev.sarm.learn.support.SpillFile;
+import dev.sarm.tensor.Buffers;
+import dev.sarm.tensor.DType;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.nio.ByteBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.sarm.learn.support.SpillFile;
+
 /** Collects bytes on the heap, and moves them to a temporary file once they are many. Closing it before it is finished frees that. */
 final class ByteSink implements AutoCloseable {
     private static final int CHUNK = 1 << 18;
@@ -32,6 +38,15 @@ final class ByteSink implements AutoCloseable {
 
     void write(byte[] bytes) {
         write(bytes, bytes.length);
+    }
+
+    /** In little-endian order. */
+    void write(Tensor values, DType dtype) {
+        ByteBuffer bytes = ByteBuffer.allocate(
+                        Shape.of(values.shape().size(), dtype.bytes()).size())
+                .order(ByteOrder.LITTLE_ENDIAN);
+        Buffers.copy(values.values(), 0, dtype.view(bytes), 0, values.shape().size());
+        write(bytes.array());
     }
 
     void write(byte[] bytes, int length) {
@@ -66,12 +81,17 @@ final class ByteSink implements AutoCloseable {
         chunks.clear();
     }
 
-    /** All that was written. The collector closes any file. */
+    /** All that was written, which outlives this sink. The collector closes any file. */
     ByteSource finish() {
+        finished = true;
+        return view();
+    }
+
+    /** All that was written, until this sink is closed. Nothing may be written after this. */
+    ByteSource view() {
         chunks.add(last);
         if (file != null) {
             spill();
-            finished = true;
             return file::read;
         }
         return (position, target, offset, count) -> {

@@ -1,14 +1,16 @@
 package dev.sarm.io;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
+import static dev.sarm.tensor.InvalidInputException.require;
+
 import dev.sarm.tensor.InvalidInputException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import static dev.sarm.tensor.InvalidInputException.require;
+
 /** Decides which of a table's columns are the features, and which the labels. */
 record ColumnRoles(List<TableColumn> features, Optional<TableColumn> labels) {
     /** @param labelled whether the labels must be among the columns */
@@ -21,26 +23,43 @@ record ColumnRoles(List<TableColumn> features, Optional<TableColumn> labels) {
         matched.ifPresent(left::removeAll);
         left.removeIf(column -> column.isEmpty() && (column.name().isEmpty() || !labelled));
         left.removeIf(TableColumn::namesRows);
-        int spare = matched.isPresent() ? left.size() : reader.like().map(form -> left.size() - form.shape().size()).orElse(labelled ? 1 : 0);
-        boolean allAreFeatures = reader.like().isPresent() && spare == 0 && !labelled && left.stream().noneMatch(TableColumn::isText);
-        Optional<TableColumn> labels = (named.isPresent() || allAreFeatures) ? named : guessLabels(left, spare > 0, matched.isPresent());
+        int spare = matched.isPresent()
+                ? left.size()
+                : reader.like().map(form -> left.size() - form.shape().size()).orElse(labelled ? 1 : 0);
+        boolean allAreFeatures = reader.like().isPresent()
+                && spare == 0
+                && !labelled
+                && left.stream().noneMatch(TableColumn::isText);
+        Optional<TableColumn> labels =
+                (named.isPresent() || allAreFeatures) ? named : guessLabels(left, spare > 0, matched.isPresent());
         labels.ifPresent(left::remove);
-        require(labels.isPresent() || !labelled,
-                "no column is clearly the labels; call one 'label' in the header, or give its name or its number from 1 to %s with --labels", all.size());
+        require(
+                labels.isPresent() || !labelled,
+                "no column is clearly the labels; call one 'label' in the header, or give its name or its number from 1 to %s with --labels",
+                all.size());
         List<TableColumn> features = matched.orElse(left);
         require(!features.isEmpty(), "the table has no column of features");
         features.stream().filter(TableColumn::isText).findFirst().ifPresent(column -> {
-            throw new InvalidInputException("there is text, " + column.example(Numeral.TEXT).orElseThrow() + "; features must be numbers, so code it or leave it out with --ignore");
+            throw new InvalidInputException(
+                    "there is text, " + column.example(Numeral.TEXT).orElseThrow()
+                            + "; features must be numbers, so code it or leave it out with --ignore");
         });
         return new ColumnRoles(features, labels);
     }
 
     private static TableColumn find(List<TableColumn> columns, String name) {
-        List<TableColumn> matches = columns.stream().filter(column -> column.key().equals(TableLayout.key(name.strip()))).toList();
+        List<TableColumn> matches = columns.stream()
+                .filter(column -> column.key().equals(TableLayout.key(name.strip())))
+                .toList();
         require(matches.size() <= 1, "%s columns are called '%s'; give a number", matches.size(), name);
-        return Stream.concat(matches.stream(), columns.stream().filter(column -> Integer.toString(column.index + 1).equals(name)))
+        return Stream.concat(
+                        matches.stream(),
+                        columns.stream()
+                                .filter(column ->
+                                        Integer.toString(column.index + 1).equals(name)))
                 .findFirst()
-                .orElseThrow(() -> new InvalidInputException("'" + name + "' is no file, and none of the " + columns.size() + " columns has that name or number"));
+                .orElseThrow(() -> new InvalidInputException("'" + name + "' is no file, and none of the "
+                        + columns.size() + " columns has that name or number"));
     }
 
     /** The columns of the given names. If the table has none of them, its columns count by position. */
@@ -52,7 +71,11 @@ record ColumnRoles(List<TableColumn> features, Optional<TableColumn> labels) {
         return Optional.of(names.stream()
                 .map(name -> {
                     List<TableColumn> matches = byKey.getOrDefault(TableLayout.key(name), List.of());
-                    require(matches.size() == 1, "the training data have one column '%s', but this table has %s", name, matches.size());
+                    require(
+                            matches.size() == 1,
+                            "the training data have one column '%s', but this table has %s",
+                            name,
+                            matches.size());
                     return matches.get(0);
                 })
                 .toList());

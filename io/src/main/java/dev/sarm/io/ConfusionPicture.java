@@ -1,17 +1,19 @@
 package dev.sarm.io;
 
-import java.awt.image.BufferedImage;
+import static dev.sarm.tensor.InvalidInputException.require;
+
+import dev.sarm.learn.Evaluation;
+import dev.sarm.tensor.SparseMatrix;
 import java.awt.Color;
 import java.awt.Font;
 import java.awt.Graphics2D;
 import java.awt.RenderingHints;
-import java.util.Arrays;
-import dev.sarm.learn.Evaluation;
+import java.awt.image.BufferedImage;
 import java.io.IOException;
-import java.util.List;
 import java.nio.file.Path;
-import dev.sarm.tensor.SparseMatrix;
-import static dev.sarm.tensor.InvalidInputException.require;
+import java.util.Arrays;
+import java.util.List;
+
 /** Draws a confusion matrix: a row for each true class, darker where more of it went, with names and counts if they fit. */
 public final class ConfusionPicture {
     static final int MOST_CLASSES = 4096;
@@ -23,7 +25,11 @@ public final class ConfusionPicture {
 
     /** Refuses more classes than a picture has room for. */
     public static void requireFits(int classes) {
-        require(classes <= MOST_CLASSES, "a confusion matrix of %s classes is above the limit of %s for a picture", classes, MOST_CLASSES);
+        require(
+                classes <= MOST_CLASSES,
+                "a confusion matrix of %s classes is above the limit of %s for a picture",
+                classes,
+                MOST_CLASSES);
     }
 
     /** Writes a PNG atomically. */
@@ -36,9 +42,15 @@ public final class ConfusionPicture {
         int classes = evaluation.classes().size();
         requireFits(classes);
         boolean named = classes <= MOST_NAMED_CLASSES;
-        int cell = named ? Math.max(26, 8 * Integer.toString(evaluation.samples()).length()) : Math.max(1, 1024 / classes);
-        List<String> names = evaluation.classes().stream().map(name -> name.length() > LONGEST_NAME ? name.substring(0, LONGEST_NAME - 1) + "…" : name).toList();
-        int margin = named ? 4 * PADDING + 8 * names.stream().mapToInt(String::length).max().orElseThrow() : 0;
+        int cell =
+                named ? Math.max(26, 8 * Integer.toString(evaluation.samples()).length()) : Math.max(1, 1024 / classes);
+        List<String> names = evaluation.classes().stream()
+                .map(name -> name.length() > LONGEST_NAME ? name.substring(0, LONGEST_NAME - 1) + "…" : name)
+                .toList();
+        int margin = named
+                ? 4 * PADDING
+                        + 8 * names.stream().mapToInt(String::length).max().orElseThrow()
+                : 0;
         int side = margin + classes * cell;
         BufferedImage image = new BufferedImage(side, side, BufferedImage.TYPE_INT_RGB);
         Graphics2D pen = image.createGraphics();
@@ -82,7 +94,10 @@ public final class ConfusionPicture {
                 if (withCounts) {
                     String count = Long.toString((long) values[at]);
                     pen.setColor(depth > 0.6 ? Color.WHITE : Color.BLACK);
-                    pen.drawString(count, columns[at] * cell + (cell - pen.getFontMetrics().stringWidth(count)) / 2, row * cell + (cell + PADDING) / 2);
+                    pen.drawString(
+                            count,
+                            columns[at] * cell + (cell - pen.getFontMetrics().stringWidth(count)) / 2,
+                            row * cell + (cell + PADDING) / 2);
                 }
             }
         }

@@ -2,10 +2,11 @@ package dev.sarm.io;
 
 import dev.sarm.learn.data.InputForm;
 import dev.sarm.learn.data.Labels;
-import java.util.List;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
+import java.util.List;
+
 /**
  * What a data file holds.
  *

@@ -2,13 +2,14 @@ package dev.sarm.io;
 
 import dev.sarm.learn.Classifier;
 import dev.sarm.learn.data.Dataset;
-import java.io.IOException;
-import java.io.InputStream;
 import dev.sarm.learn.data.Labels;
-import java.util.Optional;
-import java.nio.file.Path;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.tensor.Tensor;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.Optional;
+
 /** Reads data as {@link DataReader#STANDARD} does, and reads and writes single arrays. */
 public final class DataFiles {
     private DataFiles() {}
@@ -38,8 +39,12 @@ public final class DataFiles {
     /** Samples and labels from two IDX or .npy streams, which are read to their ends and closed. */
     public static Dataset readDataset(InputStream samples, InputStream labels) throws IOException {
         return new Dataset(
-                Reading.from("samples", () -> StoredArray.read(samples, Optional.empty()).asRows()),
-                Reading.from("labels", () -> StoredArray.read(labels, Optional.empty()).toLabels()));
+                Reading.from(
+                        "samples",
+                        () -> StoredArray.read(samples, Optional.empty()).asRows()),
+                Reading.from(
+                        "labels",
+                        () -> StoredArray.read(labels, Optional.empty()).toLabels()));
     }
 
     public static Labels readLabels(Path file) throws IOException {

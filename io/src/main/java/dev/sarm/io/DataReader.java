@@ -1,19 +1,21 @@
 package dev.sarm.io;
 
-import java.util.EnumSet;
+import static dev.sarm.tensor.InvalidInputException.require;
+
 import dev.sarm.learn.data.Dataset;
-import java.nio.file.Files;
-import java.io.IOException;
 import dev.sarm.learn.data.InputForm;
 import dev.sarm.learn.data.Labels;
-import java.util.List;
-import java.nio.file.NoSuchFileException;
-import java.util.Optional;
-import java.nio.file.Path;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.tensor.Shape;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
-import static dev.sarm.tensor.InvalidInputException.require;
+
 /**
  * Reads samples and labels from any of the supported files and folders, which it tells apart by their contents. A reader
  * is immutable. A path of the form {@code FILE:NAME} picks one array of an .npz or MATLAB file.
@@ -24,9 +26,15 @@ import static dev.sarm.tensor.InvalidInputException.require;
  * @param pictureSize the (height, width) that pictures get
  * @param layout how a MATLAB matrix holds its samples
  */
-public record DataReader(Optional<InputForm> like, Optional<String> labels, List<String> ignored, Optional<Shape> pictureSize, Optional<Layout> layout) {
+public record DataReader(
+        Optional<InputForm> like,
+        Optional<String> labels,
+        List<String> ignored,
+        Optional<Shape> pictureSize,
+        Optional<Layout> layout) {
     /** A reader that works everything out from the file. */
-    public static final DataReader STANDARD = new DataReader(Optional.empty(), Optional.empty(), List.of(), Optional.empty(), Optional.empty());
+    public static final DataReader STANDARD =
+            new DataReader(Optional.empty(), Optional.empty(), List.of(), Optional.empty(), Optional.empty());
 
     /** Which axis of a matrix counts the samples. */
     public enum Layout {
@@ -56,7 +64,11 @@ public record DataReader(Optional<InputForm> like, Optional<String> labels, List
     }
 
     public DataReader pictureSize(int height, int width) {
-        require(height >= 1 && width >= 1 && (long) height * width <= ArrayHeader.LARGEST_SAMPLE / 3, "pictures cannot be given a size of %s × %s", height, width);
+        require(
+                height >= 1 && width >= 1 && (long) height * width <= ArrayHeader.LARGEST_SAMPLE / 3,
+                "pictures cannot be given a size of %s × %s",
+                height,
+                width);
         return new DataReader(like, labels, ignored, Optional.of(Shape.of(height, width)), layout);
     }
 
@@ -69,7 +81,11 @@ public record DataReader(Optional<InputForm> like, Optional<String> labels, List
     }
 
     private static Samples requireAxes(Samples samples, Path path) {
-        require(samples.shape().rank() >= 1, "%s: the array has one axis of %s values; samples need (count, features) or (count, height, width, channels)", path, samples.count());
+        require(
+                samples.shape().rank() >= 1,
+                "%s: the array has one axis of %s values; samples need (count, features) or (count, height, width, channels)",
+                path,
+                samples.count());
         return samples;
     }
 
@@ -82,18 +98,28 @@ public record DataReader(Optional<InputForm> like, Optional<String> labels, List
         Optional<Path> separate = labelsFile();
         Contents contents = Reading.from(path.toString(), () -> open(Source.of(path), separate.isEmpty()));
         Samples samples = requireAxes(contents.samples(), path);
-        Optional<Path> file = separate.isPresent() ? separate : labels.isEmpty() ? IdxFormat.labelsBeside(path) : Optional.empty();
-        Labels found = file.isPresent() ? LabelFile.read(file.get(), samples.count()) : Reading.from(path.toString(), contents.labels());
+        Optional<Path> file =
+                separate.isPresent() ? separate : labels.isEmpty() ? IdxFormat.labelsBeside(path) : Optional.empty();
+        Labels found = file.isPresent()
+                ? LabelFile.read(file.get(), samples.count())
+                : Reading.from(path.toString(), contents.labels());
         return Reading.from(path + file.map(other -> " and " + other).orElse(""), () -> new Dataset(samples, found));
     }
 
     /** The files that reading a path would open, as far as they are known by name. */
     public List<Path> filesOf(Path path) throws IOException {
-        return Stream.of(Optional.of(Source.of(path).file()), labelsFile().map(file -> Source.of(file).file()), IdxFormat.labelsBeside(path)).flatMap(Optional::stream).toList();
+        return Stream.of(
+                        Optional.of(Source.of(path).file()),
+                        labelsFile().map(file -> Source.of(file).file()),
+                        IdxFormat.labelsBeside(path))
+                .flatMap(Optional::stream)
+                .toList();
     }
 
     private Optional<Path> labelsFile() {
-        return labels.filter(name -> name.indexOf(0) < 0).map(Path::of).filter(file -> Files.isRegularFile(Source.of(file).file()));
+        return labels.filter(name -> name.indexOf(0) < 0)
+                .map(Path::of)
+                .filter(file -> Files.isRegularFile(Source.of(file).file()));
     }
 
     /** The column or array that was named as the labels. */
@@ -104,9 +130,12 @@ public record DataReader(Optional<InputForm> like, Optional<String> labels, List
     private Contents open(Source source, boolean labelled) throws IOException {
         Path file = source.file();
         Format format = Format.of(file);
-        require(source.array().isEmpty() || format == Format.ARCHIVE || format == Format.MATLAB, "only an .npz or MATLAB file has arrays to name after a colon");
+        require(
+                source.array().isEmpty() || format == Format.ARCHIVE || format == Format.MATLAB,
+                "only an .npz or MATLAB file has arrays to name after a colon");
         require(ignored.isEmpty() || format == Format.TABLE, "only a table has columns to ignore");
-        if (labelsName().isPresent() && !EnumSet.of(Format.ARCHIVE, Format.MATLAB, Format.TABLE).contains(format)) {
+        if (labelsName().isPresent()
+                && !EnumSet.of(Format.ARCHIVE, Format.MATLAB, Format.TABLE).contains(format)) {
             throw new NoSuchFileException(labelsName().get());
         }
         return switch (format) {

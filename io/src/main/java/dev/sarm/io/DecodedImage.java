@@ -1,29 +1,31 @@
 package dev.sarm.io;
 
+import static dev.sarm.tensor.InvalidInputException.require;
+
 import com.twelvemonkeys.imageio.stream.ByteArrayImageInputStream;
-import java.awt.color.ColorSpace;
+import dev.sarm.spi.Counts;
+import dev.sarm.tensor.InvalidInputException;
+import dev.sarm.tensor.Shape;
 import java.awt.Rectangle;
-import java.util.ArrayList;
+import java.awt.color.ColorSpace;
 import java.awt.image.BufferedImage;
 import java.awt.image.ColorModel;
-import dev.sarm.spi.Counts;
 import java.awt.image.DataBuffer;
-import java.nio.file.Files;
-import java.io.IOException;
-import javax.imageio.ImageIO;
-import javax.imageio.stream.ImageInputStream;
-import javax.imageio.ImageReader;
 import java.awt.image.IndexColorModel;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-import dev.sarm.tensor.InvalidInputException;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.nio.file.Path;
+import java.util.function.IntFunction;
 import java.util.regex.Pattern;
-import dev.sarm.tensor.Shape;
-import java.nio.charset.StandardCharsets;
-import static dev.sarm.tensor.InvalidInputException.require;
+import java.util.stream.IntStream;
+import javax.imageio.ImageIO;
+import javax.imageio.ImageReader;
+import javax.imageio.stream.ImageInputStream;
+
 /** A picture file's pixels, turned upright by its EXIF orientation, as rows of grey or of red, green and blue, and perhaps alpha. */
 final class DecodedImage {
     static final int MOST_PIXELS = 1 << 28;
@@ -31,7 +33,9 @@ final class DecodedImage {
     /** No format packs more pixels than this into one byte of a real picture. */
     private static final long MOST_PIXELS_PER_BYTE = 1 << 14;
 
-    private static final Pattern SIGNATURE = Pattern.compile("\u0089PNG|\u00FF\u00D8\u00FF|GIF8[79]a|II[*+]\0|MM\0[*+]|BM....\0\0\0\0|P[1-7]\\s+[#\\dW]", Pattern.DOTALL);
+    private static final Pattern SIGNATURE = Pattern.compile(
+            "\u0089PNG|\u00FF\u00D8\u00FF|GIF8[79]a|II[*+]\0|MM\0[*+]|BM....\0\0\0\0|P[1-7]\\s+[#\\dW]",
+            Pattern.DOTALL);
     private static final Pattern LOST_PIXELS = Pattern.compile("(?i)truncated|premature|bad huffman");
 
     private final BufferedImage image;
@@ -46,7 +50,10 @@ final class DecodedImage {
         this.orientation = orientation;
         this.stretch = stretch;
         int type = image.getSampleModel().getDataType();
-        require(type == DataBuffer.TYPE_BYTE || type == DataBuffer.TYPE_USHORT || (type == DataBuffer.TYPE_INT && image.getColorModel().getComponentSize(0) <= 16),
+        require(
+                type == DataBuffer.TYPE_BYTE
+                        || type == DataBuffer.TYPE_USHORT
+                        || (type == DataBuffer.TYPE_INT && image.getColorModel().getComponentSize(0) <= 16),
                 "its samples are signed, floating-point or of more than 16 bits; save them as .npy");
         if (image.isAlphaPremultiplied()) {
             image.coerceData(false);
@@ -62,7 +69,10 @@ final class DecodedImage {
         return withReader(file, reader -> {
             boolean turned = Orientation.swapsAxes(Orientation.of(file));
             int channels = channels(reader.getImageTypes(0).next().getColorModel());
-            return new Header(turned ? reader.getWidth(0) : reader.getHeight(0), turned ? reader.getHeight(0) : reader.getWidth(0), channels);
+            return new Header(
+                    turned ? reader.getWidth(0) : reader.getHeight(0),
+                    turned ? reader.getHeight(0) : reader.getWidth(0),
+                    channels);
         });
     }
 
@@ -82,7 +92,10 @@ final class DecodedImage {
     /** The bytes of a picture file. */
     static byte[] bytes(Path file) throws IOException {
         Reading.requirePlainFile(file);
-        require(Files.size(file) <= Math.min(Shape.MAX_SIZE, Runtime.getRuntime().maxMemory() / 4), "the file takes more than a quarter of the heap, or 2 GB");
+        require(
+                Files.size(file)
+                        <= Math.min(Shape.MAX_SIZE, Runtime.getRuntime().maxMemory() / 4),
+                "the file takes more than a quarter of the heap, or 2 GB");
         return Files.readAllBytes(file);
     }
 
@@ -91,7 +104,9 @@ final class DecodedImage {
     }
 
     private static <T> T withReader(byte[] file, Use<T> use) throws IOException {
-        require(isPicture(new String(file, 0, Math.min(file.length, 64), StandardCharsets.ISO_8859_1)), "this is not a PNG, JPEG, PGM, BMP, GIF or TIFF picture");
+        require(
+                isPicture(new String(file, 0, Math.min(file.length, 64), StandardCharsets.ISO_8859_1)),
+                "this is not a PNG, JPEG, PGM, BMP, GIF or TIFF picture");
         return Reading.byLibrary("picture", () -> {
             try (ImageInputStream in = new ByteArrayImageInputStream(file)) {
                 Iterator<ImageReader> readers = ImageIO.getImageReaders(in);
@@ -111,16 +126,31 @@ final class DecodedImage {
     private static void requireFits(ImageReader reader, int fileBytes) throws IOException {
         long pixels = (long) reader.getWidth(0) * reader.getHeight(0);
         String size = reader.getWidth(0) + " × " + reader.getHeight(0);
-        require(reader.getWidth(0) > 0 && pixels > 0 && pixels <= MOST_PIXELS, "a picture of %s is empty, or above the limit of %s pixels", size, MOST_PIXELS);
+        require(
+                reader.getWidth(0) > 0 && pixels > 0 && pixels <= MOST_PIXELS,
+                "a picture of %s is empty, or above the limit of %s pixels",
+                size,
+                MOST_PIXELS);
         long perByte = reader.getFormatName().equalsIgnoreCase("pnm") ? Byte.SIZE : MOST_PIXELS_PER_BYTE;
-        require(pixels <= perByte * fileBytes, "the header claims %s pixels, which a file of %s bytes cannot hold", size, fileBytes);
-        long bytes = pixels * Counts.pieces(reader.getImageTypes(0).next().getColorModel().getPixelSize(), Byte.SIZE);
-        require(bytes <= Runtime.getRuntime().maxMemory() / 4, "a picture of %s needs a heap of %s MB; raise -Xmx", size, (4 * bytes) >> 20);
+        require(
+                pixels <= perByte * fileBytes,
+                "the header claims %s pixels, which a file of %s bytes cannot hold",
+                size,
+                fileBytes);
+        long bytes = pixels
+                * Counts.pieces(reader.getImageTypes(0).next().getColorModel().getPixelSize(), Byte.SIZE);
+        require(
+                bytes <= Runtime.getRuntime().maxMemory() / 4,
+                "a picture of %s needs a heap of %s MB; raise -Xmx",
+                size,
+                (4 * bytes) >> 20);
     }
 
     private static int channels(ColorModel model) {
         boolean grey = model instanceof IndexColorModel palette
-                ? IntStream.range(0, palette.getMapSize()).allMatch(index -> palette.getRed(index) == palette.getGreen(index) && palette.getRed(index) == palette.getBlue(index))
+                ? IntStream.range(0, palette.getMapSize())
+                        .allMatch(index -> palette.getRed(index) == palette.getGreen(index)
+                                && palette.getRed(index) == palette.getBlue(index))
                 : model.getNumColorComponents() == 1;
         return grey ? 1 : 3;
     }
@@ -128,7 +158,10 @@ final class DecodedImage {
     /** (height, width, channels), without alpha. */
     Shape shape() {
         boolean turned = Orientation.swapsAxes(orientation);
-        return Shape.of(turned ? image.getWidth() : image.getHeight(), turned ? image.getHeight() : image.getWidth(), channels(image.getColorModel()));
+        return Shape.of(
+                turned ? image.getWidth() : image.getHeight(),
+                turned ? image.getHeight() : image.getWidth(),
+                channels(image.getColorModel()));
     }
 
     boolean hasAlpha() {
@@ -156,11 +189,15 @@ final class DecodedImage {
         boolean turned = Orientation.swapsAxes(orientation);
         boolean direct = isDirect();
         int bands = direct ? image.getRaster().getNumBands() : 4;
-        double[] whites = IntStream.range(0, kept).mapToDouble(band -> direct ? ((1 << image.getColorModel().getComponentSize(band)) - 1) / stretch : 255).toArray();
+        double[] whites = IntStream.range(0, kept)
+                .mapToDouble(band -> direct ? ((1 << image.getColorModel().getComponentSize(band)) - 1) / stretch : 255)
+                .toArray();
         return y -> {
             int line = Orientation.flipsDown(orientation) ? shape.extent(0) - 1 - y : y;
             Rectangle area = turned ? new Rectangle(line, 0, 1, width) : new Rectangle(0, line, width, 1);
-            int[] samples = direct ? image.getRaster().getPixels(area.x, area.y, area.width, area.height, new int[width * bands]) : converted(area, channels);
+            int[] samples = direct
+                    ? image.getRaster().getPixels(area.x, area.y, area.width, area.height, new int[width * bands])
+                    : converted(area, channels);
             double[] row = new double[width * kept];
             boolean mirrored = Orientation.flipsAcross(orientation);
             for (int x = 0; x < width; x++) {

@@ -2,6 +2,7 @@ package dev.sarm.io;
 
 import static dev.sarm.tensor.InvalidInputException.require;
 
+import dev.sarm.learn.data.Labels;
 import dev.sarm.tensor.Buffers;
 import dev.sarm.tensor.DType;
 import java.math.BigDecimal;
@@ -124,6 +125,6 @@ record ElementType(char kind, int bytes, ByteOrder order) {
         BigDecimal decimal = value == Math.rint(value)
                 ? new BigDecimal(value)
                 : new BigDecimal(bytes == 8 ? Double.toString(value) : Float.toString((float) value));
-        return LabelNames.of(decimal);
+        return Labels.nameOf(decimal);
     }
 }

@@ -1,16 +1,25 @@
 package dev.sarm.io;
 
-import java.nio.file.Files;
+import static dev.sarm.tensor.InvalidInputException.require;
+
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.regex.Pattern;
-import static dev.sarm.tensor.InvalidInputException.require;
+
 /** The kinds of data, and how each is recognised. */
 enum Format {
-    ARRAY, ARCHIVE, MATLAB, CIFAR, PICTURES, LIBSVM, TABLE;
+    ARRAY,
+    ARCHIVE,
+    MATLAB,
+    CIFAR,
+    PICTURES,
+    LIBSVM,
+    TABLE;
 
     private static final int SNIFFED = 1 << 12;
-    private static final Pattern SPARSE_ROW = Pattern.compile("(?m)^[^\\s,;#]{1,80}[ \\t]{1,9}(qid|\\d{1,10}):[-+.\\d]");
+    private static final Pattern SPARSE_ROW =
+            Pattern.compile("(?m)^[^\\s,;#]{1,80}[ \\t]{1,9}(qid|\\d{1,10}):[-+.\\d]");
 
     static Format of(Path file) throws IOException {
         if (CifarFiles.holds(file)) {
@@ -35,7 +44,8 @@ enum Format {
             return PICTURES;
         }
         boolean wide = start.startsWith("\u00FF\u00FE") || start.startsWith("\u00FE\u00FF");
-        require(wide || start.chars().noneMatch(letter -> letter < '\t'),
+        require(
+                wide || start.chars().noneMatch(letter -> letter < '\t'),
                 "this is not an IDX, .npy, .npz, MATLAB or whole CIFAR file, a PNG, JPEG, PGM, BMP, GIF or TIFF picture, or text in UTF-8");
         return SPARSE_ROW.matcher(start).find() ? LIBSVM : TABLE;
     }

@@ -1,9 +1,10 @@
 package dev.sarm.io;
 
 import java.io.ByteArrayOutputStream;
+import java.nio.charset.StandardCharsets;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.nio.charset.StandardCharsets;
+
 /**
  * A PGM or PPM file with its header's maximum raised to 255 or 65,535, since the decoder scales other maxima through
  * signed numbers and garbles the bright half.
@@ -13,11 +14,13 @@ import java.nio.charset.StandardCharsets;
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
 record FullRangePnm(byte[] bytes, double stretch) {
     private static final String GAP = "(?:\\s|#[^\\r\\n]*+){1,99}+";
-    private static final Pattern HEADER = Pattern.compile("P[2356]" + GAP + "\\d+" + GAP + "\\d+" + GAP + "([1-9]\\d{0,4})(?=\\s)");
+    private static final Pattern HEADER =
+            Pattern.compile("P[2356]" + GAP + "\\d+" + GAP + "\\d+" + GAP + "([1-9]\\d{0,4})(?=\\s)");
 
     /** Any other file stays as it is. */
     static FullRangePnm of(byte[] file) {
-        Matcher header = HEADER.matcher(new String(file, 0, Math.min(file.length, 1 << 12), StandardCharsets.ISO_8859_1));
+        Matcher header =
+                HEADER.matcher(new String(file, 0, Math.min(file.length, 1 << 12), StandardCharsets.ISO_8859_1));
         if (!header.lookingAt()) {
             return new FullRangePnm(file, 1);
         }

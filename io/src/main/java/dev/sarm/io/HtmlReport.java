@@ -1,24 +1,25 @@
 package dev.sarm.io;
 
-import java.util.Arrays;
-import java.util.Base64;
+import dev.sarm.learn.Classifier;
+import dev.sarm.learn.Evaluation;
+import dev.sarm.learn.data.Resampling;
+import dev.sarm.learn.data.Samples;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
 import java.awt.image.BufferedImage;
 import java.io.ByteArrayOutputStream;
-import dev.sarm.learn.Classifier;
-import java.util.stream.Collectors;
-import java.util.DoubleSummaryStatistics;
-import dev.sarm.learn.Evaluation;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
-import dev.sarm.learn.data.Resampling;
-import dev.sarm.learn.data.Samples;
-import dev.sarm.tensor.Shape;
-import java.nio.charset.StandardCharsets;
-import dev.sarm.tensor.Tensor;
+import java.util.stream.Collectors;
+
 /**
  * One self-contained page about a fit. All text from the data is escaped, and the page may load and run nothing.
  *
@@ -26,7 +27,8 @@ import dev.sarm.tensor.Tensor;
  * @param testedName what to call them, such as "held-out samples"
  * @param seconds how long each stage took
  */
-public record HtmlReport(Classifier model, Evaluation evaluation, Samples tested, String testedName, Map<String, Double> seconds) {
+public record HtmlReport(
+        Classifier model, Evaluation evaluation, Samples tested, String testedName, Map<String, Double> seconds) {
     private static final int MISTAKES = 24;
     private static final int MOST_MATRIX_CLASSES = 60;
     private static final int THUMBNAIL = 96;
@@ -54,19 +56,33 @@ public record HtmlReport(Classifier model, Evaluation evaluation, Samples tested
     public void write(Path file) throws IOException {
         String page = PAGE.formatted(
                 escape(model.recipe().name()),
-                String.format(Locale.ROOT, "Accuracy <b>%s</b> on %d %s of %d classes.", percent(evaluation.accuracy()), evaluation.samples(), escape(testedName), model.classes().size()),
+                String.format(
+                        Locale.ROOT,
+                        "Accuracy <b>%s</b> on %d %s of %d classes.",
+                        percent(evaluation.accuracy()),
+                        evaluation.samples(),
+                        escape(testedName),
+                        model.classes().size()),
                 confusion(),
                 mistakes(),
                 filters(),
                 seconds.entrySet().stream()
-                        .map(stage -> String.format(Locale.ROOT, "<tr><th>%s</th><td>%.2f s</td></tr>", escape(stage.getKey()), stage.getValue()))
+                        .map(stage -> String.format(
+                                Locale.ROOT,
+                                "<tr><th>%s</th><td>%.2f s</td></tr>",
+                                escape(stage.getKey()),
+                                stage.getValue()))
                         .collect(Collectors.joining("\n")),
                 escape(model.recipe().toJson()));
         AtomicFile.write(file, out -> out.write(page.getBytes(StandardCharsets.UTF_8)));
     }
 
     private static String escape(String text) {
-        return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace("\"", "&quot;").replace("'", "&#39;");
+        return text.replace("&", "&amp;")
+                .replace("<", "&lt;")
+                .replace(">", "&gt;")
+                .replace("\"", "&quot;")
+                .replace("'", "&#39;");
     }
 
     private static String percent(double share) {
@@ -76,7 +92,9 @@ public record HtmlReport(Classifier model, Evaluation evaluation, Samples tested
     private String confusion() throws IOException {
         List<String> classes = evaluation.classes();
         if (classes.size() > MOST_MATRIX_CLASSES) {
-            return classes.size() > ConfusionPicture.MOST_CLASSES ? "<p>There are too many classes to draw.</p>" : embedded(ConfusionPicture.draw(evaluation), "The confusion matrix");
+            return classes.size() > ConfusionPicture.MOST_CLASSES
+                    ? "<p>There are too many classes to draw.</p>"
+                    : embedded(ConfusionPicture.draw(evaluation), "The confusion matrix");
         }
         Tensor counts = evaluation.confusion().toDense();
         Map<String, Double> accuracies = evaluation.classAccuracies();
@@ -88,9 +106,17 @@ public record HtmlReport(Classifier model, Evaluation evaluation, Samples tested
             double total = Math.max(1, Arrays.stream(cells).sum());
             html.append("\n<tr><th>").append(escape(classes.get(row))).append("</th>");
             for (double cell : cells) {
-                html.append(String.format(Locale.ROOT, "<td style=\"background: rgb(60 130 220 / %.2f)\">%.0f</td>", 0.7 * Math.sqrt(cell / total), cell));
+                html.append(String.format(
+                        Locale.ROOT,
+                        "<td style=\"background: rgb(60 130 220 / %.2f)\">%.0f</td>",
+                        0.7 * Math.sqrt(cell / total),
+                        cell));
             }
-            html.append("<td>").append(Optional.ofNullable(accuracies.get(classes.get(row))).map(HtmlReport::percent).orElse("")).append("</td></tr>");
+            html.append("<td>")
+                    .append(Optional.ofNullable(accuracies.get(classes.get(row)))
+                            .map(HtmlReport::percent)
+                            .orElse(""))
+                    .append("</td></tr>");
         }
         return html.append("</table>").toString();
     }
@@ -99,8 +125,13 @@ public record HtmlReport(Classifier model, Evaluation evaluation, Samples tested
         StringBuilder html = new StringBuilder();
         for (Evaluation.Mistake mistake : evaluation.worstMistakes(MISTAKES)) {
             String name = tested.name(mistake.sample()).orElse("sample " + mistake.sample());
-            html.append("\n<figure>%s<figcaption><b>%s</b> taken for <b>%s</b><br><small>%s</small></figcaption></figure>"
-                    .formatted(thumbnail(mistake.sample(), name), escape(mistake.truth()), escape(mistake.predicted()), escape(name)));
+            html.append(
+                    "\n<figure>%s<figcaption><b>%s</b> taken for <b>%s</b><br><small>%s</small></figcaption></figure>"
+                            .formatted(
+                                    thumbnail(mistake.sample(), name),
+                                    escape(mistake.truth()),
+                                    escape(mistake.predicted()),
+                                    escape(name)));
         }
         return html.isEmpty() ? "<p>None.</p>" : html.toString();
     }
@@ -112,17 +143,23 @@ public record HtmlReport(Classifier model, Evaluation evaluation, Samples tested
             return "";
         }
         double zoom = (double) THUMBNAIL / Math.max(shape.extent(0), shape.extent(1));
-        Samples small = new Resampling(shape, (int) Math.ceil(zoom * shape.extent(0)), (int) Math.ceil(zoom * shape.extent(1)), 1).of(tested);
+        Samples small = new Resampling(
+                        shape, (int) Math.ceil(zoom * shape.extent(0)), (int) Math.ceil(zoom * shape.extent(1)), 1)
+                .of(tested);
         double[] values = small.read(new int[] {sample}).toDoubleArray();
         DoubleSummaryStatistics range = Arrays.stream(values).summaryStatistics();
         Arrays.setAll(values, at -> 255 * (values[at] - range.getMin()) / (range.getMax() - range.getMin()));
-        return embedded(new Picture(Tensor.of(values, small.shape().extents()), Optional.empty(), Byte.SIZE).toImage(), name);
+        return embedded(
+                new Picture(Tensor.of(values, small.shape().extents()), Optional.empty(), Byte.SIZE).toImage(), name);
     }
 
     private String filters() throws IOException {
         StringBuilder html = new StringBuilder();
         for (Map.Entry<String, Tensor> bank : Mosaic.banks(model).entrySet()) {
-            html.append("\n<h3>").append(escape(bank.getKey())).append("</h3>").append(embedded(Mosaic.draw(List.of(bank.getValue())), bank.getKey()));
+            html.append("\n<h3>")
+                    .append(escape(bank.getKey()))
+                    .append("</h3>")
+                    .append(embedded(Mosaic.draw(List.of(bank.getValue())), bank.getKey()));
         }
         return html.isEmpty() ? "<p>The model has none.</p>" : html.toString();
     }
@@ -130,6 +167,7 @@ public record HtmlReport(Classifier model, Evaluation evaluation, Samples tested
     private static String embedded(BufferedImage image, String description) throws IOException {
         ByteArrayOutputStream png = new ByteArrayOutputStream();
         Png.write(image, png);
-        return "<img alt=\"" + escape(description) + "\" src=\"data:image/png;base64," + Base64.getEncoder().encodeToString(png.toByteArray()) + "\">";
+        return "<img alt=\"" + escape(description) + "\" src=\"data:image/png;base64,"
+                + Base64.getEncoder().encodeToString(png.toByteArray()) + "\">";
     }
 }

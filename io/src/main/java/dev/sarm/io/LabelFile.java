@@ -1,12 +1,14 @@
 package dev.sarm.io;
 
+import static dev.sarm.tensor.InvalidInputException.require;
+
+import dev.sarm.learn.data.Labels;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.io.IOException;
-import dev.sarm.learn.data.Labels;
 import java.util.List;
-import java.nio.file.Path;
-import static dev.sarm.tensor.InvalidInputException.require;
+
 /** Labels in a file of their own: an array, or text with one in each line. */
 final class LabelFile {
     private LabelFile() {}
@@ -24,7 +26,9 @@ final class LabelFile {
                 names.add(cells.get(0));
                 return true;
             });
-            boolean header = names.size() - 1 == samples && Collections.frequency(names, names.get(0)) == 1 && !Numeral.isNumber(names.get(0));
+            boolean header = names.size() - 1 == samples
+                    && Collections.frequency(names, names.get(0)) == 1
+                    && !Numeral.isNumber(names.get(0));
             return LabelNames.fromText(names.subList(header ? 1 : 0, names.size()));
         });
     }

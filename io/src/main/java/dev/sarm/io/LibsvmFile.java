@@ -1,25 +1,27 @@
 package dev.sarm.io;
 
-import java.util.IntSummaryStatistics;
+import static dev.sarm.tensor.InvalidInputException.require;
+
+import dev.sarm.learn.data.InputForm;
+import dev.sarm.learn.data.Samples;
+import dev.sarm.tensor.Buffers;
+import dev.sarm.tensor.DType;
+import dev.sarm.tensor.InvalidInputException;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
-import dev.sarm.tensor.Buffers;
-import java.nio.ByteBuffer;
-import dev.sarm.tensor.DType;
-import java.io.IOException;
-import dev.sarm.learn.data.InputForm;
-import java.util.stream.IntStream;
-import dev.sarm.tensor.InvalidInputException;
+import java.util.IntSummaryStatistics;
 import java.util.List;
-import java.util.stream.LongStream;
 import java.util.Optional;
-import java.nio.file.Path;
-import dev.sarm.learn.data.Samples;
 import java.util.Set;
-import dev.sarm.tensor.Shape;
-import dev.sarm.tensor.Tensor;
-import static dev.sarm.tensor.InvalidInputException.require;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+
 /** LIBSVM's text: a label and {@code index:value} pairs in each line. The rows are kept sparse. */
 final class LibsvmFile implements Samples {
     private static final int MOST_FEATURES = 1 << 20;
@@ -43,22 +45,45 @@ final class LibsvmFile implements Samples {
         IntSummaryStatistics indices = new IntSummaryStatistics();
         try (ByteSink sink = new ByteSink()) {
             TextRows.forEach(file, ' ', (line, cells) -> {
-                List<String> words = cells.stream().flatMap(cell -> Arrays.stream(cell.split("\t+"))).takeWhile(word -> !word.startsWith("#")).toList();
+                List<String> words = cells.stream()
+                        .flatMap(cell -> Arrays.stream(cell.split("\t+")))
+                        .takeWhile(word -> !word.startsWith("#"))
+                        .toList();
                 if (!words.isEmpty()) {
-                    require(!words.get(0).contains(":") && !words.get(0).contains(","), "line %s must begin with one label, not '%s'", line, Reading.excerpt(words.get(0)));
+                    require(
+                            !words.get(0).contains(":") && !words.get(0).contains(","),
+                            "line %s must begin with one label, not '%s'",
+                            line,
+                            Reading.excerpt(words.get(0)));
                     labels.add(TextRows.requireDecoded(words.get(0), line));
-                    sink.write(pairs(words.stream().skip(1).filter(word -> !word.startsWith("qid:")).toList(), line, indices));
+                    sink.write(pairs(
+                            words.stream()
+                                    .skip(1)
+                                    .filter(word -> !word.startsWith("qid:"))
+                                    .toList(),
+                            line,
+                            indices));
                     starts.add(sink.size());
                 }
                 return true;
             });
             require(indices.getCount() > 0, "the file has no index:value pair");
-            // A model from such a file has its indices for names. A feature beyond them was zero in all its training data.
-            Optional<Integer> known = like.flatMap(form -> form.columns().stream().findFirst()).filter(Set.of("0", "1")::contains).map(Integer::valueOf);
+            // A model from such a file has its indices for names. A feature beyond them was zero in all its training
+            // data.
+            Optional<Integer> known = like.flatMap(
+                            form -> form.columns().stream().findFirst())
+                    .filter(Set.of("0", "1")::contains)
+                    .map(Integer::valueOf);
             int first = known.orElse(Math.min(1, indices.getMin()));
             Shape shape = like.map(InputForm::shape).orElse(Shape.of(indices.getMax() - first + 1));
-            require(known.isPresent() || indices.getMax() - first < shape.size(), "the indices reach %s, but the training samples are %s", indices.getMax(), shape);
-            return new Contents(new LibsvmFile(sink.finish(), starts.build().toArray(), first, shape), () -> LabelNames.fromText(labels));
+            require(
+                    known.isPresent() || indices.getMax() - first < shape.size(),
+                    "the indices reach %s, but the training samples are %s",
+                    indices.getMax(),
+                    shape);
+            return new Contents(
+                    new LibsvmFile(sink.finish(), starts.build().toArray(), first, shape),
+                    () -> LabelNames.fromText(labels));
         }
     }
 
@@ -69,13 +94,19 @@ final class LibsvmFile implements Samples {
             int colon = word.indexOf(':');
             try {
                 int index = Integer.parseInt(word, 0, Math.max(0, colon), 10);
-                require(index >= 0 && index <= MOST_FEATURES, "line %s: the index %s is not from 0 to the limit of %s", line, index, MOST_FEATURES);
+                require(
+                        index >= 0 && index <= MOST_FEATURES,
+                        "line %s: the index %s is not from 0 to the limit of %s",
+                        line,
+                        index,
+                        MOST_FEATURES);
                 require(!seen.get(index), "line %s has the index %s twice", line, index);
                 seen.set(index);
                 indices.accept(index);
                 bytes.putInt(index).putDouble(Double.parseDouble(word.substring(colon + 1)));
             } catch (NumberFormatException malformed) {
-                throw new InvalidInputException("line " + line + ": '" + Reading.excerpt(word) + "' is not of the form index:value", malformed);
+                throw new InvalidInputException(
+                        "line " + line + ": '" + Reading.excerpt(word) + "' is not of the form index:value", malformed);
             }
         }
         return bytes.array();
@@ -93,7 +124,12 @@ final class LibsvmFile implements Samples {
 
     @Override
     public InputForm form() {
-        return new InputForm(shape, IntStream.range(firstIndex, firstIndex + shape.size()).mapToObj(Integer::toString).toList(), InputForm.USUAL_WHITE);
+        return new InputForm(
+                shape,
+                IntStream.range(firstIndex, firstIndex + shape.size())
+                        .mapToObj(Integer::toString)
+                        .toList(),
+                InputForm.USUAL_WHITE);
     }
 
     @Override

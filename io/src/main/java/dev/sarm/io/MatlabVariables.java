@@ -1,60 +1,80 @@
 package dev.sarm.io;
 
-import us.hebi.matlab.mat.types.Array;
-import us.hebi.matlab.mat.format.BufferAllocator;
-import us.hebi.matlab.mat.types.Cell;
-import us.hebi.matlab.mat.types.Char;
-import us.hebi.matlab.mat.format.Mat5;
-import us.hebi.matlab.mat.types.Sources;
-import us.hebi.matlab.mat.types.Struct;
-import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicLong;
-import java.math.BigDecimal;
-import java.io.BufferedInputStream;
-import java.nio.ByteBuffer;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
+import static dev.sarm.tensor.InvalidInputException.require;
+
 import dev.sarm.learn.data.Labels;
-import java.util.List;
-import java.util.Map;
-import us.hebi.matlab.mat.types.Matrix;
-import java.util.Objects;
-import java.util.Optional;
-import java.nio.file.Path;
 import dev.sarm.learn.data.Samples;
+import dev.sarm.learn.support.SpillFile;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
-import static dev.sarm.tensor.InvalidInputException.require;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import us.hebi.matlab.mat.format.BufferAllocator;
+import us.hebi.matlab.mat.format.Mat5;
+import us.hebi.matlab.mat.types.Array;
+import us.hebi.matlab.mat.types.Cell;
+import us.hebi.matlab.mat.types.Char;
+import us.hebi.matlab.mat.types.Matrix;
+import us.hebi.matlab.mat.types.Sources;
+import us.hebi.matlab.mat.types.Struct;
+
 /** Reads the variables of a .mat file, and sees them as samples or labels. */
 final class MatlabVariables {
     /** Deflate packs no tighter than this. */
     private static final long MOST_COMPRESSION = 1032;
 
+    /** A smaller array is never worth a temporary file. */
+    private static final int SMALL = 1 << 20;
+
     private MatlabVariables() {}
 
     /** By name. The fields of a single structure are called {@code structure.field}. */
     static Map<String, Array> read(Path file) throws IOException {
-        require(Source.start(file, 10).startsWith("MATLAB 5"), "this is a MATLAB file of version 7.3; save it again with save(..., '-v7')");
+        require(
+                Source.start(file, 10).startsWith("MATLAB 5"),
+                "this is a MATLAB file of version 7.3; save it again with save(..., '-v7')");
         long most = MOST_COMPRESSION * Files.size(file);
-        AtomicLong room = new AtomicLong(Runtime.getRuntime().maxMemory() / 2);
+        AtomicLong room = new AtomicLong(ByteSource.HEAP_LIMIT);
         BufferAllocator checked = new BufferAllocator() {
             @Override
             public ByteBuffer allocate(int bytes) {
-                require(bytes >= 0 && bytes <= most, "a header claims %s bytes, which the file cannot hold", Integer.toUnsignedLong(bytes));
-                require(room.addAndGet(-bytes) >= 0, "its variables take more than half the heap; raise -Xmx, or save them as .npy");
-                return ByteBuffer.allocate(bytes);
+                require(
+                        bytes >= 0 && bytes <= most,
+                        "a header claims %s bytes, which the file cannot hold",
+                        Integer.toUnsignedLong(bytes));
+                if (bytes < SMALL || room.addAndGet(-bytes) >= 0) {
+                    return ByteBuffer.allocate(bytes);
+                }
+                try (SpillFile spill = new SpillFile()) {
+                    return spill.map(bytes);
+                }
             }
 
             @Override
             public void release(ByteBuffer buffer) {}
         };
         Map<String, Array> variables = new TreeMap<>();
-        try (us.hebi.matlab.mat.types.Source source = Sources.wrapInputStream(new BufferedInputStream(Files.newInputStream(file)), 1 << 12)) {
+        try (us.hebi.matlab.mat.types.Source source =
+                Sources.wrapInputStream(new BufferedInputStream(Files.newInputStream(file)), 1 << 12)) {
             Reading.byLibrary("MATLAB file", () -> {
-                Mat5.newReader(source).setBufferAllocator(checked).disableSubsystemProcessing().readMat().getEntries()
+                Mat5.newReader(source)
+                        .setBufferAllocator(checked)
+                        .disableSubsystemProcessing()
+                        .readMat()
+                        .getEntries()
                         .forEach(entry -> add(entry.getName(), entry.getValue(), variables));
                 return variables;
             });
@@ -83,16 +103,25 @@ final class MatlabVariables {
                 return rows == count ? named(count, row -> text.getRow(row).strip()) : Optional.empty();
             }
             if (variable.getNumElements() == count) {
-                return named(count, index -> variable instanceof Cell cells ? name(cells.get(index), 0) : name(variable, index));
+                return named(
+                        count,
+                        index -> variable instanceof Cell cells ? name(cells.get(index), 0) : name(variable, index));
             }
             return variable instanceof Matrix matrix
-                    ? LabelNames.fromOneHot(count, matrix.getNumElements() / count, (sample, label) -> rows == count ? matrix.getDouble(sample, label) : matrix.getDouble(label, sample))
+                    ? LabelNames.fromOneHot(
+                            count,
+                            matrix.getNumElements() / count,
+                            (sample, label) ->
+                                    rows == count ? matrix.getDouble(sample, label) : matrix.getDouble(label, sample))
                     : Optional.empty();
         });
     }
 
     private static Optional<Labels> named(int count, IntFunction<String> name) {
-        List<String> names = IntStream.range(0, count).mapToObj(name).takeWhile(text -> !text.isEmpty()).toList();
+        List<String> names = IntStream.range(0, count)
+                .mapToObj(name)
+                .takeWhile(text -> !text.isEmpty())
+                .toList();
         return names.size() == count ? Optional.of(Labels.of(names)) : Optional.empty();
     }
 
@@ -101,8 +130,10 @@ final class MatlabVariables {
         if (value instanceof Char text && text.getNumRows() == 1) {
             return text.getString().strip();
         }
-        return (value instanceof Matrix numbers && index < numbers.getNumElements() && Double.isFinite(numbers.getDouble(index)))
-                ? LabelNames.of(BigDecimal.valueOf(numbers.getDouble(index)))
+        return (value instanceof Matrix numbers
+                        && index < numbers.getNumElements()
+                        && Double.isFinite(numbers.getDouble(index)))
+                ? Labels.nameOf(BigDecimal.valueOf(numbers.getDouble(index)))
                 : "";
     }
 
@@ -112,7 +143,11 @@ final class MatlabVariables {
         boolean byRows = layout == DataReader.Layout.ROWS;
         int count = extents[byRows ? 0 : extents.length - 1];
         Shape shape = Shape.of(Arrays.copyOfRange(extents, byRows ? 1 : 0, extents.length - (byRows ? 0 : 1)));
-        require(shape.size() <= ArrayHeader.LARGEST_SAMPLE, "each sample of shape %s has more than the limit of %s values", shape, ArrayHeader.LARGEST_SAMPLE);
+        require(
+                shape.size() <= ArrayHeader.LARGEST_SAMPLE,
+                "each sample of shape %s has more than the limit of %s values",
+                shape,
+                ArrayHeader.LARGEST_SAMPLE);
         return new Samples() {
             @Override
             public int count() {
@@ -126,11 +161,14 @@ final class MatlabVariables {
 
             @Override
             public Tensor read(int[] positions) {
-                return Reading.byLibrary("MATLAB file", () -> Tensor.table(positions.length, shape.size(), (row, index) -> {
-                            int stored = StoredArray.columnMajorIndex(shape, index);
-                            int sample = Objects.checkIndex(positions[row], count);
-                            return matrix.getDouble(byRows ? stored * count + sample : sample * shape.size() + stored);
-                        }))
+                return Reading.byLibrary(
+                                "MATLAB file",
+                                () -> Tensor.table(positions.length, shape.size(), (row, index) -> {
+                                    int stored = ColumnMajor.index(shape, index);
+                                    int sample = Objects.checkIndex(positions[row], count);
+                                    return matrix.getDouble(
+                                            byRows ? stored * count + sample : sample * shape.size() + stored);
+                                }))
                         .reshape(shape.times(positions.length).extents());
             }
         };

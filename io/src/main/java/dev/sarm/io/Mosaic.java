@@ -1,13 +1,8 @@
 package dev.sarm.io;
 
-import dev.sarm.learn.Classifier;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.stream.Stream;
 import static dev.sarm.tensor.InvalidInputException.require;
 
+import dev.sarm.learn.Classifier;
 import dev.sarm.spi.Counts;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
@@ -15,10 +10,13 @@ import java.awt.image.BufferedImage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.function.IntUnaryOperator;
-import javax.imageio.ImageIO;
-import javax.imageio.stream.MemoryCacheImageOutputStream;
+import java.util.stream.Stream;
 
 /**
  * Draws atoms or filters as a grid of tiles. Zero is mid-grey, and each tile is stretched to its own largest magnitude.
@@ -83,9 +81,14 @@ public final class Mosaic {
         Map<String, Tensor> banks = new LinkedHashMap<>();
         for (int layer = 1; layer <= model.depth(); layer++) {
             String prefix = "layer" + layer + "/";
-            Stream.of("tuned_filters", "filters", "atoms").map(name -> prefix + name).filter(model.arrays()::containsKey).limit(1)
-                    .forEach(name -> banks.put(name, excerpt(Objects.requireNonNull(model.arrays().get(name)))));
-            Optional.ofNullable(model.arrays().get(prefix + "second_filters")).ifPresent(bank -> banks.put(prefix + "second_filters", bank));
+            Stream.of("tuned_filters", "filters", "atoms")
+                    .map(name -> prefix + name)
+                    .filter(model.arrays()::containsKey)
+                    .limit(1)
+                    .forEach(name -> banks.put(
+                            name, excerpt(Objects.requireNonNull(model.arrays().get(name)))));
+            Optional.ofNullable(model.arrays().get(prefix + "second_filters"))
+                    .ifPresent(bank -> banks.put(prefix + "second_filters", bank));
         }
         Optional.ofNullable(model.arrays().get("head/atoms")).ifPresent(bank -> banks.put("head/atoms", excerpt(bank)));
         return banks;
@@ -103,7 +106,8 @@ public final class Mosaic {
         int pixels = tile.extent(0) * tile.extent(1);
         Tensor flat = bank.reshape(count, pixels, tile.extent(2));
         int shown = Math.min(SHOWN_FILTERS, count);
-        return Tensor.table(shown, pixels * channels, (filter, at) -> flat.get(filter, at / channels, at % channels)).reshape(shown, tile.extent(0), tile.extent(1), channels);
+        return Tensor.table(shown, pixels * channels, (filter, at) -> flat.get(filter, at / channels, at % channels))
+                .reshape(shown, tile.extent(0), tile.extent(1), channels);
     }
 
     static BufferedImage draw(List<Tensor> banks) {

@@ -1,8 +1,9 @@
 package dev.sarm.io;
 
 import java.util.Locale;
-import java.util.regex.Pattern;
 import java.util.Set;
+import java.util.regex.Pattern;
+
 /** How a cell of a table is written. */
 enum Numeral {
     WHOLE,
@@ -23,7 +24,8 @@ enum Numeral {
     private static final Set<String> GAPS = Set.of("", "?", "-", "na", "n/a", "#n/a", "nan", "null");
 
     private static Pattern pattern(String grouping, String mark) {
-        return Pattern.compile("[-+]?(([1-9]\\d{0,2}([" + grouping + " \u00A0\u202F']\\d{3})+|\\d+)(" + mark + "\\d*)?|" + mark + "\\d+)([eE][-+]?\\d+)?");
+        return Pattern.compile("[-+]?(([1-9]\\d{0,2}([" + grouping + " \u00A0\u202F']\\d{3})+|\\d+)(" + mark + "\\d*)?|"
+                + mark + "\\d+)([eE][-+]?\\d+)?");
     }
 
     static Numeral of(String cell) {

@@ -1,16 +1,16 @@
 package dev.sarm.io;
 
-import com.twelvemonkeys.imageio.stream.ByteArrayImageInputStream;
+import com.twelvemonkeys.imageio.metadata.Entry;
 import com.twelvemonkeys.imageio.metadata.jpeg.JPEG;
 import com.twelvemonkeys.imageio.metadata.jpeg.JPEGSegment;
 import com.twelvemonkeys.imageio.metadata.jpeg.JPEGSegmentUtil;
 import com.twelvemonkeys.imageio.metadata.tiff.TIFF;
 import com.twelvemonkeys.imageio.metadata.tiff.TIFFReader;
-import com.twelvemonkeys.imageio.metadata.Entry;
-
+import com.twelvemonkeys.imageio.stream.ByteArrayImageInputStream;
 import java.io.IOException;
-import javax.imageio.stream.ImageInputStream;
 import java.util.List;
+import javax.imageio.stream.ImageInputStream;
+
 /** EXIF's orientation, from 1 for upright to 8. */
 final class Orientation {
     private static final int UPRIGHT = 1;
@@ -32,7 +32,12 @@ final class Orientation {
                 return UPRIGHT;
             }
             Entry entry = new TIFFReader().read(tags).getEntryById(TIFF.TAG_ORIENTATION);
-            return (entry != null && entry.getValue() instanceof Number number && number.intValue() >= 1 && number.intValue() <= 8) ? number.intValue() : UPRIGHT;
+            return (entry != null
+                            && entry.getValue() instanceof Number number
+                            && number.intValue() >= 1
+                            && number.intValue() <= 8)
+                    ? number.intValue()
+                    : UPRIGHT;
         } catch (IOException | RuntimeException unreadable) {
             return UPRIGHT;
         }

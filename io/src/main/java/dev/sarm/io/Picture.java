@@ -1,30 +1,34 @@
 package dev.sarm.io;
 
-import java.nio.file.Files;
-import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
-import java.awt.color.ColorSpace;
-import javax.imageio.ImageTypeSpecifier;
-import java.util.Arrays;
-import java.awt.image.BufferedImage;
+import static dev.sarm.tensor.InvalidInputException.require;
+
 import dev.sarm.tensor.DType;
-import java.awt.image.DataBuffer;
-import java.nio.FloatBuffer;
-import javax.imageio.IIOImage;
-import java.io.IOException;
-import javax.imageio.ImageIO;
-import javax.imageio.ImageWriteParam;
-import javax.imageio.ImageWriter;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-import java.util.Locale;
-import javax.imageio.stream.MemoryCacheImageOutputStream;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.util.Set;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
-import static dev.sarm.tensor.InvalidInputException.require;
+import java.awt.color.ColorSpace;
+import java.awt.image.BufferedImage;
+import java.awt.image.DataBuffer;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.FloatBuffer;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import javax.imageio.IIOImage;
+import javax.imageio.ImageIO;
+import javax.imageio.ImageTypeSpecifier;
+import javax.imageio.ImageWriteParam;
+import javax.imageio.ImageWriter;
+import javax.imageio.stream.MemoryCacheImageOutputStream;
+
 /**
  * A picture in its file's own units, upright.
  *
@@ -37,8 +41,14 @@ public record Picture(Tensor pixels, Optional<Tensor> alpha, int bits) {
 
     public Picture {
         Shape shape = pixels.shape();
-        require(shape.rank() == 3 && shape.size() > 0 && (shape.extent(2) == 1 || shape.extent(2) == 3), "a picture needs (height, width, 1 or 3), not %s", shape);
-        require(alpha.stream().allMatch(plane -> plane.shape().equals(Shape.of(shape.extent(0), shape.extent(1), 1))), "the alpha does not fit a picture of %s", shape);
+        require(
+                shape.rank() == 3 && shape.size() > 0 && (shape.extent(2) == 1 || shape.extent(2) == 3),
+                "a picture needs (height, width, 1 or 3), not %s",
+                shape);
+        require(
+                alpha.stream().allMatch(plane -> plane.shape().equals(Shape.of(shape.extent(0), shape.extent(1), 1))),
+                "the alpha does not fit a picture of %s",
+                shape);
         require(bits == Byte.SIZE || bits == Short.SIZE, "a picture has 8 or 16 bits, not %s", bits);
     }
 
@@ -58,8 +68,17 @@ public record Picture(Tensor pixels, Optional<Tensor> alpha, int bits) {
             DecodedImage image = DecodedImage.of(DecodedImage.bytes(file));
             int channels = image.shape().extent(2);
             long bytes = 4L * image.shape().size() * Float.BYTES;
-            require(bytes <= Runtime.getRuntime().maxMemory(), "a picture of %s needs a heap of %s MB; raise -Xmx", image.shape(), bytes >> 20);
-            return Reading.byLibrary("picture", () -> new Picture(bands(image, 0, channels), image.hasAlpha() ? Optional.of(bands(image, channels, 1)) : Optional.empty(), image.bits()));
+            require(
+                    bytes <= Runtime.getRuntime().maxMemory(),
+                    "a picture of %s needs a heap of %s MB; raise -Xmx",
+                    image.shape(),
+                    bytes >> 20);
+            return Reading.byLibrary(
+                    "picture",
+                    () -> new Picture(
+                            bands(image, 0, channels),
+                            image.hasAlpha() ? Optional.of(bands(image, channels, 1)) : Optional.empty(),
+                            image.bits()));
         });
     }
 
@@ -94,7 +113,9 @@ public record Picture(Tensor pixels, Optional<Tensor> alpha, int bits) {
         Optional<float[]> opacity = alpha.map(Tensor::toFloatArray);
         float[] mask = new float[values.length / channels];
         for (int at = 0; at < mask.length; at++) {
-            float brightest = Math.max(values[at * channels], Math.max(values[at * channels + channels / 2], values[(at + 1) * channels - 1]));
+            float brightest = Math.max(
+                    values[at * channels],
+                    Math.max(values[at * channels + channels / 2], values[(at + 1) * channels - 1]));
             mask[at] = (brightest >= half && (opacity.isEmpty() || opacity.get()[at] >= half)) ? 1 : 0;
         }
         return Tensor.of(mask, pixels.shape().extent(0), pixels.shape().extent(1));
@@ -108,11 +129,23 @@ public record Picture(Tensor pixels, Optional<Tensor> alpha, int bits) {
     private ImageWriter writerFor(Path file) {
         String name = String.valueOf(file.getFileName()).toLowerCase(Locale.ROOT);
         String ending = name.substring(name.lastIndexOf('.') + 1);
-        require(Set.of("png", "tif", "tiff", "jpg", "jpeg", "bmp", "pgm", "ppm").contains(ending), "cannot write %s: its name must end in .png, .tif, .jpg, .bmp, .pgm or .ppm", file);
+        require(
+                Set.of("png", "tif", "tiff", "jpg", "jpeg", "bmp", "pgm", "ppm").contains(ending),
+                "cannot write %s: its name must end in .png, .tif, .jpg, .bmp, .pgm or .ppm",
+                file);
         boolean holdsAll = ending.equals("png") || ending.startsWith("tif");
-        require(holdsAll || alpha.isEmpty(), "cannot write %s: that format would lose the picture's transparency; use .png or .tif", file);
-        require(holdsAll || bits == Byte.SIZE || ending.startsWith("p"), "cannot write %s: that format would lose the picture's 16 bits; use .png or .tif", file);
-        return ImageIO.getImageWritersBySuffix(ending).next();
+        require(
+                holdsAll || alpha.isEmpty(),
+                "cannot write %s: that format would lose the picture's transparency; use .png or .tif",
+                file);
+        require(
+                holdsAll || bits == Byte.SIZE || ending.startsWith("p"),
+                "cannot write %s: that format would lose the picture's 16 bits; use .png or .tif",
+                file);
+        // The JDK's own writer comes last, and unlike the plug-in it takes TIFF in 16-bit colour.
+        List<ImageWriter> writers = new ArrayList<>();
+        ImageIO.getImageWritersBySuffix(ending).forEachRemaining(writers::add);
+        return writers.get(writers.size() - 1);
     }
 
     /** Writes atomically, in the format of the name's ending. Values are rounded, and cut to the range. */
@@ -142,8 +175,11 @@ public record Picture(Tensor pixels, Optional<Tensor> alpha, int bits) {
         int channels = pixels.shape().extent(2);
         int bands = channels + (alpha.isPresent() ? 1 : 0);
         BufferedImage image = ImageTypeSpecifier.createInterleaved(
-                        ColorSpace.getInstance(channels == 1 ? ColorSpace.CS_GRAY : ColorSpace.CS_sRGB), IntStream.range(0, bands).toArray(),
-                        bits == Byte.SIZE ? DataBuffer.TYPE_BYTE : DataBuffer.TYPE_USHORT, alpha.isPresent(), false)
+                        ColorSpace.getInstance(channels == 1 ? ColorSpace.CS_GRAY : ColorSpace.CS_sRGB),
+                        IntStream.range(0, bands).toArray(),
+                        bits == Byte.SIZE ? DataBuffer.TYPE_BYTE : DataBuffer.TYPE_USHORT,
+                        alpha.isPresent(),
+                        false)
                 .createBufferedImage(width, height);
         int[] samples = new int[width * bands];
         for (int y = 0; y < height; y++) {
@@ -151,7 +187,11 @@ public record Picture(Tensor pixels, Optional<Tensor> alpha, int bits) {
             float[] opacity = alpha.isPresent() ? alpha.get().rows(y, 1).toFloatArray() : colours;
             for (int x = 0; x < width; x++) {
                 for (int band = 0; band < bands; band++) {
-                    samples[x * bands + band] = Math.max(0, Math.min((1 << bits) - 1, Math.round(band < channels ? colours[x * channels + band] : opacity[x])));
+                    samples[x * bands + band] = Math.max(
+                            0,
+                            Math.min(
+                                    (1 << bits) - 1,
+                                    Math.round(band < channels ? colours[x * channels + band] : opacity[x])));
                 }
             }
             image.getRaster().setPixels(0, y, width, 1, samples);

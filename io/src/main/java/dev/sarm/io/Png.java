@@ -1,10 +1,11 @@
 package dev.sarm.io;
 
 import java.awt.image.BufferedImage;
-import javax.imageio.ImageIO;
-import javax.imageio.stream.MemoryCacheImageOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import javax.imageio.ImageIO;
+import javax.imageio.stream.MemoryCacheImageOutputStream;
+
 /** Writes PNG with no temporary file. */
 final class Png {
     private Png() {}

@@ -1,9 +1,9 @@
 package dev.sarm.io;
 
-import dev.sarm.learn.data.Samples;
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
 import dev.sarm.learn.Predictor;
+import dev.sarm.learn.data.Samples;
 import dev.sarm.tensor.DType;
 import dev.sarm.tensor.Tensor;
 import java.io.IOException;
@@ -39,18 +39,22 @@ public final class PredictionCsv implements Predictor.BatchConsumer {
      *
      * @param scoredClasses the model's classes to write scores too, or none
      */
-    public static void write(Path file, Samples samples, List<String> scoredClasses, Consumer<Predictor.BatchConsumer> source)
+    public static void write(
+            Path file, Samples samples, List<String> scoredClasses, Consumer<Predictor.BatchConsumer> source)
             throws IOException {
         AtomicFile.write(
-                file, out -> write(new OutputStreamWriter(out, StandardCharsets.UTF_8), samples, scoredClasses, source));
+                file,
+                out -> write(new OutputStreamWriter(out, StandardCharsets.UTF_8), samples, scoredClasses, source));
     }
 
     /** Writes to a writer, which is flushed and left open. */
-    public static void write(Writer out, Samples samples, List<String> scoredClasses, Consumer<Predictor.BatchConsumer> source)
+    public static void write(
+            Writer out, Samples samples, List<String> scoredClasses, Consumer<Predictor.BatchConsumer> source)
             throws IOException {
         CsvWriter csv = CsvWriter.builder().lineDelimiter(LineDelimiter.LF).build(out);
         csv.writeRecord(Stream.concat(
-                        Stream.concat(Stream.of("sample", "label"), samples.name(0).map(name -> "file").stream()), scoredClasses.stream().map(name -> "score_" + name))
+                        Stream.concat(Stream.of("sample", "label"), samples.name(0).map(name -> "file").stream()),
+                        scoredClasses.stream().map(name -> "score_" + name))
                 .toList());
         source.accept(new PredictionCsv(csv, samples, scoredClasses.size()));
         csv.flush();

@@ -1,7 +1,5 @@
 package dev.sarm.io;
 
-import java.util.concurrent.CancellationException;
-import java.util.Objects;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.tensor.InvalidInputException;
@@ -9,6 +7,8 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Objects;
+import java.util.concurrent.CancellationException;
 import java.util.zip.ZipException;
 
 /** Puts the name of a file in front of whatever is wrong with its contents. */
@@ -41,7 +41,9 @@ final class Reading {
 
     static void requirePlainFile(Path file) {
         require(!Files.isDirectory(file), "this is a folder, not a file");
-        require(Files.isRegularFile(file) || !Files.exists(file), "this is a pipe or a device; save its contents to a file");
+        require(
+                Files.isRegularFile(file) || !Files.exists(file),
+                "this is a pipe or a device; save its contents to a file");
     }
 
     /** Runs a library's decoder. These meet damage with any exception, and may size an array by a damaged count. */
@@ -51,14 +53,19 @@ final class Reading {
         } catch (InvalidInputException | CancellationException explained) {
             throw explained;
         } catch (IOException | RuntimeException | AssertionError | OutOfMemoryError | StackOverflowError failure) {
-            throw new InvalidInputException("the " + kind + " is truncated, damaged or too large (" + causes(failure) + ")", failure);
+            throw new InvalidInputException(
+                    "the " + kind + " is truncated, damaged or too large (" + causes(failure) + ")", failure);
         }
     }
 
     /** The innermost message. */
     static String causes(Throwable failure) {
         Throwable cause = failure.getCause();
-        return cause != null ? causes(cause) : failure instanceof EOFException ? "it ends too soon" : excerpt(Objects.toString(failure.getMessage(), "its parts do not agree"), 200);
+        return cause != null
+                ? causes(cause)
+                : failure instanceof EOFException
+                        ? "it ends too soon"
+                        : excerpt(Objects.toString(failure.getMessage(), "its parts do not agree"), 200);
     }
 
     static String excerpt(String text) {

@@ -1,13 +1,14 @@
 package dev.sarm.io;
 
 import java.io.BufferedInputStream;
-import java.nio.file.Files;
-import java.util.zip.GZIPInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.Optional;
-import java.nio.file.Path;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.zip.GZIPInputStream;
+
 /** A file, and perhaps the name of one array in it. */
 record Source(Path file, Optional<String> array) {
     /** Reads {@code FILE:NAME}, unless a file of that whole name exists. */

@@ -1,7 +1,5 @@
 package dev.sarm.io;
 
-import java.util.Arrays;
-import java.nio.file.Files;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.learn.data.Labels;
@@ -11,8 +9,10 @@ import dev.sarm.tensor.Tensor;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +23,9 @@ import java.util.zip.GZIPInputStream;
 
 /** An array kept in the type that its file has, so that 8-bit images take one byte a value until they are used. */
 final class StoredArray implements Samples {
+    /** Consecutive samples are read together, up to about so many bytes. */
+    private static final int LONGEST_READ = 1 << 16;
+
     private final ArrayHeader header;
     private final Shape shape;
     private final ByteSource bytes;
@@ -44,19 +47,22 @@ final class StoredArray implements Samples {
         try (InputStream plain = gzipped ? new GZIPInputStream(in, 1 << 16) : in) {
             ArrayHeader header = ArrayHeader.read(plain);
             long length = header.dataBytes();
-            // A sample of a column-major array is scattered over the whole file.
-            long heapLimit = header.columnMajor() ? Runtime.getRuntime().maxMemory() / 2 : ByteSource.HEAP_LIMIT;
-            if (file.isPresent() && !gzipped) {
+            boolean inPlace = file.isPresent() && !gzipped;
+            if (inPlace) {
                 ByteSource.requireLength(length, Files.size(file.get()) - header.length());
             }
-            require(length <= heapLimit || !header.columnMajor(), "an array in Fortran order is loaded whole, and this one claims %s MB; raise -Xmx, or save it in C order", length >> 20);
-            return new StoredArray(header, length > heapLimit && file.isPresent() && !gzipped ? ByteSource.inFile(file.get(), header.length(), length) : ByteSource.copied(plain, length, heapLimit));
+            ByteSource bytes = (inPlace && length > ByteSource.HEAP_LIMIT)
+                    ? ByteSource.inFile(file.get(), header.length(), length)
+                    : ByteSource.copied(plain, length);
+            return new StoredArray(header, header.columnMajor() ? ColumnMajor.toRows(header, bytes) : bytes);
         }
     }
 
     /** Row-major samples of a type that is named as NumPy would. */
     static StoredArray of(String type, int count, Shape shape, ByteSource bytes) {
-        List<Integer> extents = IntStream.concat(IntStream.of(count), Arrays.stream(shape.extents())).boxed().toList();
+        List<Integer> extents = IntStream.concat(IntStream.of(count), Arrays.stream(shape.extents()))
+                .boxed()
+                .toList();
         return new StoredArray(new ArrayHeader(ElementType.parse(type), extents, false, 0), bytes);
     }
 
@@ -72,33 +78,24 @@ final class StoredArray implements Samples {
 
     @Override
     public Tensor read(int[] positions) {
-        byte[] raw = new byte[shape.size() * header.type().bytes()];
+        int rowBytes = shape.size() * header.type().bytes();
         return Tensor.build(header.type().precision(), shape.times(positions.length), values -> {
-            for (int i = 0; i < positions.length; i++) {
-                readRow(Objects.checkIndex(positions[i], count()), raw);
-                header.type().decode(raw, values, i * shape.size());
+            for (int first = 0, run; first < positions.length; first += run) {
+                run = 1;
+                while (first + run < positions.length
+                        && positions[first + run] == positions[first] + run
+                        && (long) run * rowBytes < LONGEST_READ) {
+                    run++;
+                }
+                byte[] raw = new byte[run * rowBytes];
+                bytes.read(
+                        (long) Objects.checkFromIndexSize(positions[first], run, count()) * rowBytes,
+                        raw,
+                        0,
+                        raw.length);
+                header.type().decode(raw, values, first * shape.size());
             }
         });
-    }
-
-    private void readRow(int row, byte[] raw) {
-        if (!header.columnMajor()) {
-            bytes.read((long) row * raw.length, raw, 0, raw.length);
-            return;
-        }
-        int size = header.type().bytes();
-        for (int index = 0; index < shape.size(); index++) {
-            bytes.read(((long) columnMajorIndex(shape, index) * count() + row) * size, raw, index * size, size);
-        }
-    }
-
-    /** Where the value at a row-major index lies when the first axis varies fastest. */
-    static int columnMajorIndex(Shape shape, int index) {
-        int stored = 0;
-        for (int axis = shape.rank() - 1, rest = index; axis >= 0; rest /= shape.extent(axis--)) {
-            stored = stored * shape.extent(axis) + rest % shape.extent(axis);
-        }
-        return stored;
     }
 
     Samples asRows() {
@@ -117,7 +114,10 @@ final class StoredArray implements Samples {
 
     /** One label for each value of a vector, a column or a row, or for each row of a one-hot matrix. */
     Labels toLabels() {
-        if (shape.rank() == 1 && count() > 1 && shape.size() > 1 && !header.type().isText()) {
+        if (shape.rank() == 1
+                && count() > 1
+                && shape.size() > 1
+                && !header.type().isText()) {
             Tensor matrix = toTensor();
             Optional<Labels> oneHot = LabelNames.fromOneHot(count(), shape.size(), matrix::get);
             if (oneHot.isPresent()) {

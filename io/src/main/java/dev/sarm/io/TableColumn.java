@@ -5,8 +5,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.Set;
+import java.util.regex.Pattern;
+
 /** What one pass over a table shows of a column. */
 final class TableColumn {
     /** A column with more distinct values is not taken for labels unless it is named. */
@@ -60,17 +61,25 @@ final class TableColumn {
 
     /** Row numbers or names say nothing of a new sample, and in a sorted file they would give the class away. */
     boolean namesRows() {
-        return hasHeader && ROW_NAMES.matcher(key()).matches() && distinct.size() >= Math.min(MOST_CLASSES, numbers + words);
+        return hasHeader
+                && ROW_NAMES.matcher(key()).matches()
+                && distinct.size() >= Math.min(MOST_CLASSES, numbers + words);
     }
 
     /** Whether it holds a few whole numbers, each many times. */
     boolean mayBeClasses() {
-        return distinct.size() >= 2 && distinct.size() <= Math.min(MOST_CLASSES, numbers / 2) && distinct.stream().allMatch(cell -> Numeral.isNumber(cell) && Numeral.value(cell, cell.contains(",") ? ',' : '.') % 1 == 0);
+        return distinct.size() >= 2
+                && distinct.size() <= Math.min(MOST_CLASSES, numbers / 2)
+                && distinct.stream()
+                        .allMatch(cell ->
+                                Numeral.isNumber(cell) && Numeral.value(cell, cell.contains(",") ? ',' : '.') % 1 == 0);
     }
 
     /** Whether float32 holds every value exactly. */
     boolean isSmallWholeNumbers() {
-        return longest <= 7 && examples.keySet().equals(Set.of(Numeral.WHOLE)) && distinct.stream().noneMatch(cell -> cell.contains("e") || cell.contains("E"));
+        return longest <= 7
+                && examples.keySet().equals(Set.of(Numeral.WHOLE))
+                && distinct.stream().noneMatch(cell -> cell.contains("e") || cell.contains("E"));
     }
 
     /** The first cell of a kind, with where it is. */

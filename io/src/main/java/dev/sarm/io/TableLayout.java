@@ -1,19 +1,21 @@
 package dev.sarm.io;
 
+import static dev.sarm.tensor.InvalidInputException.require;
+
+import dev.sarm.tensor.InvalidInputException;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import dev.sarm.tensor.InvalidInputException;
 import java.util.List;
 import java.util.Locale;
-import java.nio.file.Path;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.ToLongFunction;
-import static dev.sarm.tensor.InvalidInputException.require;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
 /**
  * Where a table lies in its file, as worked out from the first rows.
  *
@@ -28,7 +30,7 @@ record TableLayout(char separator, List<String> header, long firstLine) {
     private static final int SNIFFED_CELLS = 1 << 19;
 
     /** In the order in which they win a tie. */
-    private static final String SEPARATORS = "\t;|, ";
+    private static final List<Character> SEPARATORS = List.of('\t', ';', '|', ',', ' ');
 
     private record Row(long line, List<String> cells) {
         String cell(int column) {
@@ -40,7 +42,7 @@ record TableLayout(char separator, List<String> header, long firstLine) {
     static TableLayout of(Path file, Set<String> names) throws IOException {
         char best = '\t';
         double bestShare = 0;
-        for (char separator : SEPARATORS.toCharArray()) {
+        for (char separator : SEPARATORS) {
             double share;
             try {
                 share = shareOfNumbers(firstRows(file, separator));
@@ -52,18 +54,27 @@ record TableLayout(char separator, List<String> header, long firstLine) {
                 bestShare = share;
             }
         }
-        List<Row> rows = firstRows(file, bestShare > 0 ? best : Source.start(file, 1 << 12).contains("\"") ? ',' : best);
+        List<Row> rows = firstRows(
+                file, bestShare > 0 ? best : Source.start(file, 1 << 12).contains("\"") ? ',' : best);
         int width = rows.stream().mapToInt(row -> row.cells.size()).max().orElse(0);
         List<Row> body = rows.subList(rows.size() / 2, rows.size());
         int[] numeric = IntStream.range(0, width)
-                .filter(column -> 2 * body.stream().filter(row -> Numeral.isNumber(row.cell(column))).count() > body.size())
+                .filter(column -> 2
+                                * body.stream()
+                                        .filter(row -> Numeral.isNumber(row.cell(column)))
+                                        .count()
+                        > body.size())
                 .toArray();
-        require(numeric.length > 0, "this is not a table of numbers with tabs, semicolons, commas, bars or spaces between them, nor another known format");
+        require(
+                numeric.length > 0,
+                "this is not a table of numbers with tabs, semicolons, commas, bars or spaces between them, nor another known format");
         int first = 0;
-        while (first < rows.size() - 1 && !isData(rows.get(first), numeric, names, first == 0 || !isCounting(rows.get(first - 1)))) {
+        while (first < rows.size() - 1
+                && !isData(rows.get(first), numeric, names, first == 0 || !isCounting(rows.get(first - 1)))) {
             first++;
         }
-        return new TableLayout(best, header(rows.subList(0, first), rows.get(first).cells.size()), rows.get(first).line);
+        return new TableLayout(
+                best, header(rows.subList(0, first), rows.subList(first, rows.size())), rows.get(first).line);
     }
 
     private static List<Row> firstRows(Path file, char separator) throws IOException {
@@ -80,33 +91,56 @@ record TableLayout(char separator, List<String> header, long firstLine) {
     private static double shareOfNumbers(List<Row> rows) {
         List<Row> body = rows.subList(rows.size() / 2, rows.size());
         return body.stream()
-                .mapToDouble(row -> row.cells.size() < 2 ? 0 : (double) row.cells.stream().filter(Numeral::isNumber).count() / row.cells.size())
+                .mapToDouble(row -> row.cells.size() < 2
+                        ? 0
+                        : (double) row.cells.stream().filter(Numeral::isNumber).count() / row.cells.size())
                 .average()
                 .orElse(0);
     }
 
     /** A row with a typing mistake is still data, so that the mistake is reported and the row not dropped. */
     private static boolean isData(Row row, int[] numeric, Set<String> names, boolean mayCount) {
-        long numbers = Arrays.stream(numeric).filter(column -> Numeral.isNumber(row.cell(column))).count();
-        long words = Arrays.stream(numeric).filter(column -> Numeral.of(row.cell(column)) == Numeral.TEXT).count();
-        boolean named = row.cells.stream().map(TableLayout::key).anyMatch(cell -> !Numeral.isNumber(cell) && (names.contains(cell) || LABEL_WORDS.contains(cell)));
-        boolean title = words > 0 && 2 * row.cells.stream().filter(cell -> !cell.isEmpty()).count() <= numeric.length + 2 && Numeral.of(row.cell(0)) == Numeral.TEXT;
-        return numbers > 0 && numbers >= words && !(named && numbers < numeric.length + 1) && !title && !(mayCount && isCounting(row));
+        long numbers = Arrays.stream(numeric)
+                .filter(column -> Numeral.isNumber(row.cell(column)))
+                .count();
+        long words = Arrays.stream(numeric)
+                .filter(column -> Numeral.of(row.cell(column)) == Numeral.TEXT)
+                .count();
+        boolean named = row.cells.stream()
+                .map(TableLayout::key)
+                .anyMatch(cell -> !Numeral.isNumber(cell) && (names.contains(cell) || LABEL_WORDS.contains(cell)));
+        boolean title = words > 0
+                && 2 * row.cells.stream().filter(cell -> !cell.isEmpty()).count() <= numeric.length + 2
+                && Numeral.of(row.cell(0)) == Numeral.TEXT;
+        return numbers > 0
+                && numbers >= words
+                && !(named && numbers < numeric.length + 1)
+                && !title
+                && !(mayCount && isCounting(row));
     }
 
     /** 0, 1, 2 and so on, which is what pandas writes for columns with no names. */
     private static boolean isCounting(Row row) {
         List<String> cells = row.cells.subList(row.cell(0).isEmpty() ? 1 : 0, row.cells.size());
-        return cells.size() >= 4 && IntStream.range(0, cells.size() - 1).allMatch(column -> cells.get(column).equals(Integer.toString(column)));
+        return cells.size() >= 4
+                && IntStream.range(0, cells.size() - 1)
+                        .allMatch(column -> cells.get(column).equals(Integer.toString(column)));
     }
 
-    /** The row above the data with the most distinct names, if it names most columns. R leaves out the first. */
-    private static List<String> header(List<Row> above, int width) {
-        ToLongFunction<Row> names = row -> row.cells.stream().filter(cell -> !cell.isEmpty()).distinct().count();
+    /** The row above the data with the most distinct names, if it names most columns. R gives the column of row names none. */
+    private static List<String> header(List<Row> above, List<Row> data) {
+        int width = data.get(0).cells.size();
+        boolean rowNames = IntStream.range(0, data.size())
+                .allMatch(row -> !Numeral.isNumber(data.get(row).cell(0))
+                        || data.get(row).cell(0).equals(Integer.toString(row + 1)));
+        ToLongFunction<Row> names = row ->
+                row.cells.stream().filter(cell -> !cell.isEmpty()).distinct().count();
         return above.stream()
                 .reduce((earlier, later) -> names.applyAsLong(earlier) > names.applyAsLong(later) ? earlier : later)
                 .filter(row -> 2 * names.applyAsLong(row) > width || (width == 2 && row.cells.size() == 2))
-                .map(row -> row.cells.size() == width - 1 ? Stream.concat(Stream.of(""), row.cells.stream()).toList() : row.cells)
+                .map(row -> (rowNames && row.cells.size() == width - 1)
+                        ? Stream.concat(Stream.of(""), row.cells.stream()).toList()
+                        : row.cells)
                 .orElse(List.of());
     }
 

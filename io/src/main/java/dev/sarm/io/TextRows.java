@@ -4,15 +4,16 @@ import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvRecord;
 import de.siegmar.fastcsv.reader.CsvRecordHandler;
-import java.util.ArrayList;
+import dev.sarm.tensor.InvalidInputException;
 import java.io.IOException;
 import java.io.InputStream;
-import dev.sarm.tensor.InvalidInputException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.nio.file.Path;
-import java.nio.charset.StandardCharsets;
-import java.io.UncheckedIOException;
+
 /** The rows of a table in UTF-8, or in the UTF-16 that a byte-order mark announces. */
 final class TextRows {
     /** A row may have this many characters, which is room for a million features. */
@@ -29,10 +30,19 @@ final class TextRows {
 
     /** A space as the separator stands for any run of spaces. */
     static void forEach(Path file, char separator, Visitor visitor) throws IOException {
-        CsvRecordHandler handler = CsvRecordHandler.builder().maxFields(MOST_COLUMNS).maxRecordSize(LONGEST_ROW).maxFieldSize(LONGEST_ROW).build();
+        CsvRecordHandler handler = CsvRecordHandler.builder()
+                .maxFields(MOST_COLUMNS)
+                .maxRecordSize(LONGEST_ROW)
+                .maxFieldSize(LONGEST_ROW)
+                .build();
         try (InputStream in = Source.open(file);
-                CsvReader<CsvRecord> rows = CsvReader.builder().fieldSeparator(separator).detectBomHeader(true).allowExtraFields(true).allowMissingFields(true)
-                        .trimWhitespacesAroundQuotes(separator != ' ' && separator != '\t').build(handler, in, StandardCharsets.UTF_8)) {
+                CsvReader<CsvRecord> rows = CsvReader.builder()
+                        .fieldSeparator(separator)
+                        .detectBomHeader(true)
+                        .allowExtraFields(true)
+                        .allowMissingFields(true)
+                        .trimWhitespacesAroundQuotes(separator != ' ' && separator != '\t')
+                        .build(handler, in, StandardCharsets.UTF_8)) {
             for (CsvRecord row : rows) {
                 List<String> cells = cleaned(row, separator == ' ');
                 if (!cells.isEmpty() && !visitor.visit(row.getStartingLineNumber(), cells)) {
@@ -66,7 +76,8 @@ final class TextRows {
     /** Refuses text in which bytes could not be decoded, since two different names might then read alike. */
     static String requireDecoded(String text, long line) {
         if (text.indexOf('\uFFFD') >= 0) {
-            throw new InvalidInputException("line " + line + " is not in UTF-8 ('" + Reading.excerpt(text) + "'); save the file as \"CSV UTF-8\"");
+            throw new InvalidInputException("line " + line + " is not in UTF-8 ('" + Reading.excerpt(text)
+                    + "'); save the file as \"CSV UTF-8\"");
         }
         return text;
     }

@@ -16,8 +16,10 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -118,7 +120,7 @@ class DataFilesTest {
                 Arguments.of(idx(PIXELS, 12), "one axis"),
                 Arguments.of(npy("|O", false, "(2, 6)", PIXELS), "pickled"),
                 Arguments.of(npy("<c8", false, "(1, 1)", new byte[8]), "'<c8'"),
-                Arguments.of("a,b\n1,2\n".getBytes(StandardCharsets.UTF_8), "not an IDX, .npy or .npz file"),
+                Arguments.of("a,b\n1,2\n".getBytes(StandardCharsets.UTF_8), "no column is clearly the labels"),
                 Arguments.of(x, "no labels"),
                 Arguments.of(
                         zip(Map.of("x_train.npy", x, "y_train.npy", x)),
@@ -159,11 +161,26 @@ class DataFilesTest {
     @Test
     void arraysTooLargeForTheHeapAreReadFromFiles() throws IOException {
         for (ByteSource source : List.of(
-                ByteSource.spilled(new ByteArrayInputStream(PIXELS), 12),
+                ByteSource.copied(new ByteArrayInputStream(PIXELS), 12),
                 ByteSource.inFile(file("x", idx(PIXELS, 12)), 8, 12))) {
             byte[] part = new byte[4];
             source.read(9, part, 1, 3);
             assertThat(part).isEqualTo(hex("00 09 0a ff"));
+        }
+    }
+
+    @Test
+    void aSinkReadsAlikeFromTheHeapAndFromItsFile() {
+        byte[] bytes = new byte[700_001];
+        new Random(1).nextBytes(bytes);
+        for (long heapLimit : new long[] {0, 300_000, 1 << 20}) {
+            try (ByteSink sink = new ByteSink(heapLimit)) {
+                sink.write(Arrays.copyOf(bytes, 5));
+                sink.write(Arrays.copyOfRange(bytes, 5, bytes.length));
+                byte[] back = new byte[bytes.length - 3];
+                sink.view().read(3, back, 0, back.length);
+                assertThat(back).isEqualTo(Arrays.copyOfRange(bytes, 3, bytes.length));
+            }
         }
     }
 }

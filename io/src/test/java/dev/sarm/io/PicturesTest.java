@@ -1,31 +1,33 @@
 package dev.sarm.io;
 
-import java.util.Arrays;
-import java.awt.image.BufferedImage;
-import java.nio.ByteBuffer;
-import dev.sarm.learn.Classifier;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.sarm.tensor.DType;
-import dev.sarm.learn.data.Dataset;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-import dev.sarm.learn.data.Labels;
-import java.util.List;
-import java.util.Optional;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.Random;
-import dev.sarm.learn.Recipe;
-import dev.sarm.tensor.Shape;
-import java.nio.charset.StandardCharsets;
-import org.junit.jupiter.api.io.TempDir;
-import dev.sarm.tensor.Tensor;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
+
+import dev.sarm.learn.Classifier;
+import dev.sarm.learn.Recipe;
+import dev.sarm.learn.data.Dataset;
+import dev.sarm.learn.data.Labels;
+import dev.sarm.tensor.DType;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
+import java.awt.image.BufferedImage;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class PicturesTest {
     @TempDir
     Path folder;
@@ -38,7 +40,8 @@ class PicturesTest {
     /** Grey levels of 0 and 255 on the left and the right. */
     private static BufferedImage halves(int width, int height, int type) {
         BufferedImage image = new BufferedImage(width, height, type);
-        IntStream.range(0, width * height).forEach(at -> image.setRGB(at % width, at / width, 2 * (at % width) < width ? 0xFF000000 : -1));
+        IntStream.range(0, width * height)
+                .forEach(at -> image.setRGB(at % width, at / width, 2 * (at % width) < width ? 0xFF000000 : -1));
         return image;
     }
 
@@ -49,20 +52,23 @@ class PicturesTest {
         write("set/cat/c.bmp", TestFiles.picture(halves(16, 8, BufferedImage.TYPE_BYTE_INDEXED), "bmp"));
         write("set/dog/d.tif", TestFiles.picture(halves(16, 8, BufferedImage.TYPE_INT_ARGB), "tiff"));
         write("set/dog/no-ending", TestFiles.picture(halves(8, 2, BufferedImage.TYPE_BYTE_BINARY), "png"));
-        for (String stray : List.of(".DS_Store", "dog/._d.tif", "dog/Thumbs.db", "notes.txt", "__MACOSX/dog/d.tif", "empty/notes.txt")) {
+        for (String stray : List.of(
+                ".DS_Store", "dog/._d.tif", "dog/Thumbs.db", "notes.txt", "__MACOSX/dog/d.tif", "empty/notes.txt")) {
             write("set/" + stray, new byte[] {0, 5, 22, 7});
         }
         Dataset data = DataFiles.readDataset(folder.resolve("set"));
         assertThat(data.samples().shape()).isEqualTo(Shape.of(8, 16, 3));
         assertThat(data.labels().classSizes()).containsExactly(3, 2);
-        assertThat(data.samples().name(2)).contains(Path.of("cat", "deeper", "b.JPG").toString());
+        assertThat(data.samples().name(2))
+                .contains(Path.of("cat", "deeper", "b.JPG").toString());
         Tensor all = data.samples().read(new int[] {0, 1, 2, 3, 4});
         for (int image = 0; image < 5; image++) {
             assertThat(all.get(image, 3, 2, 1)).isCloseTo(0, within(1.0));
             assertThat(all.get(image, 3, 13, 2)).isCloseTo(255, within(1.0));
         }
         write("set/dog/broken.jpg", Arrays.copyOf(Files.readAllBytes(folder.resolve("set/cat/deeper/b.JPG")), 700));
-        assertThatThrownBy(() -> DataFiles.readDataset(folder.resolve("set"))).hasMessageContainingAll("broken.jpg", "truncated");
+        assertThatThrownBy(() -> DataFiles.readDataset(folder.resolve("set")))
+                .hasMessageContainingAll("broken.jpg", "truncated");
     }
 
     @Test
@@ -70,8 +76,10 @@ class PicturesTest {
         byte[] png = TestFiles.picture(halves(2, 2, BufferedImage.TYPE_BYTE_GRAY), "png");
         write("set/train/cat/a.png", png);
         write("set/test/cat/a.png", png);
-        assertThatThrownBy(() -> DataFiles.readDataset(folder.resolve("set"))).hasMessageContaining("parts of a data set, not classes");
-        assertThatThrownBy(() -> DataFiles.readDataset(folder.resolve("set/test/cat"))).hasMessageContaining("a.png is in no class folder");
+        assertThatThrownBy(() -> DataFiles.readDataset(folder.resolve("set")))
+                .hasMessageContaining("parts of a data set, not classes");
+        assertThatThrownBy(() -> DataFiles.readDataset(folder.resolve("set/test/cat")))
+                .hasMessageContaining("a.png is in no class folder");
     }
 
     /** Where the stored picture's top left corner is seen, by the EXIF standard's table, and where its top right one is. */
@@ -79,30 +87,61 @@ class PicturesTest {
     @CsvSource({"1, 0, 1", "2, 1, 0", "3, 3, 2", "4, 2, 3", "5, 0, 2", "6, 1, 3", "7, 3, 1", "8, 2, 0"})
     void exifTurnsAPictureUpright(int orientation, int whiteCorner, int greyCorner) throws IOException {
         BufferedImage stored = new BufferedImage(32, 16, BufferedImage.TYPE_BYTE_GRAY);
-        IntStream.range(0, 32 * 8).forEach(at -> stored.getRaster().setSample(at % 32, at / 32, 0, at % 32 < 16 ? 255 : 100));
+        IntStream.range(0, 32 * 8)
+                .forEach(at -> stored.getRaster().setSample(at % 32, at / 32, 0, at % 32 < 16 ? 255 : 100));
         byte[] jpeg = TestFiles.picture(stored, "jpeg");
-        byte[] exif = TestFiles.hex("ffd8 ffe1 0022 457869660000 4d4d002a00000008 0001 0112 0003 00000001 000" + orientation + "0000 00000000");
-        Tensor seen = Picture.read(write("photo.jpg", ByteBuffer.allocate(exif.length + jpeg.length - 2).put(exif).put(jpeg, 2, jpeg.length - 2).array())).pixels();
+        byte[] exif = TestFiles.hex("ffd8 ffe1 0022 457869660000 4d4d002a00000008 0001 0112 0003 00000001 000"
+                + orientation + "0000 00000000");
+        Tensor seen = Picture.read(write(
+                        "photo.jpg",
+                        ByteBuffer.allocate(exif.length + jpeg.length - 2)
+                                .put(exif)
+                                .put(jpeg, 2, jpeg.length - 2)
+                                .array()))
+                .pixels();
         int height = orientation <= 4 ? 16 : 32;
         assertThat(seen.shape()).isEqualTo(Shape.of(height, 48 - height, 1));
         for (int corner = 0; corner < 4; corner++) {
-            assertThat(seen.get(corner / 2 * (height - 1), corner % 2 * (47 - height), 0)).isCloseTo(corner == whiteCorner ? 255 : corner == greyCorner ? 100 : 0, within(3.0));
+            assertThat(seen.get(corner / 2 * (height - 1), corner % 2 * (47 - height), 0))
+                    .isCloseTo(corner == whiteCorner ? 255 : corner == greyCorner ? 100 : 0, within(3.0));
         }
     }
 
     @ParameterizedTest
-    @CsvSource({"'P5 2 1 255 ', 40c8, 64, 200", "'P5 2 1 200 ', 28c8, 51, 255", "'P5 2 1 40000 ', 1f409c40, 13107, 65535", "'P2 2 1 15 3 15 ', '', 51, 255"})
+    @CsvSource({
+        "'P5 2 1 255 ', 40c8, 64, 200",
+        "'P5 2 1 200 ', 28c8, 51, 255",
+        "'P5 2 1 40000 ', 1f409c40, 13107, 65535",
+        "'P2 2 1 15 3 15 ', '', 51, 255"
+    })
     void aPgmFileIsScaledByItsMaximum(String header, String values, double first, double second) throws IOException {
-        Path file = write("a.pgm", (header + new String(TestFiles.hex(values), StandardCharsets.ISO_8859_1)).getBytes(StandardCharsets.ISO_8859_1));
-        assertThat(Picture.read(file).pixels().toDoubleArray()).containsExactly(new double[] {first, second}, within(0.01));
+        Path file = write(
+                "a.pgm",
+                (header + new String(TestFiles.hex(values), StandardCharsets.ISO_8859_1))
+                        .getBytes(StandardCharsets.ISO_8859_1));
+        assertThat(Picture.read(file).pixels().toDoubleArray())
+                .containsExactly(new double[] {first, second}, within(0.01));
     }
 
     @ParameterizedTest
-    @CsvSource({"png, 16, 1, true", "png, 16, 3, false", "png, 8, 3, true", "tif, 16, 3, true", "tif, 8, 1, false", "pgm, 16, 1, false", "ppm, 8, 3, false", "bmp, 8, 3, false", "bmp, 8, 1, false"})
+    @CsvSource({
+        "png, 16, 1, true",
+        "png, 16, 3, false",
+        "png, 8, 3, true",
+        "tif, 16, 3, true",
+        "tif, 8, 1, false",
+        "pgm, 16, 1, false",
+        "ppm, 8, 3, false",
+        "bmp, 8, 3, false",
+        "bmp, 8, 1, false"
+    })
     void aWrittenPictureKeepsItsDepthAndAlpha(String ending, int bits, int channels, boolean alpha) throws IOException {
         Random random = new Random(1);
-        IntFunction<Tensor> noise = bands -> Tensor.table(5, 7 * bands, (y, x) -> random.nextInt(1 << bits)).as(DType.FLOAT32).reshape(5, 7, bands);
-        Picture picture = new Picture(noise.apply(channels), alpha ? Optional.of(noise.apply(1)) : Optional.empty(), bits);
+        IntFunction<Tensor> noise = bands -> Tensor.table(5, 7 * bands, (y, x) -> random.nextInt(1 << bits))
+                .as(DType.FLOAT32)
+                .reshape(5, 7, bands);
+        Picture picture =
+                new Picture(noise.apply(channels), alpha ? Optional.of(noise.apply(1)) : Optional.empty(), bits);
         picture.write(folder.resolve("a." + ending));
         assertThat(Picture.read(folder.resolve("a." + ending))).isEqualTo(picture);
         if (alpha || bits == 16) {
@@ -112,10 +151,12 @@ class PicturesTest {
 
     @Test
     void aPictureGetsTheSizeColoursAndScaleOfTheModel() throws IOException {
-        Classifier model = Recipe.named("linear").fit(Dataset.of(Tensor.table(2, 6, (row, at) -> row).reshape(2, 2, 3), Labels.of(0, 1)));
+        Classifier model = Recipe.named("linear")
+                .fit(Dataset.of(Tensor.table(2, 6, (row, at) -> row).reshape(2, 2, 3), Labels.of(0, 1)));
         BufferedImage image = new BufferedImage(30, 10, BufferedImage.TYPE_INT_ARGB);
         IntStream.range(0, 300).forEach(at -> image.setRGB(at % 30, at / 30, 0x33FF0000));
-        Tensor sample = DataFiles.readSamples(write("red.png", TestFiles.picture(image, "png")), model).read(new int[] {0});
+        Tensor sample = DataFiles.readSamples(write("red.png", TestFiles.picture(image, "png")), model)
+                .read(new int[] {0});
         assertThat(sample.shape()).isEqualTo(Shape.of(1, 2, 3, 1));
         assertThat(sample.get(0, 1, 1, 0)).isCloseTo(0.2 * 0.299 + 0.8, within(1e-4));
     }
@@ -123,6 +164,7 @@ class PicturesTest {
     @ParameterizedTest
     @CsvSource({"'P5 60000 60000 255 a', above the limit", "'P5 9000 9000 255 a', cannot hold"})
     void aHeaderThatClaimsTooMuchIsRefused(String text, String message) {
-        assertThatThrownBy(() -> Picture.read(write("a.pgm", text.getBytes(StandardCharsets.US_ASCII)))).hasMessageContaining(message);
+        assertThatThrownBy(() -> Picture.read(write("a.pgm", text.getBytes(StandardCharsets.US_ASCII))))
+                .hasMessageContaining(message);
     }
 }

@@ -1,22 +1,24 @@
 package dev.sarm.io;
 
-import java.net.URISyntaxException;
-import dev.sarm.backend.Backend;
-import dev.sarm.learn.dictionary.Checkpoint;
-import dev.sarm.learn.Classifier;
-import dev.sarm.tensor.DType;
-import dev.sarm.learn.coding.Dictionary;
-import java.util.function.Function;
-import java.io.IOException;
-import dev.sarm.learn.dictionary.OnlineLearner;
-import dev.sarm.learn.Options;
-import java.nio.file.Path;
-import dev.sarm.learn.data.Samples;
-import dev.sarm.tensor.Shape;
-import dev.sarm.tensor.Tensor;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+
+import dev.sarm.backend.Backend;
+import dev.sarm.learn.Classifier;
+import dev.sarm.learn.Options;
+import dev.sarm.learn.coding.Dictionary;
+import dev.sarm.learn.data.Samples;
+import dev.sarm.learn.dictionary.Checkpoint;
+import dev.sarm.learn.dictionary.OnlineLearner;
+import dev.sarm.tensor.DType;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
+import java.io.IOException;
+import java.net.URISyntaxException;
+import java.nio.file.Path;
+import java.util.function.Function;
+import org.junit.jupiter.api.Test;
+
 /** Files that a release wrote, which every later one must open. */
 class ReleasedFormatsTest {
     private static final Samples SIX = Samples.of(Tensor.table(6, 120, (row, column) -> {
@@ -31,16 +33,31 @@ class ReleasedFormatsTest {
 
     @Test
     void aModelOfVersion1GivesTheScoresThatItsReleaseGave() throws IOException, URISyntaxException {
-        Classifier model = ModelFile.load(fixture("model-v1.sarm")).with(Options.on(Backend.named("java").withDType(DType.FLOAT64)));
+        Classifier model = ModelFile.load(fixture("model-v1.sarm"))
+                .with(Options.on(Backend.named("java").withDType(DType.FLOAT64)));
         assertThat(model.predict(SIX)).containsExactly("coat", "été", "coat", "10", "été", "10");
         assertThat(model.scores(SIX).rows(4, 2).toDoubleArray())
-                .containsExactly(new double[] {1.0903329514266125, -2.18454373558981, 1.0942196770682697, 1.1410925764656623, -2.2297378743858443, 1.0886542051423653}, within(1e-9));
+                .containsExactly(
+                        new double[] {
+                            1.0903329514266125,
+                            -2.18454373558981,
+                            1.0942196770682697,
+                            1.1410925764656623,
+                            -2.2297378743858443,
+                            1.0886542051423653
+                        },
+                        within(1e-9));
     }
 
     @Test
     void aCheckpointOfVersion1Resumes() throws IOException, URISyntaxException {
         Checkpoint checkpoint = CheckpointFile.load(fixture("checkpoint-v1.zip"));
-        Function<Integer, Dictionary> resumedTo = rounds -> OnlineLearner.builder().atoms(4).sparsity(2).rounds(rounds).build().resume(checkpoint, SIX);
+        Function<Integer, Dictionary> resumedTo = rounds -> OnlineLearner.builder()
+                .atoms(4)
+                .sparsity(2)
+                .rounds(rounds)
+                .build()
+                .resume(checkpoint, SIX);
         assertThat(resumedTo.apply(2)).isEqualTo(checkpoint.dictionary());
         assertThat(resumedTo.apply(3).atoms().shape()).isEqualTo(Shape.of(4, 12, 10));
     }

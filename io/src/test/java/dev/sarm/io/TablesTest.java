@@ -1,26 +1,28 @@
 package dev.sarm.io;
 
-import org.junit.jupiter.params.provider.Arguments;
-import java.nio.charset.Charset;
-import dev.sarm.learn.Classifier;
-import dev.sarm.learn.data.Dataset;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import dev.sarm.tensor.InvalidInputException;
-import java.util.List;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import dev.sarm.learn.Recipe;
-import dev.sarm.tensor.Shape;
-import java.nio.charset.StandardCharsets;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sarm.learn.Classifier;
+import dev.sarm.learn.Recipe;
+import dev.sarm.learn.data.Dataset;
+import dev.sarm.tensor.InvalidInputException;
+import dev.sarm.tensor.Shape;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** Tables as people save them give the clean table's data, or a message that names the cause. */
 class TablesTest {
     private static final String CLEAN = "width,height,species\n1.5,20,été\n-0.25,1300,b\n3,4.125,été\n2.5,1,b\n";
@@ -39,7 +41,10 @@ class TablesTest {
 
     private static void assertClean(Dataset data, String... classes) {
         assertThat(data.samples().shape()).isEqualTo(Shape.of(2));
-        assertThat(data.samples().read(IntStream.range(0, data.samples().count()).toArray()).toDoubleArray()).containsExactly(VALUES);
+        assertThat(data.samples()
+                        .read(IntStream.range(0, data.samples().count()).toArray())
+                        .toDoubleArray())
+                .containsExactly(VALUES);
         assertThat(data.labels().classes()).containsExactly(classes);
         assertThat(IntStream.range(0, 4).map(data.labels()::classOf)).containsExactly(1, 0, 1, 0);
     }
@@ -80,13 +85,24 @@ class TablesTest {
 
     @Test
     void wideTextAndGzipAreRead() throws IOException {
-        assertClean(DataFiles.readDataset(file("\uFEFF" + CLEAN.replace(',', '\t'), StandardCharsets.UTF_16LE)), "b", "été");
-        assertClean(DataFiles.readDataset(Files.write(folder.resolve("t.gz"), TestFiles.gzip(CLEAN.getBytes(StandardCharsets.UTF_8)))), "b", "été");
+        assertClean(
+                DataFiles.readDataset(file("\uFEFF" + CLEAN.replace(',', '\t'), StandardCharsets.UTF_16LE)),
+                "b",
+                "été");
+        assertClean(
+                DataFiles.readDataset(
+                        Files.write(folder.resolve("t.gz"), TestFiles.gzip(CLEAN.getBytes(StandardCharsets.UTF_8)))),
+                "b",
+                "été");
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"1.5,20,7\n-0.25,1300,-1\n3,4.125,7.0\n2.5,1,-1", "Id;a;Class;b\n1;1,5;7,0;20\n2;-0,25;-1;1300\n3;3;7;4,125\n4;2,5;-1;1",
-        "1.5e+00 2.0e+01 7.000e+00\n-2.5e-01 1.3e+03 -1.000e+00\n3.0e+00 4.125e+00 7.000e+00\n2.5e+00 1.0e+00 -1.000e+00"})
+    @ValueSource(
+            strings = {
+                "1.5,20,7\n-0.25,1300,-1\n3,4.125,7.0\n2.5,1,-1",
+                "Id;a;Class;b\n1;1,5;7,0;20\n2;-0,25;-1;1300\n3;3;7;4,125\n4;2,5;-1;1",
+                "1.5e+00 2.0e+01 7.000e+00\n-2.5e-01 1.3e+03 -1.000e+00\n3.0e+00 4.125e+00 7.000e+00\n2.5e+00 1.0e+00 -1.000e+00"
+            })
     void numbersAsLabelsHaveOneName(String text) throws IOException {
         assertClean(DataFiles.readDataset(file(text.replace("7.0\n", "7\n"))), "-1", "7");
     }
@@ -117,12 +133,15 @@ class TablesTest {
     @ParameterizedTest
     @MethodSource("ambiguities")
     void whatCouldBeMisreadIsNamed(String text, String message) {
-        assertThatThrownBy(() -> DataFiles.readDataset(file(text))).isInstanceOf(InvalidInputException.class).hasMessageContaining(message);
+        assertThatThrownBy(() -> DataFiles.readDataset(file(text)))
+                .isInstanceOf(InvalidInputException.class)
+                .hasMessageContaining(message);
     }
 
     @Test
     void anotherEncodingIsNamed() {
-        assertThatThrownBy(() -> DataFiles.readDataset(file(CLEAN, StandardCharsets.ISO_8859_1))).hasMessageContaining("line 2 is not in UTF-8");
+        assertThatThrownBy(() -> DataFiles.readDataset(file(CLEAN, StandardCharsets.ISO_8859_1)))
+                .hasMessageContaining("line 2 is not in UTF-8");
     }
 
     @Test
@@ -130,17 +149,30 @@ class TablesTest {
         Path file = file("kind,note,width,height\n7,a,1.5,20\n-1,b,-0.25,1300\n7,c,3,4.125\n-1,d,2.5,1");
         assertClean(DataReader.STANDARD.labels("KIND").ignoring(List.of("2")).readDataset(file), "-1", "7");
         Path labels = Files.writeString(folder.resolve("labels.txt"), "species\nété\nb\nété\nb\n");
-        assertClean(DataReader.STANDARD.labels(labels.toString()).ignoring(List.of("kind", "note")).readDataset(file), "b", "été");
-        assertThatThrownBy(() -> DataReader.STANDARD.labels("kinds").readDataset(file)).hasMessageContaining("'kinds' is no file, and none of the 4 columns");
+        assertClean(
+                DataReader.STANDARD
+                        .labels(labels.toString())
+                        .ignoring(List.of("kind", "note"))
+                        .readDataset(file),
+                "b",
+                "été");
+        assertThatThrownBy(() -> DataReader.STANDARD.labels("kinds").readDataset(file))
+                .hasMessageContaining("'kinds' is no file, and none of the 4 columns");
     }
 
     @Test
     void aModelFindsItsColumnsByName() throws IOException {
         ModelFile.save(Recipe.named("linear").fit(DataFiles.readDataset(file(CLEAN))), folder.resolve("model"));
         Classifier model = ModelFile.load(folder.resolve("model"));
-        for (String text : List.of("note;HEIGHT;Width\nnew;20;1,5\n", "1.5,20\n", "1.5,20,b\n", "width,height,species\n1.5,20,\n")) {
-            assertThat(DataFiles.readSamples(file(text), model).read(new int[] {0}).toDoubleArray()).as(text).containsExactly(1.5, 20);
+        for (String text : List.of(
+                "note;HEIGHT;Width\nnew;20;1,5\n", "1.5,20\n", "1.5,20,b\n", "width,height,species\n1.5,20,\n")) {
+            assertThat(DataFiles.readSamples(file(text), model)
+                            .read(new int[] {0})
+                            .toDoubleArray())
+                    .as(text)
+                    .containsExactly(1.5, 20);
         }
-        assertThatThrownBy(() -> DataFiles.readSamples(file("width,depth\n1.5,20\n"), model)).hasMessageContaining("one column 'height', but this table has 0");
+        assertThatThrownBy(() -> DataFiles.readSamples(file("width,depth\n1.5,20\n"), model))
+                .hasMessageContaining("one column 'height', but this table has 0");
     }
 }

@@ -1,15 +1,9 @@
 package dev.sarm.io;
 
-import us.hebi.matlab.mat.types.Array;
-import java.awt.image.BufferedImage;
-import javax.imageio.ImageIO;
-import java.util.stream.IntStream;
-import us.hebi.matlab.mat.format.Mat5;
-import dev.sarm.tensor.Tensor;
 import static org.assertj.core.api.Assertions.assertThat;
-import us.hebi.matlab.mat.types.MatFile;
-import us.hebi.matlab.mat.types.Sinks;
 
+import dev.sarm.tensor.Tensor;
+import java.awt.image.BufferedImage;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -23,9 +17,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import java.util.zip.GZIPOutputStream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
+import javax.imageio.ImageIO;
+import us.hebi.matlab.mat.format.Mat5;
+import us.hebi.matlab.mat.types.Array;
+import us.hebi.matlab.mat.types.MatFile;
+import us.hebi.matlab.mat.types.Sinks;
 
 /** Writes files for the readers. Arrays are written byte by byte from their formats' specifications. */
 final class TestFiles {
@@ -58,7 +58,8 @@ final class TestFiles {
 
     static Array matrix(int rows, int columns, Tensor.Entries entries) {
         us.hebi.matlab.mat.types.Matrix matrix = Mat5.newMatrix(rows, columns);
-        IntStream.range(0, rows * columns).forEach(at -> matrix.setDouble(at / columns, at % columns, entries.at(at / columns, at % columns)));
+        IntStream.range(0, rows * columns)
+                .forEach(at -> matrix.setDouble(at / columns, at % columns, entries.at(at / columns, at % columns)));
         return matrix;
     }
 
@@ -68,7 +69,10 @@ final class TestFiles {
         ByteBuffer bytes = ByteBuffer.allocate(1 << 12);
         Mat5.newWriter(Sinks.wrap(bytes)).setDeflateLevel(compression).writeMat(file);
         // The header's text would hold the time.
-        return Arrays.copyOf(bytes.put(0, String.format("%-116s", "MATLAB 5.0 MAT-file").getBytes(StandardCharsets.US_ASCII)).array(), bytes.position());
+        return Arrays.copyOf(
+                bytes.put(0, String.format("%-116s", "MATLAB 5.0 MAT-file").getBytes(StandardCharsets.US_ASCII))
+                        .array(),
+                bytes.position());
     }
 
     static byte[] hex(String digits) {

@@ -17,6 +17,7 @@ import dev.sarm.spi.ThreadBudget;
 import dev.sarm.spi.View;
 import dev.sarm.tensor.SparseMatrix;
 import java.nio.Buffer;
+import java.nio.ByteBuffer;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -91,6 +92,16 @@ public final class CpuDevice implements Device {
     @Override
     public void download(View source, Buffer target) {
         parts.read(source, target);
+    }
+
+    @Override
+    public void uploadBytes(ByteBuffer source, Memory target) {
+        parts.allocator().byteBuffer(target, source.limit()).put(0, source, 0, source.limit());
+    }
+
+    @Override
+    public void downloadBytes(Memory source, ByteBuffer target) {
+        target.put(0, parts.allocator().byteBuffer(source, target.limit()), 0, target.limit());
     }
 
     @Override
@@ -294,8 +305,10 @@ public final class CpuDevice implements Device {
 
     @Override
     public Optional<Kernel> prepare(Convolution convolution) {
-        return CpuConvolution.productsAreCheaper(convolution) ? Optional.empty() : Optional.of(
-                Allocations.handOver(parts, memory -> new CpuConvolution(convolution, parts, threads, memory)));
+        return CpuConvolution.productsAreCheaper(convolution)
+                ? Optional.empty()
+                : Optional.of(
+                        Allocations.handOver(parts, memory -> new CpuConvolution(convolution, parts, threads, memory)));
     }
 
     @Override

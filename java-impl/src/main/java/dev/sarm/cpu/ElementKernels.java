@@ -1,8 +1,8 @@
 package dev.sarm.cpu;
 
-import dev.sarm.ops.Unary;
 import dev.sarm.ops.Binary;
 import dev.sarm.ops.Reduction;
+import dev.sarm.ops.Unary;
 import dev.sarm.spi.Memory;
 import dev.sarm.spi.View;
 

@@ -2,7 +2,6 @@ package dev.sarm.cpu;
 
 import dev.sarm.ops.FilterBank;
 import dev.sarm.ops.Reduction;
-import dev.sarm.ops.Unary;
 import dev.sarm.spi.View;
 import java.util.Arrays;
 

@@ -1,12 +1,12 @@
 package dev.sarm.jvm;
 
-import dev.sarm.ops.Unary;
 import static dev.sarm.jvm.FloatHeap.array;
 import static dev.sarm.jvm.HeapMemory.offset;
 
 import dev.sarm.cpu.ElementKernels;
 import dev.sarm.ops.Binary;
 import dev.sarm.ops.Reduction;
+import dev.sarm.ops.Unary;
 import dev.sarm.spi.Memory;
 import dev.sarm.spi.View;
 import java.util.Arrays;
@@ -23,7 +23,7 @@ class FloatElements implements ElementKernels {
 
     static {
         for (int i = 0; i < SERIES.length; i++) {
-            SERIES[i] = (float) 1 / (SERIES.length - i);
+            SERIES[i] = (float) (1.0 / (SERIES.length - i));
         }
     }
 

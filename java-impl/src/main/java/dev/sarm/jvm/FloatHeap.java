@@ -4,6 +4,7 @@ import dev.sarm.cpu.Allocator;
 import dev.sarm.spi.Memory;
 import dev.sarm.spi.View;
 import java.nio.Buffer;
+import java.nio.ByteBuffer;
 import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
 
@@ -32,6 +33,11 @@ final class FloatHeap implements Allocator {
     @Override
     public Buffer buffer(Memory start, int count) {
         return FloatBuffer.wrap(array(start)).slice(HeapMemory.offset(start), count);
+    }
+
+    @Override
+    public ByteBuffer byteBuffer(Memory start, int count) {
+        return ByteBuffer.wrap(HeapMemory.bytes(start)).slice(HeapMemory.offset(start), count);
     }
 
     @Override

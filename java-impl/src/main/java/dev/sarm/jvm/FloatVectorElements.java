@@ -1,8 +1,8 @@
 package dev.sarm.jvm;
 
-import java.util.Arrays;
-import dev.sarm.ops.Unary;
 import dev.sarm.ops.Binary;
+import dev.sarm.ops.Unary;
+import java.util.Arrays;
 import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.VectorOperators;
 import jdk.incubator.vector.VectorSpecies;
@@ -34,12 +34,19 @@ final class FloatVectorElements extends FloatElements {
     private static void sigmoid(float[] in, int inAt, float[] out, int outAt, int count) {
         float[] y = new float[count];
         for (int i = 0; i < count; i += L) {
-            FloatVector.fromArray(S, in, inAt + i).max(-SIGMOID_LIMIT).min(SIGMOID_LIMIT).div(-(1 << DOUBLINGS)).intoArray(y, i);
+            FloatVector.fromArray(S, in, inAt + i)
+                    .max(-SIGMOID_LIMIT)
+                    .min(SIGMOID_LIMIT)
+                    .div(-(1 << DOUBLINGS))
+                    .intoArray(y, i);
         }
         Arrays.fill(out, outAt, outAt + count, 0);
         for (float factor : SERIES) {
             for (int i = 0; i < count; i += L) {
-                FloatVector.fromArray(S, y, i).mul(factor).mul(FloatVector.fromArray(S, out, outAt + i).add(1)).intoArray(out, outAt + i);
+                FloatVector.fromArray(S, y, i)
+                        .mul(factor)
+                        .mul(FloatVector.fromArray(S, out, outAt + i).add(1))
+                        .intoArray(out, outAt + i);
             }
         }
         for (int step = 0; step < DOUBLINGS; step++) {
@@ -49,7 +56,9 @@ final class FloatVectorElements extends FloatElements {
             }
         }
         for (int at = outAt; at < outAt + count; at += L) {
-            FloatVector.broadcast(S, 1).div(FloatVector.fromArray(S, out, at).add(2)).intoArray(out, at);
+            FloatVector.broadcast(S, 1)
+                    .div(FloatVector.fromArray(S, out, at).add(2))
+                    .intoArray(out, at);
         }
     }
 

@@ -30,8 +30,8 @@ public final class Benchmarks {
             PeerComparison.run(
                     Path.of(words.get(1)), words.size() == 2 ? Workloads.NAMES : words.subList(2, words.size()));
         } else if (mode.equals("latency") && words.size() == 3) {
- Latency.run(Path.of(words.get(1)), Integer.parseInt(words.get(2)));
- } else if (mode.equals("workload") && words.size() >= 4) {
+            Latency.run(Path.of(words.get(1)), Integer.parseInt(words.get(2)));
+        } else if (mode.equals("workload") && words.size() >= 4) {
             Map<String, Double> peer = words.stream()
                     .skip(4)
                     .map(word -> word.split("=", 2))

@@ -1,26 +1,32 @@
 package dev.sarm.learn;
 
 import static dev.sarm.tensor.InvalidInputException.require;
+
 import dev.sarm.learn.support.Json;
-import java.util.Objects;
-import java.util.regex.Pattern;
+import dev.sarm.tensor.InvalidInputException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
-import java.util.stream.IntStream;
-import dev.sarm.tensor.InvalidInputException;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+
 /** A setting written as {@code {"choose": [...]}}, whose value cross-validation picks. */
 record Choice(Place place, List<?> candidates) {
     private static final String KEY = "choose";
-    private static final Pattern BARE_WORD = Pattern.compile("(?<![\\w.-])(?!(?:true|false|null)(?![\\w-]))[a-zA-Z][\\w-]*");
+    private static final Pattern BARE_WORD =
+            Pattern.compile("(?<![\\w.-])(?!(?:true|false|null)(?![\\w-]))[a-zA-Z][\\w-]*");
 
     /** Those within a part of a recipe, in the order of the file. */
     static List<Choice> within(@Nullable Object tree, Place place) {
         List<Choice> found = new ArrayList<>();
         if (tree instanceof Map<?, ?> object && object.containsKey(KEY) && !place.equals(Place.ROOT)) {
- require(place.steps().get(place.steps().size() - 1) instanceof String key && !key.equals("layers"), "%s: only a setting can be chosen, not whole layers", place);
+            require(
+                    place.steps().get(place.steps().size() - 1) instanceof String key && !key.equals("layers"),
+                    "%s: only a setting can be chosen, not whole layers",
+                    place);
             if (object.size() > 1 || !(object.get(KEY) instanceof List<?> values) || values.isEmpty()) {
                 throw new InvalidInputException(place + ": 'choose' must stand alone, with a list of values");
             }
@@ -36,7 +42,9 @@ record Choice(Place place, List<?> candidates) {
     /** Reads a JSON value or a bare word, or a choice among several with commas between them. */
     static @Nullable Object parse(String text, String source) {
         String json = text.matches("[\\w.,+\\s-]*") ? BARE_WORD.matcher(text).replaceAll("\"$0\"") : text;
-        List<?> values = (List<?>) Objects.requireNonNull(Json.parse(("{\"values\": [" + json + "]}").getBytes(StandardCharsets.UTF_8), "the value of " + source).get("values"));
+        List<?> values = (List<?>) Objects.requireNonNull(
+                Json.parse(("{\"values\": [" + json + "]}").getBytes(StandardCharsets.UTF_8), "the value of " + source)
+                        .get("values"));
         return values.size() == 1 ? values.get(0) : Map.of(KEY, values);
     }
 

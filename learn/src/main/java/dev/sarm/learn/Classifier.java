@@ -1,18 +1,17 @@
 package dev.sarm.learn;
 
-import dev.sarm.learn.data.InputForm;
 import static dev.sarm.tensor.InvalidInputException.require;
+
 import dev.sarm.learn.data.Dataset;
+import dev.sarm.learn.data.InputForm;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.learn.flow.Layer;
-import dev.sarm.learn.layer.LayerSpec;
 import dev.sarm.learn.support.Json;
 import dev.sarm.learn.support.Settings;
 import dev.sarm.learn.support.Weights;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -47,13 +46,9 @@ public final class Classifier {
         this.arrays = Collections.unmodifiableMap(new TreeMap<>(arrays));
         options = Optional.empty();
         scales = List.of(1.0);
-        layers = new ArrayList<>();
-        Shape shape = input.shape();
-        for (Stack.Stage stage : stack.stages()) {
-            Layer layer = stage.spec().build(shape, new Weights(layerPrefix(layers.size()), arrays));
-            layers.add(layer);
-            shape = layer.output();
-        }
+        layers = stack.layers(input.shape(), arrays);
+        Shape shape =
+                layers.isEmpty() ? input.shape() : layers.get(layers.size() - 1).output();
         layers.add(stack.head().build(shape, classes.size(), new Weights(HEAD, arrays)));
     }
 
@@ -75,17 +70,21 @@ public final class Classifier {
     /** Rebuilds a model from its {@link #manifest} and {@link #arrays}, and refuses any that do not agree. */
     public static Classifier restore(Map<String, Object> manifest, Map<String, Tensor> arrays) {
         return Settings.read(manifest, "the manifest", settings -> {
-            Shape input = Shape.of(settings.list("input", Integer.class, "whole numbers").stream()
-                    .mapToInt(Integer::intValue)
-                    .toArray());
+            Shape input = settings.shape("input");
             List<String> classes = settings.list("classes", String.class, "names");
             settings.check(input.size() > 0, "the input has no values");
             settings.check(
                     classes.size() >= 2 && Set.copyOf(classes).size() == classes.size(),
                     "the classes must be 2 or more distinct names");
             return new Classifier(
-                    settings.object("recipe", Stack::read), settings.longInteger("seed"),
- new InputForm(input, settings.withDefault("columns", List.of()).list("columns", String.class, "names"), settings.withDefault("white", InputForm.USUAL_WHITE).number("white", 0, Double.MAX_VALUE)), classes, arrays);
+                    settings.object("recipe", Stack::read),
+                    settings.longInteger("seed"),
+                    new InputForm(
+                            input,
+                            settings.withDefault("columns", List.of()).list("columns", String.class, "names"),
+                            settings.withDefault("white", InputForm.USUAL_WHITE).number("white", 0, Double.MAX_VALUE)),
+                    classes,
+                    arrays);
         });
     }
 
@@ -93,8 +92,8 @@ public final class Classifier {
     public Map<String, Object> manifest() {
         Map<String, Object> manifest = new LinkedHashMap<>();
         manifest.put("input", Arrays.stream(inputShape().extents()).boxed().toList());
- manifest.put("columns", input.columns());
- manifest.put("white", input.white());
+        manifest.put("columns", input.columns());
+        manifest.put("white", input.white());
         manifest.put("classes", classes);
         manifest.put("seed", seed);
         manifest.put("recipe", Json.parse(Json.line(stack.settings()).getBytes(StandardCharsets.UTF_8), "the recipe"));
@@ -148,7 +147,10 @@ public final class Classifier {
     /** The same model, which averages its scores over each image zoomed about its middle by these factors. */
     public Classifier atScales(double... zooms) {
         require(inputShape().rank() == 3, "scales are for images, but the model takes samples of %s", inputShape());
-        require(zooms.length > 0 && Arrays.stream(zooms).allMatch(zoom -> zoom >= 0.25 && zoom <= 4), "each scale must be a factor from 0.25 to 4, not %s", Arrays.toString(zooms));
+        require(
+                zooms.length > 0 && Arrays.stream(zooms).allMatch(zoom -> zoom >= 0.25 && zoom <= 4),
+                "each scale must be a factor from 0.25 to 4, not %s",
+                Arrays.toString(zooms));
         return new Classifier(this, options, Arrays.stream(zooms).boxed().toList());
     }
 
@@ -161,7 +163,8 @@ public final class Classifier {
     public Predictor prepare() {
         Options chosen = options.orElseGet(Options::defaults);
         return chosen.backend()
-                .handOver(workspace -> new Predictor(workspace, inputShape(), classes, layers, scales, chosen.progress()));
+                .handOver(workspace ->
+                        new Predictor(workspace, inputShape(), classes, layers, scales, chosen.progress()));
     }
 
     /** The class of each sample. */

@@ -1,16 +1,17 @@
 package dev.sarm.learn;
 
+import dev.sarm.tensor.SparseMatrix;
+import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
-import java.util.stream.Collectors;
 import java.util.Comparator;
-import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.sarm.tensor.SparseMatrix;
-import dev.sarm.tensor.Tensor;
 import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
 /** How a model did on labelled samples. Classes are counted in the order of {@link #classes}. */
 public final class Evaluation {
     private final List<String> classes;
@@ -34,7 +35,8 @@ public final class Evaluation {
         predicted = new int[truth.length];
         ranks = new int[truth.length];
         gaps = new double[truth.length];
-        scores.accept(batch -> IntStream.range(0, batch.shape().extent(0)).forEach(row -> add(batch.rows(row, 1).toDoubleArray())));
+        scores.accept(batch -> IntStream.range(0, batch.shape().extent(0))
+                .forEach(row -> add(batch.rows(row, 1).toDoubleArray())));
     }
 
     /** The first of the largest scores. */
@@ -49,7 +51,8 @@ public final class Evaluation {
     private void add(double[] scores) {
         int right = truth[filled];
         for (int label = 0; label < scores.length; label++) {
-            ranks[filled] += (scores[label] > scores[right] || (scores[label] == scores[right] && label < right)) ? 1 : 0;
+            ranks[filled] +=
+                    (scores[label] > scores[right] || (scores[label] == scores[right] && label < right)) ? 1 : 0;
         }
         predicted[filled] = best(scores);
         gaps[filled] = scores[predicted[filled]] - scores[right];
@@ -86,7 +89,9 @@ public final class Evaluation {
             double[] row = counts.values(label);
             int own = Arrays.binarySearch(counts.indices(label), label);
             if (row.length > 0) {
-                accuracies.put(classes.get(label), own < 0 ? 0 : row[own] / Arrays.stream(row).sum());
+                accuracies.put(
+                        classes.get(label),
+                        own < 0 ? 0 : row[own] / Arrays.stream(row).sum());
             }
         }
         return accuracies;
@@ -107,7 +112,8 @@ public final class Evaluation {
                 classes.size(),
                 starts,
                 counts.keySet().stream().mapToInt(cell -> (int) (cell % size)).toArray(),
-                Tensor.of(counts.values().stream().mapToDouble(Long::doubleValue).toArray(), counts.size()));
+                Tensor.of(
+                        counts.values().stream().mapToDouble(Long::doubleValue).toArray(), counts.size()));
     }
 
     /** At most so many mistakes, those that the model was surest of first. */

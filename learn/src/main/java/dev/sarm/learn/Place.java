@@ -1,17 +1,18 @@
 package dev.sarm.learn;
 
+import static dev.sarm.tensor.InvalidInputException.require;
+
 import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import static dev.sarm.tensor.InvalidInputException.require;
+import org.jspecify.annotations.Nullable;
+
 /** Where a setting lies in a recipe's JSON: keys of objects, and positions in lists. */
 record Place(List<Object> steps) {
     static final Place ROOT = new Place(List.of());
@@ -47,22 +48,35 @@ record Place(List<Object> steps) {
         }
         List<?> layers = (List<?>) Objects.requireNonNull(recipe.get("layers"));
         List<Place> places = IntStream.range(0, layers.size())
-                .filter(index -> first.equals("layer" + (index + 1)) || first.equalsIgnoreCase(String.valueOf(((Map<?, ?>) layers.get(index)).get("type"))))
-                .mapToObj(index -> new Place(Stream.<Object>concat(Stream.of("layers", index), parts.stream().skip(1)).toList()))
+                .filter(index -> first.equals("layer" + (index + 1))
+                        || first.equalsIgnoreCase(String.valueOf(((Map<?, ?>) layers.get(index)).get("type"))))
+                .mapToObj(index -> new Place(Stream.<Object>concat(
+                                Stream.of("layers", index), parts.stream().skip(1))
+                        .toList()))
                 .toList();
-        require(!places.isEmpty(), "cannot set %s: the recipe has %s layers, and none is '%s'; begin with head, tune, layerN or a type of layer", name, layers.size(), first);
+        require(
+                !places.isEmpty(),
+                "cannot set %s: the recipe has %s layers, and none is '%s'; begin with head, tune, layerN or a type of layer",
+                name,
+                layers.size(),
+                first);
         return places;
     }
 
     /** The same setting, in a recipe that has so many more layers at its start. */
     Place afterLayers(int count) {
-        return new Place(steps.stream().map(step -> step instanceof Integer index ? index + count : step).toList());
+        return new Place(steps.stream()
+                .map(step -> step instanceof Integer index ? index + count : step)
+                .toList());
     }
 
-    @Nullable Object get(Map<String, Object> recipe) {
+    @Nullable
+    Object get(Map<String, Object> recipe) {
         Object tree = recipe;
         for (Object step : steps) {
-            tree = tree instanceof List<?> list ? list.get((Integer) step) : tree instanceof Map<?, ?> object ? object.get(step) : null;
+            tree = tree instanceof List<?> list
+                    ? list.get((Integer) step)
+                    : tree instanceof Map<?, ?> object ? object.get(step) : null;
         }
         return tree;
     }

@@ -1,27 +1,26 @@
 package dev.sarm.learn;
 
-import dev.sarm.learn.data.InputForm;
-import java.util.concurrent.atomic.AtomicInteger;
-import dev.sarm.tensor.Buffers;
-import java.util.function.LongConsumer;
-import dev.sarm.backend.Matrix;
-import dev.sarm.learn.data.Resampling;
 import static dev.sarm.tensor.InvalidInputException.require;
 
+import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.data.Dataset;
+import dev.sarm.learn.data.InputForm;
+import dev.sarm.learn.data.Resampling;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Layer;
 import dev.sarm.learn.flow.Pipeline;
 import dev.sarm.learn.support.Progress;
+import dev.sarm.tensor.Buffers;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 
 /** A {@link Classifier} with its weights resident on a backend. Many threads may use it until it is closed. */
@@ -36,7 +35,13 @@ public final class Predictor implements AutoCloseable {
     private final Pipeline toScores;
     private final Pipeline toFeatures;
 
-    Predictor(Workspace workspace, Shape inputShape, List<String> classes, List<Layer> layers, List<Double> scales, Progress progress) {
+    Predictor(
+            Workspace workspace,
+            Shape inputShape,
+            List<String> classes,
+            List<Layer> layers,
+            List<Double> scales,
+            Progress progress) {
         this.scales = scales;
         this.workspace = workspace;
         this.inputShape = inputShape;
@@ -82,7 +87,17 @@ public final class Predictor implements AutoCloseable {
     /** (samples, classes). */
     public Tensor scores(Samples samples) {
         AtomicInteger next = new AtomicInteger();
-        return Tensor.build(workspace.dtype(), Shape.of(samples.count(), classes.size()), all -> scores(samples, batch -> Buffers.copy(batch.values(), 0, all, next.getAndAdd(batch.shape().size()), batch.shape().size())));
+        return Tensor.build(
+                workspace.dtype(),
+                Shape.of(samples.count(), classes.size()),
+                all -> scores(
+                        samples,
+                        batch -> Buffers.copy(
+                                batch.values(),
+                                0,
+                                all,
+                                next.getAndAdd(batch.shape().size()),
+                                batch.shape().size())));
     }
 
     private void scores(Samples samples, Consumer<Tensor> consumer) {
@@ -94,7 +109,8 @@ public final class Predictor implements AutoCloseable {
         LongConsumer done = progress.begin("predict", samples.count());
         for (int first = 0, count; first < samples.count(); first += count) {
             count = Math.min(AVERAGED_BATCH, samples.count() - first);
-            consumer.accept(averagedOverScales(samples.select(IntStream.range(first, first + count).toArray())));
+            consumer.accept(averagedOverScales(
+                    samples.select(IntStream.range(first, first + count).toArray())));
             done.accept(count);
         }
     }
@@ -103,8 +119,13 @@ public final class Predictor implements AutoCloseable {
         try (Workspace scope = workspace.scope()) {
             Matrix mean = scope.zeros(images.count(), classes.size());
             for (double zoom : scales) {
-                Samples zoomed = new Resampling(inputShape, inputShape.extent(0), inputShape.extent(1), zoom).of(images);
-                scope.addScaled(1.0 / scales.size(), scope.upload(toScores.over(zoomed, Progress.NONE).toTensor("predict")), 1, mean);
+                Samples zoomed =
+                        new Resampling(inputShape, inputShape.extent(0), inputShape.extent(1), zoom).of(images);
+                scope.addScaled(
+                        1.0 / scales.size(),
+                        scope.upload(toScores.over(zoomed, Progress.NONE).toTensor("predict")),
+                        1,
+                        mean);
             }
             return scope.download(mean);
         }
@@ -123,11 +144,14 @@ public final class Predictor implements AutoCloseable {
 
     public Evaluation evaluate(Dataset test) {
         requireSameShape(inputShape, test.samples().shape());
-        return new Evaluation(classes, test.labels().positionsIn(classes), consumer -> scores(test.samples(), consumer));
+        return new Evaluation(
+                classes, test.labels().positionsIn(classes), consumer -> scores(test.samples(), consumer));
     }
 
     private List<String> best(Tensor scores) {
-        return IntStream.range(0, scores.shape().extent(0)).mapToObj(row -> classes.get(Evaluation.best(scores.rows(row, 1).toDoubleArray()))).toList();
+        return IntStream.range(0, scores.shape().extent(0))
+                .mapToObj(row -> classes.get(Evaluation.best(scores.rows(row, 1).toDoubleArray())))
+                .toList();
     }
 
     @Override

@@ -1,28 +1,48 @@
 package dev.sarm.learn;
 
+import static dev.sarm.tensor.InvalidInputException.require;
+
 import dev.sarm.learn.data.Dataset;
-import java.io.IOException;
-import java.io.InputStream;
+import dev.sarm.learn.flow.Shards;
+import dev.sarm.learn.head.ShardedHead;
 import dev.sarm.learn.support.Json;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Locale;
-import java.util.function.LongConsumer;
-import java.util.Map;
-import java.util.Objects;
 import dev.sarm.learn.support.Progress;
 import dev.sarm.learn.support.Settings;
 import dev.sarm.tensor.Shape;
-import dev.sarm.learn.data.Split;
-import java.nio.charset.StandardCharsets;
-import java.util.stream.Stream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
-import static dev.sarm.tensor.InvalidInputException.require;
+import java.nio.charset.StandardCharsets;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
 /** A list of layers and a head, as data. A recipe is immutable; fitting it gives a separate {@link Classifier}. */
 public final class Recipe {
     private static final List<String> BUILT_IN = List.of(
-            "sarm-fast", "sarm-faces", "sarm-conv", "sarm-conv-s", "sarm-conv-r", "sarm-fc", "sarm-fc-s", "sarm-fc-r",
-            "sarm-vgg16", "sarm-vgg19", "sdsn-sigmoid", "sdsn-relu", "dsn", "pcanet", "ldanet", "randnet", "lc-ksvd", "src", "linear");
+            "sarm-fast",
+            "sarm-faces",
+            "sarm-conv",
+            "sarm-conv-s",
+            "sarm-conv-r",
+            "sarm-fc",
+            "sarm-fc-s",
+            "sarm-fc-r",
+            "sarm-vgg16",
+            "sarm-vgg19",
+            "sdsn-sigmoid",
+            "sdsn-relu",
+            "dsn",
+            "pcanet",
+            "ldanet",
+            "randnet",
+            "lc-ksvd",
+            "src",
+            "linear");
 
     private final String source;
     private final List<Choice> choices;
@@ -41,7 +61,8 @@ public final class Recipe {
         }
         given = first;
         stack = read(given);
-        choices.forEach(choice -> choice.candidates().forEach(value -> read(choice.place().set(given, value))));
+        choices.forEach(choice ->
+                choice.candidates().forEach(value -> read(choice.place().set(given, value))));
     }
 
     private Stack read(Map<String, Object> json) {
@@ -55,8 +76,13 @@ public final class Recipe {
 
     public static Recipe named(String name) {
         String known = name.toLowerCase(Locale.ROOT);
-        require(BUILT_IN.contains(known), "unknown recipe '%s'; the built-in ones are %s", name, String.join(", ", BUILT_IN));
-        try (InputStream file = Objects.requireNonNull(Recipe.class.getResourceAsStream("recipes/" + known + ".json"))) {
+        require(
+                BUILT_IN.contains(known),
+                "unknown recipe '%s'; the built-in ones are %s",
+                name,
+                String.join(", ", BUILT_IN));
+        try (InputStream file =
+                Objects.requireNonNull(Recipe.class.getResourceAsStream("recipes/" + known + ".json"))) {
             return parse(file.readAllBytes(), "recipe " + known);
         } catch (IOException unreadable) {
             throw new UncheckedIOException(unreadable);
@@ -128,33 +154,70 @@ public final class Recipe {
      * @throws CancellationException if the calling thread is interrupted
      */
     public Classifier fit(Dataset train, Options options) {
-        return fit(Training.Kept.NOTHING, train, options);
+        return training(Training.Kept.NOTHING, train, options).run();
+    }
+
+    /**
+     * Fits on data that lie in parts, such as on a cluster. The layers and any choices are fitted on a sample, which must
+     * have every class, and the head on all parts.
+     *
+     * @param cluster gives the parts, with a worker from the plan on each
+     */
+    public Classifier fit(Dataset sample, Options options, Function<HeadPlan, Shards> cluster) {
+        requireFitsInParts();
+        return training(Training.Kept.NOTHING, sample, options).run(cluster);
+    }
+
+    /** Refuses a recipe that needs all its training data in one place. */
+    public void requireFitsInParts() {
+        require(
+                stack.head() instanceof ShardedHead && stack.tuning().isEmpty(),
+                "%s: only a linear or an sdsn head, with no tuning, can be fitted on data in parts",
+                source);
     }
 
     /** Keeps a model's first layers as they are, and fits this recipe on their output. The classes may be new ones. */
     public Classifier fitAfter(Classifier model, int layers, Dataset train, Options options) {
-        require(layers >= 0 && layers <= model.depth(), "cannot keep %s layers of a model that has %s", layers, model.depth());
+        require(
+                layers >= 0 && layers <= model.depth(),
+                "cannot keep %s layers of a model that has %s",
+                layers,
+                model.depth());
         Predictor.requireSameShape(model.inputShape(), train.samples().shape());
         Map<String, Object> json = withChoices(given);
-        List<?> joined = Stream.concat(layersOf(model.recipe().given).stream().limit(layers), layersOf(json).stream()).toList();
-        return new Recipe(Place.ROOT.then("layers").set(json, joined), source).fit(new Training.Kept(layers, model.arrays()), train, options);
+        List<?> joined = Stream.concat(layersOf(model.recipe().given).stream().limit(layers), layersOf(json).stream())
+                .toList();
+        return new Recipe(Place.ROOT.then("layers").set(json, joined), source)
+                .training(new Training.Kept(layers, model.arrays()), train, options)
+                .run();
     }
 
     private static List<?> layersOf(Map<String, Object> json) {
         return (List<?>) Objects.requireNonNull(json.get("layers"));
     }
 
-    private Classifier fit(Training.Kept kept, Dataset train, Options options) {
-        Map<String, Object> chosen = choices.isEmpty() ? given : stack.validation().choose(given, choices, train, options,
-                (json, part) -> new Training(read(json), kept, part, options.withProgress(Progress.NONE)).run());
-        return new Training(read(chosen), kept, train, options).run();
+    private Training training(Training.Kept kept, Dataset train, Options options) {
+        Map<String, Object> chosen = choices.isEmpty()
+                ? given
+                : stack.validation()
+                        .choose(
+                                given,
+                                choices,
+                                train,
+                                options,
+                                (json, part) -> new Training(
+                                                read(json), kept, part, options.withProgress(Progress.NONE))
+                                        .run());
+        return new Training(read(chosen), kept, train, options);
     }
 
     /** What cross-validation picked for each of this recipe's choices in a model fitted from it, as JSON values by name. */
     public Map<String, String> chosenIn(Classifier model) {
         Map<String, String> chosen = new LinkedHashMap<>();
         int kept = model.depth() - stack.stages().size();
-        choices.forEach(choice -> chosen.put(choice.place().toString(), Json.line(choice.place().afterLayers(kept).get(model.recipe().given))));
+        choices.forEach(choice -> chosen.put(
+                choice.place().toString(),
+                Json.line(choice.place().afterLayers(kept).get(model.recipe().given))));
         return chosen;
     }
 }

@@ -1,19 +1,32 @@
 package dev.sarm.learn;
 
+import dev.sarm.learn.flow.Layer;
 import dev.sarm.learn.head.Head;
-import dev.sarm.learn.layer.LayerSpec;
 import dev.sarm.learn.head.LinearHead;
+import dev.sarm.learn.layer.LayerSpec;
+import dev.sarm.learn.support.Settings;
+import dev.sarm.learn.support.Weights;
+import dev.sarm.learn.tune.Tuning;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.sarm.learn.support.Settings;
-import dev.sarm.learn.tune.Tuning;
+
 /**
  * A recipe with every setting decided.
  *
  * @param settings all of them as JSON values, defaults included
  */
-record Stack(String name, String description, List<Stage> stages, Head head, Optional<Tuning> tuning, Validation validation, Map<String, Object> settings) {
+record Stack(
+        String name,
+        String description,
+        List<Stage> stages,
+        Head head,
+        Optional<Tuning> tuning,
+        Validation validation,
+        Map<String, Object> settings) {
     /**
      * A layer of the stack.
      *
@@ -25,7 +38,12 @@ record Stack(String name, String description, List<Stage> stages, Head head, Opt
         Stack stack = new Stack(
                 source.withDefault("name", "custom").text("name"),
                 source.withDefault("description", "").text("description"),
-                source.objects("layers", "layer", layer -> new Stage(LayerSpec.read(layer), layer.optionalNumber("share", 1e-9, 1).orElse(1))),
+                source.objects(
+                        "layers",
+                        "layer",
+                        layer -> new Stage(
+                                LayerSpec.read(layer),
+                                layer.optionalNumber("share", 1e-9, 1).orElse(1))),
                 source.object("head", Head::read),
                 source.optionalObject("tune", Tuning::read),
                 source.optionalObject("validation", Validation::read).orElse(Validation.DEFAULT),
@@ -36,9 +54,23 @@ record Stack(String name, String description, List<Stage> stages, Head head, Opt
         return stack;
     }
 
+    /** A new list of the layers that some arrays make of these stages. */
+    List<Layer> layers(Shape input, Map<String, Tensor> arrays) {
+        List<Layer> layers = new ArrayList<>();
+        Shape shape = input;
+        for (Stage stage : stages) {
+            Layer layer = stage.spec.build(shape, new Weights(Classifier.layerPrefix(layers.size()), arrays));
+            layers.add(layer);
+            shape = layer.output();
+        }
+        return layers;
+    }
+
     /** The first layer that tuning changes. */
     int firstTunable() {
-        return (int) stages.stream().takeWhile(stage -> stage.spec.role() != LayerSpec.Role.TUNABLE).count();
+        return (int) stages.stream()
+                .takeWhile(stage -> stage.spec.role() != LayerSpec.Role.TUNABLE)
+                .count();
     }
 
     private void checkTunable(Settings source) {
@@ -47,7 +79,8 @@ record Stack(String name, String description, List<Stage> stages, Head head, Opt
             LayerSpec.Role role = stages.get(index).spec.role();
             source.check(
                     role != LayerSpec.Role.UNTUNABLE && (role != LayerSpec.Role.FIXED || index < firstTunable()),
-                    "layer " + (index + 1) + " has no gradient; tuning needs non-negative ARMs with no iterations and padded borders");
+                    "layer " + (index + 1)
+                            + " has no gradient; tuning needs non-negative ARMs with no iterations and padded borders");
         }
         source.check(firstTunable() < stages.size(), "there is no ARM to tune");
     }

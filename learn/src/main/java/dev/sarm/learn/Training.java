@@ -1,28 +1,33 @@
 package dev.sarm.learn;
 
-import dev.sarm.learn.data.InputForm;
-import java.util.ArrayList;
+import static dev.sarm.tensor.InvalidInputException.require;
+
+import dev.sarm.backend.Workspace;
 import dev.sarm.learn.data.Dataset;
+import dev.sarm.learn.data.InputForm;
 import dev.sarm.learn.flow.Features;
-import java.util.function.Function;
 import dev.sarm.learn.flow.Layer;
-import dev.sarm.learn.layer.LayerSpec;
+import dev.sarm.learn.flow.Pipeline;
+import dev.sarm.learn.flow.Shards;
+import dev.sarm.learn.flow.Step;
 import dev.sarm.learn.head.LinearHead;
+import dev.sarm.learn.head.ShardedHead;
+import dev.sarm.learn.layer.LayerSpec;
+import dev.sarm.learn.support.Sampling;
+import dev.sarm.learn.support.Weights;
+import dev.sarm.learn.tune.Network;
+import dev.sarm.learn.tune.Tuning;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.sarm.learn.tune.Network;
-import dev.sarm.learn.flow.Pipeline;
 import java.util.Random;
-import dev.sarm.learn.support.Sampling;
-import dev.sarm.tensor.Shape;
-import dev.sarm.learn.flow.Step;
-import dev.sarm.tensor.Tensor;
 import java.util.TreeMap;
-import dev.sarm.learn.tune.Tuning;
-import dev.sarm.learn.support.Weights;
-import dev.sarm.backend.Workspace;
-import static dev.sarm.tensor.InvalidInputException.require;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
 /** One fit of a stack: its layers in order, its head, and any joint tuning. */
 final class Training {
     /** A layer may be fitted on a share of the samples, but on no fewer than this. */
@@ -61,23 +66,52 @@ final class Training {
     }
 
     Classifier run() {
+        return run(() -> withFeatures(advanced, "", features -> stack.head().fit(features, train.labels(), random)));
+    }
+
+    /** Fits the layers on this training's data, and the head on the parts that a function makes ready for it. */
+    Classifier run(Function<HeadPlan, Shards> cluster) {
+        List<String> classes = train.labels().classes();
+        return run(() -> {
+            try (Workspace workspace = options.backend().open()) {
+                Shards shards = cluster.apply(HeadPlan.of(stack, input, classes, arrays));
+                return ((ShardedHead) stack.head())
+                        .fit(
+                                workspace,
+                                shards,
+                                shapeAfter(fitted.size()).size(),
+                                classes.size(),
+                                random,
+                                options.progress());
+            }
+        });
+    }
+
+    private Classifier run(Supplier<Map<String, Tensor>> fitHead) {
         List<String> classes = train.labels().classes();
         require(input.size() > 0, "samples of %s hold no values", input);
         require(classes.size() >= 2, "training needs at least 2 classes, but every label is '%s'", classes.get(0));
-        stack.stages().stream().map(Stack.Stage::spec).filter(LayerSpec::usesLayout).findFirst().ifPresent(layer -> layer.checkSamples(input));
+        stack.stages().stream()
+                .map(Stack.Stage::spec)
+                .filter(LayerSpec::usesLayout)
+                .findFirst()
+                .ifPresent(layer -> layer.checkSamples(input));
         for (Stack.Stage stage : stack.stages()) {
             int index = fitted.size();
             String prefix = Classifier.layerPrefix(index);
             if (index < kept.layers) {
-                kept.arrays.entrySet().stream().filter(array -> array.getKey().startsWith(prefix)).forEach(array -> arrays.put(array.getKey(), array.getValue()));
+                kept.arrays.entrySet().stream()
+                        .filter(array -> array.getKey().startsWith(prefix))
+                        .forEach(array -> arrays.put(array.getKey(), array.getValue()));
             } else {
                 store(prefix, fit(stage, "layer " + (index + 1) + " "));
             }
             fitted.add(stage.spec().build(shapeAfter(index), new Weights(prefix, arrays)));
         }
-        store(Classifier.HEAD, withFeatures(advanced, "", features -> stack.head().fit(features, train.labels(), random)));
+        store(Classifier.HEAD, fitHead.get());
         stack.tuning().ifPresent(this::tune);
-        return new Classifier(stack, options.seed(), train.samples().form(), classes, arrays).with(Options.on(options.backend()));
+        return new Classifier(stack, options.seed(), train.samples().form(), classes, arrays)
+                .with(Options.on(options.backend()));
     }
 
     private Shape shapeAfter(int layers) {
@@ -91,8 +125,11 @@ final class Training {
     private Map<String, Tensor> fit(Stack.Stage stage, String label) {
         int count = train.samples().count();
         long values = (long) count * shapeAfter(fitted.size()).size();
-        if (stage.spec().readsManySamples() && advancedBy < fitted.size() && values <= Math.min(MOST_KEPT_VALUES, Runtime.getRuntime().maxMemory() / 64)) {
-            advanced = Dataset.of(withFeatures(advanced, label, features -> features.toTensor("input")), train.labels());
+        if (stage.spec().readsManySamples()
+                && advancedBy < fitted.size()
+                && values <= Math.min(MOST_KEPT_VALUES, Runtime.getRuntime().maxMemory() / 64)) {
+            advanced =
+                    Dataset.of(withFeatures(advanced, label, features -> features.toTensor("input")), train.labels());
             advancedBy = fitted.size();
         }
         int share = (int) Math.max(LEAST_SHARE, Math.round(stage.share() * count));
@@ -103,7 +140,9 @@ final class Training {
     private <T> T withFeatures(Dataset data, String label, Function<Features, T> work) {
         try (Workspace workspace = options.backend().open()) {
             return work.apply(new Pipeline(workspace, shapeAfter(advancedBy), fitted.subList(advancedBy, fitted.size()))
-                    .over(data.samples(), (stage, done, total) -> options.progress().update(label + stage, done, total)));
+                    .over(
+                            data.samples(),
+                            (stage, done, total) -> options.progress().update(label + stage, done, total)));
         }
     }
 
@@ -114,13 +153,31 @@ final class Training {
             Map<String, List<Step>> parts = new LinkedHashMap<>();
             for (int index = first; index < fitted.size(); index++) {
                 String prefix = Classifier.layerPrefix(index);
-                parts.put(prefix, stack.stages().get(index).spec().steps(workspace, shapeAfter(index), new Weights(prefix, arrays)));
+                parts.put(
+                        prefix,
+                        stack.stages()
+                                .get(index)
+                                .spec()
+                                .steps(workspace, shapeAfter(index), new Weights(prefix, arrays)));
             }
-            parts.put(Classifier.HEAD, List.of(head.step(workspace, shapeAfter(fitted.size()), train.labels().classes().size(), new Weights(Classifier.HEAD, arrays))));
-            Features features = new Pipeline(workspace, input, fitted.subList(0, first)).over(train.samples(), options.progress());
-            tuning.run(new Network(parts.values().stream().flatMap(List::stream).toList(), head), features, train.labels(), random);
+            parts.put(
+                    Classifier.HEAD,
+                    List.of(head.step(
+                            workspace,
+                            shapeAfter(fitted.size()),
+                            train.labels().classes().size(),
+                            new Weights(Classifier.HEAD, arrays))));
+            Features features =
+                    new Pipeline(workspace, input, fitted.subList(0, first)).over(train.samples(), options.progress());
+            tuning.run(
+                    new Network(parts.values().stream().flatMap(List::stream).toList(), head),
+                    features,
+                    train.labels(),
+                    random);
             parts.forEach((prefix, steps) -> steps.forEach(step -> store(prefix, step.arrays())));
         }
-        require(arrays.values().stream().allMatch(array -> array.firstNonFinite() < 0), "tuning diverged; lower 'rate' in the recipe's 'tune'");
+        require(
+                arrays.values().stream().allMatch(array -> array.firstNonFinite() < 0),
+                "tuning diverged; lower 'rate' in the recipe's 'tune'");
     }
 }

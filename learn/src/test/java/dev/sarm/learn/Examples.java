@@ -53,6 +53,18 @@ public final class Examples {
         return stripes(count, 12, 10, 1, seed, 1);
     }
 
+    /** Stripes that hardly shift and are never negative, which even a linear head tells apart. */
+    public static Dataset steadyStripes(int count, long seed, double unit) {
+        Random random = new Random(seed);
+        Tensor pixels = Tensor.table(count, 12 * 10 * 3, (image, at) -> {
+            int position = (image % 3 == 0 ? 0 : at / 30) + (image % 3 == 1 ? 0 : at / 3 % 10);
+            return unit * (1 + Math.sin(1.3 * position + image % 5 * 0.1) + random.nextDouble());
+        });
+        return Dataset.of(
+                pixels.reshape(count, 12, 10, 3),
+                Labels.of(IntStream.range(0, count).map(i -> i % 3).toArray()));
+    }
+
     /** Recipe JSON written with single quotes. */
     public static Recipe recipe(String layers, String head) {
         return Recipe.parse(("{'layers': [" + layers + "], 'head': " + head + "}").replace('\'', '"'));
@@ -68,7 +80,9 @@ public final class Examples {
             values[2 * i] = unit * (2000 + radius * Math.cos(angle));
             values[2 * i + 1] = unit * 1e-3 * radius * Math.sin(angle);
         }
-        return Dataset.of(Tensor.of(values, count, 2), Labels.of(IntStream.range(0, count).map(i -> i % 2).toArray()));
+        return Dataset.of(
+                Tensor.of(values, count, 2),
+                Labels.of(IntStream.range(0, count).map(i -> i % 2).toArray()));
     }
 
     public static Tensor all(Samples samples) {

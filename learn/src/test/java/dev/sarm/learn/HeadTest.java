@@ -10,10 +10,15 @@ import dev.sarm.conformance.Intercepted;
 import dev.sarm.jvm.JavaBackend;
 import dev.sarm.learn.data.Dataset;
 import dev.sarm.learn.data.Labels;
+import dev.sarm.learn.support.SpillFile;
 import dev.sarm.tensor.DType;
 import dev.sarm.tensor.Tensor;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.Random;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
@@ -154,6 +159,41 @@ class HeadTest {
         Backend cramped = Intercepted.device(new JavaBackend(), "memoryBudget", () -> 60_000L);
         assertThat(head("ridge", 1, cache).fit(data, Options.on(cramped)).arrays())
                 .isEqualTo(head("ridge", 1, cache).fit(data, Options.on(roomy)).arrays());
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"exact", "bytes", "sparse"})
+    void costlyFeaturesAreSpilledToTheSameBitsAndLeaveNoFile(String cache) throws IOException {
+        Dataset data = blobs(3000, 40, 0);
+        for (String name : Backends.names()) {
+            Backend backend = Backends.get(name);
+            Recipe recipe = Examples.recipe(
+                    "{'type':'project','size':50}", "{'loss':'ridge','passes':1,'cache':'" + cache + "'}");
+            long before = SpillFile.bytesRead();
+            long open = openSpillFiles();
+            Options cramped = Options.on(backend.withMemoryBudget(60_000));
+            assertThat(recipe.fit(data, cramped).arrays())
+                    .isEqualTo(recipe.fit(data, Options.on(backend)).arrays());
+            assertThat(SpillFile.bytesRead() - before).isGreaterThan(3000 * 50);
+            assertThatThrownBy(() -> recipe.fit(
+                            data,
+                            cramped.withProgress(
+                                    (stage, done, total) -> assertThat(stage).isNotEqualTo("head"))))
+                    .isInstanceOf(AssertionError.class);
+            assertThat(openSpillFiles()).isEqualTo(open);
+        }
+    }
+
+    /** Their names are gone at once, so only Linux's list of open files shows them. */
+    private static long openSpillFiles() throws IOException {
+        long count = 0;
+        for (File open : Objects.requireNonNullElse(new File("/proc/self/fd").listFiles(), new File[0])) {
+            count += (Files.exists(open.toPath())
+                            && Files.readSymbolicLink(open.toPath()).toString().contains(".spill"))
+                    ? 1
+                    : 0;
+        }
+        return count;
     }
 
     @Test

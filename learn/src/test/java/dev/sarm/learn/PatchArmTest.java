@@ -82,7 +82,7 @@ class PatchArmTest {
         Dataset data = Dataset.of(
                 Tensor.of(pixels, 100, 20, 20, 2),
                 Labels.of(IntStream.range(0, 100).map(i -> i % 2).toArray()));
-        Tensor p = fit(backend, "\"size\": 1, \"atoms\": 2, \"whiten\": 0.0001", data)
+        Tensor p = fit(backend, "\"size\": 1, \"atoms\": 2, \"whiten\": 0.0001, \"zeros\": 0.5", data)
                 .arrays()
                 .get("layer1/projection")
                 .reshape(2, 2);

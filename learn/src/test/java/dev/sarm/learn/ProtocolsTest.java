@@ -1,31 +1,40 @@
 package dev.sarm.learn;
 
-import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.ConcurrentHashMap;
-import dev.sarm.learn.data.Dataset;
-import java.util.stream.IntStream;
-import dev.sarm.learn.data.Labels;
-import java.util.List;
-import java.util.Map;
-import dev.sarm.learn.data.Resampling;
-import dev.sarm.learn.data.Samples;
-import java.util.Set;
-import dev.sarm.tensor.Shape;
-import dev.sarm.learn.data.Split;
-import java.util.stream.Stream;
-import dev.sarm.tensor.Tensor;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
+
+import dev.sarm.learn.data.Dataset;
+import dev.sarm.learn.data.Labels;
+import dev.sarm.learn.data.Resampling;
+import dev.sarm.learn.data.Samples;
+import dev.sarm.learn.data.Split;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
 /** Splits, evaluations, choices, kept layers and scales. */
 class ProtocolsTest {
     /** Each sample is its own number; the classes have 10, 4 and 1. */
-    private static final Dataset NUMBERED = Dataset.of(Tensor.table(15, 1, (row, column) -> row), Labels.of(IntStream.range(0, 15).map(i -> i < 10 ? 0 : i < 14 ? 1 : 2).toArray()));
+    private static final Dataset NUMBERED = Dataset.of(
+            Tensor.table(15, 1, (row, column) -> row),
+            Labels.of(
+                    IntStream.range(0, 15).map(i -> i < 10 ? 0 : i < 14 ? 1 : 2).toArray()));
 
     private static double[] numbers(Dataset... parts) {
-        return Stream.of(parts).flatMapToDouble(part -> Arrays.stream(Examples.all(part.samples()).toDoubleArray())).sorted().toArray();
+        return Stream.of(parts)
+                .flatMapToDouble(
+                        part -> Arrays.stream(Examples.all(part.samples()).toDoubleArray()))
+                .sorted()
+                .toArray();
     }
 
     @Test
@@ -36,7 +45,10 @@ class ProtocolsTest {
             assertThat(held.train().labels().classSizes()).containsExactly(3, 1, 1);
             assertThat(counted.test().labels().classSizes()).containsExactly(9, 3);
             assertThat(numbers(held.train(), held.test())).containsExactly(numbers(NUMBERED));
-            assertThat(numbers(Split.folds(NUMBERED, 3, seed).stream().map(Split::test).toArray(Dataset[]::new))).containsExactly(Arrays.copyOf(numbers(NUMBERED), 14));
+            assertThat(numbers(Split.folds(NUMBERED, 3, seed).stream()
+                            .map(Split::test)
+                            .toArray(Dataset[]::new)))
+                    .containsExactly(Arrays.copyOf(numbers(NUMBERED), 14));
         }
         assertThatThrownBy(() -> Split.perClass(NUMBERED, 2, 0)).hasMessageContaining("class '2' has only 1");
         assertThatThrownBy(() -> Split.holdOut(NUMBERED, 0.01, 0).test()).hasMessageContaining("none of the 15");
@@ -45,16 +57,20 @@ class ProtocolsTest {
     @Test
     void anEvaluationCountsByClassAndByRank() {
         Tensor scores = Tensor.of(new double[] {3, 2, 1, 1, 9, 2, 1, 1, 0, 0, 5, 1}, 4, 3);
-        Evaluation result = new Evaluation(List.of("a", "b", "c"), new int[] {0, 0, 1, 1}, consumer -> consumer.accept(scores));
-        assertThat(List.of(result.accuracy(), result.topAccuracy(2), result.topAccuracy(3))).containsExactly(0.5, 0.75, 1.0);
+        Evaluation result =
+                new Evaluation(List.of("a", "b", "c"), new int[] {0, 0, 1, 1}, consumer -> consumer.accept(scores));
+        assertThat(List.of(result.accuracy(), result.topAccuracy(2), result.topAccuracy(3)))
+                .containsExactly(0.5, 0.75, 1.0);
         assertThat(result.classAccuracies()).isEqualTo(Map.of("a", 0.5, "b", 0.5));
         assertThat(result.confusion().toDense().toDoubleArray()).containsExactly(1, 1, 0, 1, 1, 0, 0, 0, 0);
-        assertThat(result.worstMistakes(5)).containsExactly(new Evaluation.Mistake(1, "a", "b"), new Evaluation.Mistake(2, "b", "a"));
+        assertThat(result.worstMistakes(5))
+                .containsExactly(new Evaluation.Mistake(1, "a", "b"), new Evaluation.Mistake(2, "b", "a"));
     }
 
     @Test
     void crossValidationPicksTheLambdaThatLeavesCodes() {
-        Recipe recipe = Examples.recipe("{'type':'dense-arm','atoms':24,'lambda':{'choose':[1e6, 0.5, 1e5]}}", "{'loss':'ridge'}");
+        Recipe recipe = Examples.recipe(
+                "{'type':'dense-arm','atoms':24,'lambda':{'choose':[1e6, 0.5, 1e5]}}", "{'loss':'ridge'}");
         Classifier model = recipe.fit(Examples.stripes(90, 1));
         assertThat(recipe.chosenIn(model)).isEqualTo(Map.of("layer1.lambda", "0.5"));
         assertThat(model.recipe().toJson()).contains("\"lambda\": 0.5").doesNotContain("choose");
@@ -62,7 +78,13 @@ class ProtocolsTest {
 
     @Test
     void settingsAreChangedByName() {
-        Recipe recipe = Recipe.named("sarm-fast").with("patch-arm.filters=LDA", "layer3.pool.grid=2,4", "layer2.zeros=null", "layer2.lambda=1e-2", "head.loss=ridge,squared-hinge");
+        Recipe recipe = Recipe.named("sarm-fast")
+                .with(
+                        "patch-arm.filters=LDA",
+                        "layer3.pool.grid=2,4",
+                        "layer2.zeros=null",
+                        "layer2.lambda=1e-2",
+                        "head.loss=ridge,squared-hinge");
         assertThat(recipe.toJson().replaceAll("\\s", ""))
                 .containsPattern("(?s)\"LDA\".*\"LDA\"")
                 .contains("\"grid\":{\"choose\":[2,4]}", "\"lambda\":0.01", "[\"ridge\",\"squared-hinge\"]")
@@ -95,11 +117,13 @@ class ProtocolsTest {
         };
         AtomicInteger beforeHead = new AtomicInteger(-1);
         Examples.recipe("{'type':'patch-arm','size':3,'atoms':4,'share':0.1}", "{'loss':'ridge'}")
-                .fit(new Dataset(watched, Examples.stripes(900, 1).labels()), Options.defaults().withProgress((stage, done, total) -> {
-                    if (stage.equals("features")) {
-                        beforeHead.compareAndSet(-1, read.size());
-                    }
-                }));
+                .fit(
+                        new Dataset(watched, Examples.stripes(900, 1).labels()),
+                        Options.defaults().withProgress((stage, done, total) -> {
+                            if (stage.equals("features")) {
+                                beforeHead.compareAndSet(-1, read.size());
+                            }
+                        }));
         assertThat(beforeHead).hasValue(90);
     }
 
@@ -107,22 +131,32 @@ class ProtocolsTest {
     void keptLayersServeNewClasses() {
         Classifier model = Examples.SMALL.fit(Examples.stripes(90, 1));
         Samples fresh = Examples.stripes(30, 3).samples();
-        Dataset renamed = new Dataset(fresh, Labels.of(IntStream.range(0, 30).mapToObj(i -> i % 3 == 2 ? "slanted" : "straight").toList()));
+        Dataset renamed = new Dataset(
+                fresh,
+                Labels.of(IntStream.range(0, 30)
+                        .mapToObj(i -> i % 3 == 2 ? "slanted" : "straight")
+                        .toList()));
         Classifier enrolled = model.withHeadFor(renamed);
         assertThat(enrolled.features(fresh)).isEqualTo(model.features(fresh));
-        assertThat(enrolled.predict(Examples.stripes(3, 4).samples())).containsExactly("straight", "straight", "slanted");
+        assertThat(enrolled.predict(Examples.stripes(3, 4).samples()))
+                .containsExactly("straight", "straight", "slanted");
     }
 
     @Test
     void zoomingStretchesARampAndScoresAreAveraged() {
         Tensor ramp = Tensor.table(5, 5, (y, x) -> 10 * y + x).reshape(1, 5, 5, 1);
         Tensor zoomed = Examples.all(new Resampling(Shape.of(5, 5, 1), 5, 5, 2).of(Samples.of(ramp)));
-        assertThat(zoomed.toDoubleArray()).containsExactly(Tensor.table(5, 5, (y, x) -> 11 + 5 * y + x / 2.0).toDoubleArray(), within(1e-12));
+        assertThat(zoomed.toDoubleArray())
+                .containsExactly(
+                        Tensor.table(5, 5, (y, x) -> 11 + 5 * y + x / 2.0).toDoubleArray(), within(1e-12));
 
         Classifier model = Examples.SMALL.fit(Examples.stripes(90, 1));
         Samples images = Examples.stripes(6, 2).samples();
         Tensor plain = model.scores(images);
         Tensor larger = model.scores(new Resampling(model.inputShape(), 12, 10, 1.25).of(images));
-        assertThat(Examples.largestDifference(model.atScales(1, 1.25).scores(images), Tensor.table(6, 3, (i, j) -> (plain.get(i, j) + larger.get(i, j)) / 2))).isLessThan(1e-5);
+        assertThat(Examples.largestDifference(
+                        model.atScales(1, 1.25).scores(images),
+                        Tensor.table(6, 3, (i, j) -> (plain.get(i, j) + larger.get(i, j)) / 2)))
+                .isLessThan(1e-5);
     }
 }

@@ -1,22 +1,24 @@
 package dev.sarm.learn;
 
-import dev.sarm.conformance.Backends;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.sarm.tensor.DType;
-import dev.sarm.learn.restore.Denoiser;
-import dev.sarm.learn.restore.Inpainter;
-import java.util.stream.IntStream;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.Parameter;
-import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Random;
-import dev.sarm.tensor.Tensor;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
+
+import dev.sarm.conformance.Backends;
+import dev.sarm.learn.restore.Denoiser;
+import dev.sarm.learn.restore.Inpainter;
+import dev.sarm.tensor.DType;
+import dev.sarm.tensor.Tensor;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
 @ParameterizedClass
 @MethodSource("dev.sarm.conformance.Backends#names")
 class RestorationTest {
@@ -28,7 +30,9 @@ class RestorationTest {
         Random random = new Random(3);
         return Tensor.table(height, width * channels, (y, at) -> {
                     int x = at / channels;
-                    double clean = Math.hypot(y - 40, x - 45) < 25 ? 200 - 40 * (at % channels) : 100 + 50 * Math.sin(0.9 * x + 0.3 * y + at % channels);
+                    double clean = Math.hypot(y - 40, x - 45) < 25
+                            ? 200 - 40 * (at % channels)
+                            : 100 + 50 * Math.sin(0.9 * x + 0.3 * y + at % channels);
                     return unit * (clean + sigma * random.nextGaussian());
                 })
                 .reshape(height, width, channels);
@@ -37,7 +41,10 @@ class RestorationTest {
     private static double error(Tensor found, Tensor truth) {
         double[] a = found.toDoubleArray();
         double[] b = truth.toDoubleArray();
-        return Math.sqrt(IntStream.range(0, a.length).mapToDouble(i -> Math.pow(a[i] - b[i], 2)).average().orElseThrow());
+        return Math.sqrt(IntStream.range(0, a.length)
+                .mapToDouble(i -> Math.pow(a[i] - b[i], 2))
+                .average()
+                .orElseThrow());
     }
 
     @ParameterizedTest
@@ -47,8 +54,12 @@ class RestorationTest {
         Tensor noisy = scene(83, 97, channels, 20, unit);
         Denoiser.Result result = Denoiser.estimatingSigma().denoise(noisy, options);
         assertThat(result.sigma() / unit).isCloseTo(20, withinPercentage(5));
-        assertThat(error(result.image(), scene(83, 97, channels, 0, unit)) / unit).isLessThan(8);
-        assertThat(Denoiser.withSigma(result.sigma()).denoise(noisy, Options.on(options.backend().withThreads(1))).image()).isEqualTo(result.image());
+        assertThat(error(result.image(), scene(83, 97, channels, 0, unit)) / unit)
+                .isLessThan(8);
+        assertThat(Denoiser.withSigma(result.sigma())
+                        .denoise(noisy, Options.on(options.backend().withThreads(1)))
+                        .image())
+                .isEqualTo(result.image());
     }
 
     @ParameterizedTest
@@ -57,10 +68,18 @@ class RestorationTest {
         Random random = new Random(1);
         Tensor truth = scene(61, 70, channels, 0, 1).as(DType.FLOAT32);
         Tensor missing = Tensor.table(61, 70, (y, x) -> (random.nextDouble() < 0.4 || x == 69 || y == 9) ? 1 : 0);
-        Tensor damaged = Tensor.table(61, 70 * channels, (y, at) -> missing.get(y, at / channels) > 0 ? Double.NaN : truth.get(y, at / channels, at % channels)).reshape(61, 70, channels);
+        Tensor damaged = Tensor.table(
+                        61,
+                        70 * channels,
+                        (y, at) -> missing.get(y, at / channels) > 0
+                                ? Double.NaN
+                                : truth.get(y, at / channels, at % channels))
+                .reshape(61, 70, channels);
         Tensor filled = Inpainter.inpaint(damaged, missing, Options.on(Backends.get(backend)));
         assertThat(error(filled, truth)).isLessThan(8);
-        IntStream.range(0, 70).filter(x -> missing.get(5, x) == 0).forEach(x -> assertThat(filled.get(5, x, 0)).isEqualTo(truth.get(5, x, 0)));
+        IntStream.range(0, 70)
+                .filter(x -> missing.get(5, x) == 0)
+                .forEach(x -> assertThat(filled.get(5, x, 0)).isEqualTo(truth.get(5, x, 0)));
     }
 
     @ParameterizedTest
@@ -68,17 +87,22 @@ class RestorationTest {
     void aFlatPictureOfAnySizeStaysFlat(int height, int width) {
         Options options = Options.on(Backends.get(backend));
         Tensor flat = Tensor.table(height, width, (y, x) -> 7);
-        assertThat(error(Denoiser.withSigma(3).denoise(flat, options).image(), flat)).isLessThan(1e-5);
+        assertThat(error(Denoiser.withSigma(3).denoise(flat, options).image(), flat))
+                .isLessThan(1e-5);
         assertThat(Denoiser.estimatingSigma().denoise(flat, options).sigma()).isZero();
-        assertThat(error(Inpainter.inpaint(flat, Tensor.table(height, width, (y, x) -> y + x), options), flat)).isLessThan(1e-4);
+        assertThat(error(Inpainter.inpaint(flat, Tensor.table(height, width, (y, x) -> y + x), options), flat))
+                .isLessThan(1e-4);
     }
 
     @Test
     void badInputIsNamed() {
         Options options = Options.on(Backends.get(backend));
         Tensor image = Tensor.table(4, 5, (y, x) -> (y == 2 && x == 3) ? Double.NaN : 1);
-        assertThatThrownBy(() -> Denoiser.withSigma(1).denoise(image, options)).hasMessageContaining("row 2 and column 3");
-        assertThatThrownBy(() -> Inpainter.inpaint(image, Tensor.table(5, 4, (y, x) -> 0), options)).hasMessageContainingAll("(5, 4)", "(4, 5)");
-        assertThatThrownBy(() -> Inpainter.inpaint(image, Tensor.table(4, 5, (y, x) -> 1), options)).hasMessageContaining("every pixel");
+        assertThatThrownBy(() -> Denoiser.withSigma(1).denoise(image, options))
+                .hasMessageContaining("row 2 and column 3");
+        assertThatThrownBy(() -> Inpainter.inpaint(image, Tensor.table(5, 4, (y, x) -> 0), options))
+                .hasMessageContainingAll("(5, 4)", "(4, 5)");
+        assertThatThrownBy(() -> Inpainter.inpaint(image, Tensor.table(4, 5, (y, x) -> 1), options))
+                .hasMessageContaining("every pixel");
     }
 }

@@ -38,7 +38,14 @@ final class CppKernels {
 
         native void fill(int rows, int columns, double value, @Cast("void*") long out, int outStride);
 
-        native void map(@Cast("sarm::Unary") int function, int rows, int columns, @Cast("void*") long in, int inStride, @Cast("void*") long out, int outStride);
+        native void map(
+                @Cast("sarm::Unary") int function,
+                int rows,
+                int columns,
+                @Cast("void*") long in,
+                int inStride,
+                @Cast("void*") long out,
+                int outStride);
 
         native void zip(
                 @Cast("sarm::Binary") int function,

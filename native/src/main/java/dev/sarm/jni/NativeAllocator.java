@@ -4,6 +4,7 @@ import dev.sarm.cpu.Allocator;
 import dev.sarm.spi.Memory;
 import dev.sarm.tensor.DType;
 import java.nio.Buffer;
+import java.nio.ByteBuffer;
 import java.nio.IntBuffer;
 import java.util.Map;
 import java.util.Objects;
@@ -38,6 +39,11 @@ final class NativeAllocator implements Allocator {
     @Override
     public Memory ints(int count) {
         return allocate(count, Integer.BYTES);
+    }
+
+    @Override
+    public ByteBuffer byteBuffer(Memory start, int count) {
+        return NativeMemory.buffer(start, count);
     }
 
     @Override

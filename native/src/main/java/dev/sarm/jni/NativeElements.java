@@ -1,11 +1,11 @@
 package dev.sarm.jni;
 
-import dev.sarm.ops.Unary;
 import static dev.sarm.jni.NativeMemory.address;
 
 import dev.sarm.cpu.ElementKernels;
 import dev.sarm.ops.Binary;
 import dev.sarm.ops.Reduction;
+import dev.sarm.ops.Unary;
 import dev.sarm.spi.Memory;
 import dev.sarm.spi.View;
 

@@ -1,13 +1,14 @@
 package dev.sarm.learn.coding;
 
-import dev.sarm.ops.FilterBank;
 import dev.sarm.backend.FrequencySolve;
 import dev.sarm.backend.Matrix;
-import dev.sarm.tensor.Shape;
-import dev.sarm.learn.flow.Step;
 import dev.sarm.backend.Traced;
-import java.util.function.UnaryOperator;
 import dev.sarm.backend.Workspace;
+import dev.sarm.learn.flow.Step;
+import dev.sarm.ops.FilterBank;
+import dev.sarm.tensor.Shape;
+import java.util.function.UnaryOperator;
+
 /**
  * e = (F Fᴴ + ρI)⁻¹ x on the pixels that the filters reach. With padded borders, a {@link ConvArm} of no iterations is
  * this followed by a correlation with the filters, a threshold of λ / ρ and a ReLU.
@@ -22,15 +23,18 @@ public record ConvWhitening(FilterBank bank, double rho) {
     public Step prepare(Workspace workspace) {
         FrequencySolve solve = workspace.convolutional().prepareImageSolve(bank);
         UnaryOperator<Matrix> image = canvas -> ConvAdmm.imageIn(bank, canvas);
-        UnaryOperator<Matrix> reached = canvas -> canvas.reshape(bank.canvas().extent(0), bank.canvas().rowShape().size())
+        UnaryOperator<Matrix> reached = canvas -> canvas.reshape(
+                        bank.canvas().extent(0), bank.canvas().rowShape().size())
                 .rows(0, output().extent(0))
                 .columns(0, output().rowShape().size());
         return (scope, images) -> Traced.of(
-                solved(scope, solve, images, image, reached), gradient -> solved(scope, solve, gradient, reached, image));
+                solved(scope, solve, images, image, reached),
+                gradient -> solved(scope, solve, gradient, reached, image));
     }
 
     /** Puts each row into one part of a canvas, solves, and takes another part out. */
-    private Matrix solved(Workspace scope, FrequencySolve solve, Matrix rows, UnaryOperator<Matrix> put, UnaryOperator<Matrix> take) {
+    private Matrix solved(
+            Workspace scope, FrequencySolve solve, Matrix rows, UnaryOperator<Matrix> put, UnaryOperator<Matrix> take) {
         Matrix canvas = scope.zeros(1, bank.canvas().size());
         Matrix solution = scope.zeros(1, canvas.columns());
         Matrix given = put.apply(canvas);

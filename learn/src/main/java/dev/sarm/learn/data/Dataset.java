@@ -1,9 +1,9 @@
 package dev.sarm.learn.data;
 
-import java.util.Arrays;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.tensor.Tensor;
+import java.util.Arrays;
 
 /** Samples with one label each. */
 public record Dataset(Samples samples, Labels labels) {
@@ -18,7 +18,11 @@ public record Dataset(Samples samples, Labels labels) {
 
     /** A view of the samples at these positions, with the classes that they have. */
     public Dataset select(int[] positions) {
-        return new Dataset(samples.select(positions), Labels.of(Arrays.stream(positions).mapToObj(sample -> labels.classes().get(labels.classOf(sample))).toList()));
+        return new Dataset(
+                samples.select(positions),
+                Labels.of(Arrays.stream(positions)
+                        .mapToObj(sample -> labels.classes().get(labels.classOf(sample)))
+                        .toList()));
     }
 
     /** One sample for each entry of the tensor's first axis. */

@@ -1,12 +1,14 @@
 package dev.sarm.learn.data;
 
-import java.util.DoubleSummaryStatistics;
-import java.util.Arrays;
-import dev.sarm.spi.Counts;
-import java.util.stream.IntStream;
-import java.util.List;
-import dev.sarm.tensor.Shape;
 import static dev.sarm.tensor.InvalidInputException.require;
+
+import dev.sarm.spi.Counts;
+import dev.sarm.tensor.Shape;
+import java.util.Arrays;
+import java.util.DoubleSummaryStatistics;
+import java.util.List;
+import java.util.stream.IntStream;
+
 /**
  * What a model takes, so that a file can be read to match it.
  *
@@ -23,7 +25,11 @@ public record InputForm(Shape shape, List<String> columns, double white) {
     public InputForm {
         shape = shape.rank() == 2 ? Shape.of(shape.extent(0), shape.extent(1), 1) : shape;
         columns = List.copyOf(columns);
-        require(columns.isEmpty() || columns.size() == shape.size(), "%s names do not fit samples of %s", columns.size(), shape);
+        require(
+                columns.isEmpty() || columns.size() == shape.size(),
+                "%s names do not fit samples of %s",
+                columns.size(),
+                shape);
     }
 
     /** Samples of this shape, about which nothing else is known. */
@@ -36,10 +42,16 @@ public record InputForm(Shape shape, List<String> columns, double white) {
         if (samples.shape().rank() < 2) {
             return of(samples.shape());
         }
-        int count = Math.min(samples.count(), Counts.pieces(MEASURED_VALUES, Math.max(1, samples.shape().size())));
-        DoubleSummaryStatistics range = Arrays.stream(samples.read(IntStream.range(0, count).map(i -> (int) ((long) i * samples.count() / count)).toArray()).toDoubleArray())
+        int count = Math.min(
+                samples.count(),
+                Counts.pieces(MEASURED_VALUES, Math.max(1, samples.shape().size())));
+        DoubleSummaryStatistics range = Arrays.stream(samples.read(IntStream.range(0, count)
+                                .map(i -> (int) ((long) i * samples.count() / count))
+                                .toArray())
+                        .toDoubleArray())
                 .summaryStatistics();
-        double white = range.getMin() < 0 ? 0 : range.getMax() <= 1 ? 1 : range.getMax() <= USUAL_WHITE ? USUAL_WHITE : 65_535;
+        double white =
+                range.getMin() < 0 ? 0 : range.getMax() <= 1 ? 1 : range.getMax() <= USUAL_WHITE ? USUAL_WHITE : 65_535;
         return new InputForm(samples.shape(), List.of(), white);
     }
 }

@@ -1,13 +1,14 @@
 package dev.sarm.learn.data;
 
-import java.util.Random;
 import dev.sarm.learn.support.Sampling;
 import dev.sarm.tensor.InvalidInputException;
+import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Random;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -41,8 +42,18 @@ public final class Labels {
         return of(Arrays.stream(numbers).mapToObj(Integer::toString).toList());
     }
 
+    /** The name of a class that is a number, with no needless digits: 3, not 3.0. */
+    public static String nameOf(BigDecimal number) {
+        return number.stripTrailingZeros().toPlainString();
+    }
+
     private static Map<String, Integer> positions(List<String> classes) {
         return IntStream.range(0, classes.size()).boxed().collect(Collectors.toMap(classes::get, index -> index));
+    }
+
+    /** The same labels, among classes that include theirs and may have no sample here. */
+    public Labels among(List<String> all) {
+        return new Labels(List.copyOf(all), positionsIn(all));
     }
 
     public int count() {

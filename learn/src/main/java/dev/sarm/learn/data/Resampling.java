@@ -1,18 +1,20 @@
 package dev.sarm.learn.data;
 
-import java.nio.Buffer;
+import static dev.sarm.tensor.InvalidInputException.require;
+
+import dev.sarm.ops.Pooling;
 import dev.sarm.tensor.Buffers;
 import dev.sarm.tensor.DType;
-import java.nio.DoubleBuffer;
-import java.util.HashMap;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import dev.sarm.ops.Pooling;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
-import static dev.sarm.tensor.InvalidInputException.require;
+import java.nio.Buffer;
+import java.nio.DoubleBuffer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
 /** Changes the size of images with a triangular filter: bilinear when it enlarges, and free of aliasing when it shrinks. */
 public final class Resampling {
     private final Shape source;
@@ -35,10 +37,12 @@ public final class Resampling {
     private static List<Pooling.Window> windows(int from, int to, double zoom) {
         double step = (double) from / to / zoom;
         double reach = Math.max(1, step);
-        return IntStream.range(0, to).mapToObj(index -> {
-            double centre = Math.max(0, Math.min(from - 1, (index - (to - 1) / 2.0) * step + (from - 1) / 2.0));
-            return Pooling.Window.averaging(from, centre, reach, distance -> 1 - Math.abs(distance) / reach);
-        }).toList();
+        return IntStream.range(0, to)
+                .mapToObj(index -> {
+                    double centre = Math.max(0, Math.min(from - 1, (index - (to - 1) / 2.0) * step + (from - 1) / 2.0));
+                    return Pooling.Window.averaging(from, centre, reach, distance -> 1 - Math.abs(distance) / reach);
+                })
+                .toList();
     }
 
     /** Resamples one image, which the function hands out a row at a time, into a buffer from the given index on. */
@@ -104,7 +108,13 @@ public final class Resampling {
         int count = images.shape().extent(0);
         int height = source.extent(0);
         Tensor lines = images.reshape(count * height, source.rowShape().size());
-        return Tensor.build(images.dtype(), target.times(count), out -> IntStream.range(0, count)
-                .forEach(image -> apply(row -> lines.rows(image * height + row, 1).toDoubleArray(), out, image * target.size())));
+        return Tensor.build(
+                images.dtype(),
+                target.times(count),
+                out -> IntStream.range(0, count)
+                        .forEach(image -> apply(
+                                row -> lines.rows(image * height + row, 1).toDoubleArray(),
+                                out,
+                                image * target.size())));
     }
 }

@@ -1,6 +1,5 @@
 package dev.sarm.learn.data;
 
-import java.util.Optional;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.tensor.DType;
@@ -8,6 +7,7 @@ import dev.sarm.tensor.InvalidInputException;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Samples of one shape that can be read in any order, so that they need not all be in memory as floats. */

@@ -1,11 +1,12 @@
 package dev.sarm.learn.data;
 
-import java.util.Optional;
-import java.util.Arrays;
 import dev.sarm.tensor.DType;
-import java.util.Objects;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.Optional;
+
 /** Some of the samples, in a given order. Messages name a sample by its place among all of them. */
 final class Selection implements Samples {
     private final Samples all;

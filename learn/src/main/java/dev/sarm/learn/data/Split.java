@@ -1,11 +1,13 @@
 package dev.sarm.learn.data;
 
+import static dev.sarm.tensor.InvalidInputException.require;
+
+import dev.sarm.learn.support.Sampling;
 import java.util.BitSet;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Random;
-import dev.sarm.learn.support.Sampling;
-import static dev.sarm.tensor.InvalidInputException.require;
+import java.util.stream.IntStream;
+
 /** Labelled data cut at random into a part to train on and a part to test on. Every class is in the first. */
 public final class Split {
     private final Dataset all;
@@ -28,7 +30,9 @@ public final class Split {
             heldOut.set(sample, rule.holdsOut(seen[label]++, sizes[label]));
         }
         held = heldOut.stream().toArray();
-        trained = IntStream.range(0, labels.count()).filter(sample -> !heldOut.get(sample)).toArray();
+        trained = IntStream.range(0, labels.count())
+                .filter(sample -> !heldOut.get(sample))
+                .toArray();
     }
 
     /** Tests on this share of each class, rounded to the nearest sample. */
@@ -42,8 +46,12 @@ public final class Split {
         require(count >= 1, "at least 1 sample of each class is needed for training, not %s", count);
         int[] sizes = all.labels().classSizes();
         for (int label = 0; label < sizes.length; label++) {
-            require(sizes[label] >= count, "class '%s' has only %s samples, and %s of each were asked for",
-                    all.labels().classes().get(label), sizes[label], count);
+            require(
+                    sizes[label] >= count,
+                    "class '%s' has only %s samples, and %s of each were asked for",
+                    all.labels().classes().get(label),
+                    sizes[label],
+                    count);
         }
         return new Split(all, seed, (place, size) -> place >= count);
     }

@@ -11,6 +11,7 @@ import dev.sarm.learn.data.Samples;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Pipeline;
 import dev.sarm.learn.support.Progress;
+import dev.sarm.learn.support.Sampling;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.nio.ByteBuffer;
@@ -20,7 +21,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Random;
-import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
@@ -159,9 +159,8 @@ public abstract class DictionaryLearner {
         return new Checkpoint(name, total, fit.state()).dictionary();
     }
 
-    /** Random choices that depend only on the seed and a number, so that a resumed fit makes the same ones. */
     final Random random(long stream) {
-        return new Random(new SplittableRandom(seed + stream * 0x632BE59BD9B4E019L).nextLong());
+        return Sampling.stream(seed, stream);
     }
 
     /** The settings that all learners share. */

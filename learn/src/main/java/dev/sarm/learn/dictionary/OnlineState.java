@@ -8,7 +8,6 @@ import dev.sarm.ops.CodingProblem;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.SparseMatrix;
 import dev.sarm.tensor.Tensor;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Map;
 import java.util.Random;
@@ -82,13 +81,15 @@ final class OnlineState {
         }
         SparseMatrix codes = Coding.encode(workspace, problem, atoms, batch);
         SparseMatrix users = codes.transposed();
-        double kept = StrictMath.pow(round / (round + 1.0), FADING);
-        workspace.addScaled(1 / unit, batch, 0, batch);
-        workspace.addScaled(kept, codeSignals, 0, codeSignals);
-        workspace.sparse().addProduct(1 / unit, users, batch, codeSignals);
-        try (Workspace scope = workspace.scope()) {
-            scope.addScaled(1, scope.upload(gram(codes)), kept, codeGram);
-        }
+        Coding.addSums(
+                workspace,
+                batch,
+                codes,
+                users,
+                unit,
+                StrictMath.pow(round / (round + 1.0), FADING),
+                codeGram,
+                codeSignals);
         workspace.sparse().descendAtoms(codeGram, codeSignals, atoms);
 
         BitSet wasted = renew && round % ROUNDS_PER_DUPLICATE_CHECK == 0
@@ -116,25 +117,5 @@ final class OnlineState {
         workspace.fill(0, codeSignals.row(atom));
         workspace.fill(0, codeGram.row(atom));
         workspace.fill(0, codeGram.columns(atom, 1));
-    }
-
-    /** ZᵀZ / unit², from the few pairs of atoms in each code. */
-    private Tensor gram(SparseMatrix codes) {
-        int count = codes.columns();
-        double[] gram = new double[count * count];
-        double[] values = codes.values().toDoubleArray();
-        Arrays.setAll(values, i -> values[i] / unit);
-        int[] indices = new int[values.length];
-        codes.indices().get(indices);
-        for (int row = 0; row < codes.rows(); row++) {
-            int from = codes.start(row);
-            int to = codes.start(row + 1);
-            for (int i = from; i < to; i++) {
-                for (int j = from; j < to; j++) {
-                    gram[indices[i] * count + indices[j]] += values[i] * values[j];
-                }
-            }
-        }
-        return Tensor.of(workspace.dtype(), gram, count, count);
     }
 }

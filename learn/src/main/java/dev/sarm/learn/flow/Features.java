@@ -1,6 +1,5 @@
 package dev.sarm.learn.flow;
 
-import java.util.List;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.data.Samples;
@@ -13,6 +12,7 @@ import dev.sarm.tensor.InvalidInputException;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Random;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
@@ -66,6 +66,11 @@ public final class Features {
     /** The shape of one sample's features. */
     public Shape shape() {
         return pipeline.output();
+    }
+
+    /** Whether computing them again would cost more than reading them from a file. Layers that keep the shape are cheap. */
+    public boolean isCostly() {
+        return pipeline.changesShape();
     }
 
     /** Writes one row for each position. */

@@ -1,15 +1,15 @@
 package dev.sarm.learn.flow;
 
-import dev.sarm.ops.Binary;
-import dev.sarm.spi.Counts;
-import dev.sarm.backend.Matrix;
-import dev.sarm.ops.Product;
-import dev.sarm.tensor.Tensor;
 import dev.sarm.backend.BlockPool;
+import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Transform;
 import dev.sarm.backend.Workspace;
+import dev.sarm.ops.Binary;
 import dev.sarm.ops.Convolution;
+import dev.sarm.ops.Product;
+import dev.sarm.spi.Counts;
 import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
 import java.util.function.Function;
 
 /**
@@ -78,6 +78,7 @@ public record Layer(Shape output, int leastBlockRows, Function<Workspace, Transf
 
     public static Layer of(Convolution convolution) {
         int pixels = convolution.input().extent(0) * convolution.input().extent(1);
-        return new Layer(convolution.output(), Counts.pieces(PRODUCT_ROWS, pixels), workspace -> workspace.prepare(convolution));
+        return new Layer(
+                convolution.output(), Counts.pieces(PRODUCT_ROWS, pixels), workspace -> workspace.prepare(convolution));
     }
 }

@@ -58,8 +58,12 @@ public final class Pipeline {
     }
 
     Pipeline followedBy(Workspace scope, Layer next) {
-        return new Pipeline(scope, input, Stream.concat(layers.stream(), Stream.of(next)).toList(),
-                Stream.concat(transforms.stream(), Stream.of(next.preparation().apply(scope))).toList());
+        return new Pipeline(
+                scope,
+                input,
+                Stream.concat(layers.stream(), Stream.of(next)).toList(),
+                Stream.concat(transforms.stream(), Stream.of(next.preparation().apply(scope)))
+                        .toList());
     }
 
     /** The output of the last layer for these samples, computed on demand. */
@@ -70,6 +74,10 @@ public final class Pipeline {
     /** The shape of one sample after the last layer. */
     public Shape output() {
         return layers.isEmpty() ? input : layers.get(layers.size() - 1).output();
+    }
+
+    boolean changesShape() {
+        return layers.stream().anyMatch(layer -> !layer.output().equals(input));
     }
 
     Workspace workspace() {

@@ -1,11 +1,12 @@
 package dev.sarm.learn.flow;
 
-import java.util.List;
-import java.util.Map;
 import dev.sarm.backend.Matrix;
-import dev.sarm.tensor.Tensor;
 import dev.sarm.backend.Traced;
 import dev.sarm.backend.Workspace;
+import dev.sarm.tensor.Tensor;
+import java.util.List;
+import java.util.Map;
+
 /** A resident function of each row that has a gradient. */
 @FunctionalInterface
 public interface Step {

@@ -1,9 +1,10 @@
 package dev.sarm.learn.head;
 
-import dev.sarm.ops.Binary;
 import dev.sarm.backend.Matrix;
-import dev.sarm.ops.Unary;
 import dev.sarm.backend.Workspace;
+import dev.sarm.ops.Binary;
+import dev.sarm.ops.Unary;
+
 /** The function φ of an S-DSN's hidden units. */
 enum Activation {
     SIGMOID {

@@ -7,7 +7,6 @@ import dev.sarm.ops.Binary;
 import dev.sarm.spi.Counts;
 import dev.sarm.spi.ScratchPool;
 import dev.sarm.tensor.Tensor;
-import java.util.Arrays;
 import java.util.Random;
 import java.util.stream.IntStream;
 
@@ -23,19 +22,34 @@ record Centering(Matrix mean, double spread, Matrix sketch) {
     private static final int SKETCH_ROWS = 4096;
     private static final int SKETCH_VALUES = 1 << 25;
 
-    static Centering measure(Workspace workspace, FeatureCache cache, Random random) {
+    private static int sketchBlocks(FeatureCache cache) {
+        return Math.min(
+                cache.blocks(),
+                Counts.pieces(Math.max(1, Math.min(SKETCH_ROWS, SKETCH_VALUES / cache.columns())), cache.blockRows()));
+    }
+
+    /** The first samples, with a spare column. */
+    private static Matrix firstRows(Workspace workspace, FeatureCache cache) {
+        Matrix rows = workspace.zeros(
+                IntStream.range(0, sketchBlocks(cache)).map(cache::rows).sum(), cache.columns() + 1);
+        cache.loadFirst(sketchBlocks(cache), rows.columns(0, cache.columns()));
+        return rows;
+    }
+
+    static Matrix mean(Workspace workspace, FeatureCache cache) {
+        return Rows.center(workspace, firstRows(workspace, cache).columns(0, cache.columns()));
+    }
+
+    /** With the spread of these samples about the given mean, and constants of 1 until {@link #withSpread}. */
+    static Centering about(Workspace workspace, FeatureCache cache, Matrix mean, Random random) {
         int size = cache.columns();
         int blockRows = cache.blockRows();
-        int blocks = Math.min(
-                cache.blocks(), Counts.pieces(Math.max(1, Math.min(SKETCH_ROWS, SKETCH_VALUES / size)), blockRows));
-        Matrix sketch =
-                workspace.zeros(IntStream.range(0, blocks).map(cache::rows).sum(), size + 1);
+        int blocks = sketchBlocks(cache);
+        Matrix sketch = firstRows(workspace, cache);
         Matrix features = sketch.columns(0, size);
         Matrix constant = sketch.columns(size, 1);
-        workspace.parallel(blocks, block -> cache.load(block, features.rows(block * blockRows, cache.rows(block))));
-        Matrix mean = Rows.center(workspace, features);
+        workspace.zip(Binary.SUBTRACT, features, mean, features);
         workspace.fill(1, constant);
-
         try (Workspace scope = workspace.scope()) {
             double[] drawn = IntStream.range(0, cache.samples())
                     .mapToDouble(i -> random.nextBoolean() ? 1 : -1)
@@ -57,9 +71,13 @@ record Centering(Matrix mean, double spread, Matrix sketch) {
                     }));
         }
         workspace.addScaled(Math.sqrt((double) sketch.rows() / cache.samples()), sketch, 0, sketch);
-        double typical = Rows.typicalNorm(workspace, features);
-        double spread = typical > 0 ? typical : 1;
-        workspace.addScaled(spread, constant, 0, constant);
-        return new Centering(mean, spread, sketch);
+        return new Centering(mean, Rows.typicalNorm(workspace, features), sketch);
+    }
+
+    /** The form with the spread of all parts of the samples. It takes this one's sketch. */
+    Centering withSpread(Workspace workspace, double all) {
+        Matrix constant = sketch.columns(sketch.columns() - 1, 1);
+        workspace.addScaled(all, constant, 0, constant);
+        return new Centering(mean, all, sketch);
     }
 }

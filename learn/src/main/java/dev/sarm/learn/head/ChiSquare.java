@@ -3,6 +3,7 @@ package dev.sarm.learn.head;
 import dev.sarm.tensor.InvalidInputException;
 import dev.sarm.tensor.SparseMatrix;
 import dev.sarm.tensor.Tensor;
+
 /**
  * Chi-square distances to a gallery, as Σ a + Σ b − 4 Σ a b / (a + b). Only features that both sides have count in the
  * last sum, so the gallery is kept by feature, without its zeros.
@@ -29,7 +30,8 @@ final class ChiSquare {
 
     private static void requireCount(double value) {
         if (value < 0) {
-            throw new InvalidInputException("the chi-square distance needs features of 0 or more, but one is " + value + "; use the cosine");
+            throw new InvalidInputException(
+                    "the chi-square distance needs features of 0 or more, but one is " + value + "; use the cosine");
         }
     }
 

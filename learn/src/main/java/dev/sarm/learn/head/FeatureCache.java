@@ -1,24 +1,27 @@
 package dev.sarm.learn.head;
 
-import java.util.concurrent.atomic.AtomicLong;
+import dev.sarm.backend.BlockPool;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.support.Sampling;
+import dev.sarm.learn.support.SpillFile;
 import dev.sarm.spi.Counts;
-import dev.sarm.spi.ScratchPool;
 import dev.sarm.tensor.Tensor;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The training features in a random order, cut into blocks. Blocks within the memory budget stay resident, and the rest
- * are computed again on each visit, to the same bits.
+ * The training features in a random order, cut into blocks. Blocks within the memory budget stay resident. The rest go
+ * to a temporary file, or are computed again on each visit if that is cheap or the disk is short. All give the same bits.
  */
 final class FeatureCache {
     /** The samples in one step of the solver. */
@@ -26,68 +29,68 @@ final class FeatureCache {
 
     private static final int LEAST_BLOCK_ROWS = 64;
 
-    enum Precision {
-        EXACT,
-        /** One byte a value, which takes a quarter of the memory of float32. */
-        BYTES,
-        /** Three bytes for each value that is not zero. */
-        SPARSE
-    }
-
     private final Workspace workspace;
     private final Features features;
     private final Labels labels;
     private final Precision precision;
     private final int[] order;
     private final int blockRows;
-    private final Map<Integer, Consumer<Matrix>> resident = new ConcurrentHashMap<>();
+    private final Map<Integer, Consumer<Matrix>> stored = new ConcurrentHashMap<>();
+    private @Nullable SpillFile spill;
 
-    FeatureCache(
-            Workspace workspace, Features features, Labels labels, Precision precision, long budget, Random random) {
-        this.workspace = workspace;
+    /** It lives as long as the workspace of the features. */
+    FeatureCache(Features features, Labels labels, Precision precision, long budget, Random random) {
+        workspace = features.workspace();
         this.features = features;
         this.labels = labels;
         this.precision = precision;
         order = Sampling.distinct(features.count(), features.count(), random);
         blockRows = Math.min(
                 order.length, Math.max(LEAST_BLOCK_ROWS, Math.min(BATCH_ROWS, workspace.blockRows(columns()))));
-        int valueBytes = workspace.dtype().bytes();
-        long blockBytes =
-                (long) columns() * (precision == Precision.BYTES ? blockRows + 2 * valueBytes : blockRows * valueBytes);
-        fill(precision == Precision.SPARSE ? blocks() : (int) Math.min(blocks(), budget / blockBytes), new AtomicLong(budget));
+        long disk = features.isCostly() ? SpillFile.room() : 0;
+        // What overflows anyway is better left to the system's file cache, which gives way to other programs.
+        boolean overflows = disk > 0 && blocks() * precision.leastBytes(workspace, blockRows, columns()) > budget;
+        fill(new AtomicLong(overflows ? budget / 2 : budget), new AtomicLong(disk));
     }
 
-    /** The size of a sparse block is known only once it is computed, so those draw on the budget as they come. */
-    private void fill(int blocks, AtomicLong room) {
-        LongConsumer done = features.progress().begin("features", Math.min(order.length, (long) blocks * blockRows));
+    private void fill(AtomicLong memory, AtomicLong disk) {
+        LongConsumer done = features.progress().begin("features", order.length);
         try (Workspace scope = workspace.scope()) {
-            ScratchPool<Matrix> scratch = new ScratchPool<>(() -> scope.zeros(blockRows, columns()));
-            workspace.parallel(
-                    blocks,
-                    block -> scratch.use(buffer -> {
-                        if (room.get() >= 0) {
-                            Consumer<Matrix> stored = compute(workspace, block, buffer.rows(0, rows(block)));
-                            if (!(stored instanceof PackedRows packed) || room.addAndGet(-packed.bytes()) >= 0) {
-                                resident.put(block, stored);
-                            }
-                        }
-                        done.accept(rows(block));
-                    }));
+            BlockPool scratch = new BlockPool(scope, columns());
+            workspace.parallel(blocks(), block -> {
+                long least = precision.leastBytes(workspace, rows(block), columns());
+                if (memory.get() >= least || disk.get() >= least) {
+                    scratch.use(rows(block), buffers -> {
+                        features.compute(positions(block), buffers[0]);
+                        store(block, buffers[0], least, memory, disk);
+                    });
+                }
+                done.accept(rows(block));
+            });
         }
     }
 
-    /** Computes a block into a buffer, stores it in the given workspace, and returns a way to read it back. */
-    private Consumer<Matrix> compute(Workspace owner, int block, Matrix buffer) {
-        features.compute(positions(block), buffer);
-        if (precision == Precision.SPARSE) {
-            return new PackedRows(workspace, buffer);
+    private void store(int block, Matrix values, long least, AtomicLong memory, AtomicLong disk) {
+        if (precision != Precision.SPARSE && memory.addAndGet(-least) >= 0) {
+            stored.put(block, precision.keep(workspace, values));
+            return;
         }
-        if (precision == Precision.BYTES) {
-            return owner.quantize(buffer)::restore;
+        ByteBuffer bytes = precision.pack(workspace, values);
+        int length = bytes.limit();
+        if (precision == Precision.SPARSE && memory.addAndGet(-length) >= 0) {
+            stored.put(block, out -> precision.unpack(workspace, bytes, out));
+        } else if (disk.addAndGet(-length) >= 0) {
+            SpillFile file = spill();
+            long position = file.append(bytes);
+            stored.put(block, out -> precision.unpack(workspace, file.read(position, length), out));
         }
-        Matrix kept = owner.zeros(buffer.rows(), buffer.columns());
-        owner.copy(buffer, kept);
-        return out -> owner.copy(kept, out);
+    }
+
+    private synchronized SpillFile spill() {
+        if (spill == null) {
+            spill = workspace.own(SpillFile::new, SpillFile::close);
+        }
+        return spill;
     }
 
     int samples() {
@@ -116,14 +119,19 @@ final class FeatureCache {
     }
 
     void load(int block, Matrix out) {
-        Consumer<Matrix> stored = resident.get(block);
-        if (stored != null) {
-            stored.accept(out);
+        Consumer<Matrix> reader = stored.get(block);
+        if (reader != null) {
+            reader.accept(out);
             return;
         }
         try (Workspace scope = workspace.scope()) {
-            compute(scope, block, out).accept(out);
+            precision.keep(scope, features.select(scope, positions(block))).accept(out);
         }
+    }
+
+    /** Loads so many blocks from the first on into the rows of a matrix. */
+    void loadFirst(int blocks, Matrix out) {
+        workspace.parallel(blocks, block -> load(block, out.rows(block * blockRows, rows(block))));
     }
 
     /** 1 for each sample's class and -1 for the others. */

@@ -1,22 +1,24 @@
 package dev.sarm.learn.head;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import dev.sarm.learn.support.Budget;
-import java.util.Collections;
-import dev.sarm.learn.flow.Features;
-import dev.sarm.learn.data.Labels;
-import java.util.List;
-import java.util.Map;
+import static dev.sarm.tensor.InvalidInputException.require;
+
 import dev.sarm.backend.Matrix;
-import java.util.Random;
-import dev.sarm.ops.Reduction;
+import dev.sarm.backend.Workspace;
+import dev.sarm.learn.data.Labels;
+import dev.sarm.learn.flow.Features;
+import dev.sarm.learn.support.Budget;
 import dev.sarm.learn.support.Rows;
+import dev.sarm.learn.support.Weights;
+import dev.sarm.ops.Reduction;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
-import dev.sarm.learn.support.Weights;
-import dev.sarm.backend.Workspace;
-import static dev.sarm.tensor.InvalidInputException.require;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+
 /**
  * The training features themselves, sorted by class.
  *
@@ -26,7 +28,10 @@ record Gallery(Tensor rows, List<Integer> starts) {
     static Map<String, Tensor> fit(Features features, Labels labels, boolean unit, Random random) {
         int size = features.shape().size();
         try (Workspace scope = features.workspace().scope()) {
-            Budget.reserve(scope, 4L * features.count() * size, "a head that keeps " + features.count() + " samples of " + size + " features");
+            Budget.reserve(
+                    scope,
+                    4L * features.count() * size,
+                    "a head that keeps " + features.count() + " samples of " + size + " features");
             Matrix rows = features.select(scope, labels.drawByClass(features.count(), random));
             if (unit) {
                 Rows.divideBy(scope, Reduction.NORM, rows, rows);
@@ -41,7 +46,10 @@ record Gallery(Tensor rows, List<Integer> starts) {
         List<Integer> starts = new ArrayList<>(List.of(0));
         for (double size : stored.get("class_sizes", classes).toDoubleArray()) {
             int start = starts.get(starts.size() - 1);
-            require(size >= 1 && size <= count - start && size == (int) size, "the sizes of the classes do not fit a gallery of %s", count);
+            require(
+                    size >= 1 && size <= count - start && size == (int) size,
+                    "the sizes of the classes do not fit a gallery of %s",
+                    count);
             starts.add(start + (int) size);
         }
         require(starts.get(classes) == count, "the sizes of the classes do not add up to a gallery of %s", count);
@@ -66,7 +74,8 @@ record Gallery(Tensor rows, List<Integer> starts) {
         Matrix best = scope.zeros(similarities.rows(), classes());
         for (int label = 0; label < classes(); label++) {
             int first = starts.get(label);
-            scope.reduceRows(Reduction.MAX, similarities.columns(first, starts.get(label + 1) - first), best.columns(label, 1));
+            scope.reduceRows(
+                    Reduction.MAX, similarities.columns(first, starts.get(label + 1) - first), best.columns(label, 1));
         }
         return best;
     }

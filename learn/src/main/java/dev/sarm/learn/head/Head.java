@@ -1,20 +1,25 @@
 package dev.sarm.learn.head;
 
-import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.data.Labels;
+import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Layer;
+import dev.sarm.learn.support.Settings;
+import dev.sarm.learn.support.Weights;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import dev.sarm.learn.support.Settings;
-import dev.sarm.tensor.Shape;
-import dev.sarm.tensor.Tensor;
-import dev.sarm.learn.support.Weights;
+
 /** The last step of a recipe, which turns features into one score for each class. */
 public interface Head {
     /** The kinds of head that a recipe can name. */
     enum Type {
-        LINEAR, SDSN, NEAREST, LC_KSVD, SRC
+        LINEAR,
+        SDSN,
+        NEAREST,
+        LC_KSVD,
+        SRC
     }
 
     static Head read(Settings settings) {

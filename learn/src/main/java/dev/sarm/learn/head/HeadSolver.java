@@ -2,76 +2,96 @@ package dev.sarm.learn.head;
 
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
-import dev.sarm.learn.support.Progress;
+import dev.sarm.learn.flow.Shard;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Sampling;
+import dev.sarm.learn.support.Weights;
 import dev.sarm.ops.Reduction;
-import dev.sarm.spi.Counts;
+import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
-import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 
 /**
- * Preconditioned mini-batch descent with Nesterov's momentum, and a step that falls evenly to zero. The step comes from
- * the measured curvature, so there is nothing to tune.
+ * Preconditioned mini-batch descent with Nesterov's momentum on one part of the samples, with a step that falls evenly
+ * to zero. The step comes from the measured curvature, so there is nothing to tune.
  */
 final class HeadSolver {
     private static final double MOMENTUM = 0.9;
-
-    /** Small data get more passes, since momentum needs this many steps. */
-    private static final int LEAST_STEPS = 150;
-
     private static final int POWER_STEPS = 5;
-    private static final int MOST_RESTARTS = 10;
 
     private final Workspace workspace;
+    private final Shard shard;
     private final FeatureCache cache;
     private final Loss loss;
-    private final Random random;
     private final double lambda;
     private final Preconditioner preconditioner;
     private final BatchGradient batchGradient;
-    private int batches;
     private final Matrix weights;
     private final Matrix velocity;
     private final Matrix gradient;
+    private int measuredAttempt = -1;
+    private double firstStep;
 
-    HeadSolver(Workspace workspace, FeatureCache cache, Centering centering, Loss loss, double penalty, Random random) {
-        this.workspace = workspace;
+    HeadSolver(Shard shard, FeatureCache cache, Centering centering, Loss loss, double penalty) {
+        workspace = shard.features().workspace();
+        this.shard = shard;
         this.cache = cache;
         this.loss = loss;
-        this.random = random;
-        lambda = penalty * centering.spread() * centering.spread() / cache.samples();
-        preconditioner = new Preconditioner(workspace, centering, lambda, cache.classes(), random);
+        lambda = penalty * centering.spread() * centering.spread() / shard.total();
+        preconditioner = new Preconditioner(
+                workspace, centering, lambda, cache.classes(), shard.random().apply(LinearWorker.PRECONDITIONING));
         batchGradient = new BatchGradient(workspace, cache, centering);
-        batches = Math.min(cache.blocks(), Counts.pieces(cache.samples(), FeatureCache.BATCH_ROWS));
         weights = workspace.zeros(cache.classes(), cache.columns() + 1);
         velocity = workspace.zeros(weights.rows(), weights.columns());
         gradient = workspace.zeros(weights.rows(), weights.columns());
     }
 
-    /** One row of weights for each class, over the columns that {@link Centering} describes. */
-    Matrix solve(int leastPasses, Progress progress) {
-        for (int attempt = 0; attempt < MOST_RESTARTS; attempt++) {
-            int passes = Math.max(leastPasses, Counts.pieces(LEAST_STEPS, batches));
-            double step = 0.5 / curvature();
-            if (batches > 1) { // Momentum adds up the noise of 1 / (1 − MOMENTUM) batches.
-                step = Math.min(step, 0.5 * (1 - MOMENTUM) * cache.samples() / batches / preconditioner.trace());
-            }
-            if (descend(passes, Math.scalb(step, -attempt), progress.begin("head", (long) passes * batches))) {
-                return weights;
-            }
-            // An extreme sample dominates its batch. Larger batches cure that without giving up convergence.
-            batches = Counts.pieces(batches, 4);
+    /**
+     * Runs a round from the given weights and velocity, which have a row for each class over the columns that
+     * {@link Centering} describes. Returns its share of the new ones, or "diverged" as soon as a pass fits clearly worse
+     * than weights of zero do.
+     */
+    Map<String, Tensor> descend(Round round, Weights from) {
+        int batches = Math.min(cache.blocks(), round.batches());
+        long pieces = (long) round.attempt() << Integer.SIZE;
+        if (measuredAttempt != round.attempt()) {
+            firstStep = Math.scalb(largestStep(batches, shard.random().apply(pieces)), -round.attempt());
+            measuredAttempt = round.attempt();
         }
-        throw new ArithmeticException("the head does not converge; put a normalize or standardize layer before it");
+        workspace.upload(from.get("weights", weights.rows(), weights.columns()), weights);
+        workspace.upload(from.get("velocity", weights.rows(), weights.columns()), velocity);
+        for (int pass = round.from(); pass < round.to(); pass++) {
+            int[] order = Sampling.distinct(
+                    cache.blocks(), cache.blocks(), shard.random().apply(pieces + 1 + pass));
+            for (int batch = 0; batch < batches; batch++) {
+                double step = firstStep * (1 - (pass + (double) batch / batches) / round.passes());
+                findDirection(batch(order, batch, batches), Optional.of(loss));
+                workspace.addScaled(1, gradient, MOMENTUM, velocity);
+                workspace.addScaled(-step, gradient, 1, weights);
+                workspace.addScaled(-step * MOMENTUM, velocity, 1, weights);
+            }
+            double misfit = batchGradient.takeMisfit() / cache.samples() / cache.classes();
+            if (Double.isNaN(misfit) || misfit > 1.5) {
+                return Map.of("diverged", Weights.of(1));
+            }
+        }
+        return Map.of("weights", shard.weighed(weights), "velocity", shard.weighed(velocity));
+    }
+
+    private double largestStep(int batches, Random random) {
+        double step = 0.5 / curvature(batches, random);
+        // Momentum adds up the noise of 1 / (1 − MOMENTUM) batches.
+        return batches == 1
+                ? step
+                : Math.min(step, 0.5 * (1 - MOMENTUM) * cache.samples() / batches / preconditioner.trace());
     }
 
     /** The largest eigenvalue of the preconditioned Hessian, by power iteration on one batch. */
-    private double curvature() {
-        int[] blocks = batch(IntStream.range(0, cache.blocks()).toArray(), batches - 1);
+    private double curvature(int batches, Random random) {
+        int[] blocks = batch(IntStream.range(0, cache.blocks()).toArray(), batches - 1, batches);
         workspace.upload(Sampling.uniform(weights.rows(), weights.columns(), random), weights);
         double growth = 1;
         for (int step = 0; step <= POWER_STEPS; step++) {
@@ -83,29 +103,7 @@ final class HeadSolver {
         return Math.max(1, growth);
     }
 
-    /** Returns false as soon as a pass fits clearly worse than weights of zero do. */
-    private boolean descend(int passes, double firstStep, LongConsumer done) {
-        workspace.fill(0, weights);
-        workspace.fill(0, velocity);
-        for (int pass = 0; pass < passes; pass++) {
-            int[] order = Sampling.distinct(cache.blocks(), cache.blocks(), random);
-            for (int batch = 0; batch < batches; batch++) {
-                double step = firstStep * (1 - (pass + (double) batch / batches) / passes);
-                findDirection(batch(order, batch), Optional.of(loss));
-                workspace.addScaled(1, gradient, MOMENTUM, velocity);
-                workspace.addScaled(-step, gradient, 1, weights);
-                workspace.addScaled(-step * MOMENTUM, velocity, 1, weights);
-                done.accept(1);
-            }
-            double misfit = batchGradient.takeMisfit() / cache.samples() / cache.classes();
-            if (Double.isNaN(misfit) || misfit > 1.5) {
-                return false;
-            }
-        }
-        return true;
-    }
-
-    private int[] batch(int[] order, long index) {
+    private static int[] batch(int[] order, long index, int batches) {
         return Arrays.copyOfRange(
                 order, (int) (index * order.length / batches), (int) ((index + 1) * order.length / batches));
     }

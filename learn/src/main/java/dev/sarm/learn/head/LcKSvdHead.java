@@ -1,24 +1,25 @@
 package dev.sarm.learn.head;
 
-import java.util.Arrays;
-import dev.sarm.learn.support.Budget;
-import dev.sarm.learn.coding.Dictionary;
-import dev.sarm.learn.flow.Features;
-import dev.sarm.learn.dictionary.LabelConsistentKSvd;
-import dev.sarm.learn.data.Labels;
-import dev.sarm.learn.flow.Layer;
-import java.util.Map;
 import dev.sarm.backend.Matrix;
-import dev.sarm.learn.coding.Omp;
-import java.util.Optional;
-import java.util.OptionalInt;
 import dev.sarm.backend.PreparedCoder;
-import java.util.Random;
+import dev.sarm.backend.Workspace;
+import dev.sarm.learn.coding.Dictionary;
+import dev.sarm.learn.coding.Omp;
+import dev.sarm.learn.data.Labels;
+import dev.sarm.learn.dictionary.LabelConsistentKSvd;
+import dev.sarm.learn.flow.Features;
+import dev.sarm.learn.flow.Layer;
+import dev.sarm.learn.support.Budget;
 import dev.sarm.learn.support.Settings;
+import dev.sarm.learn.support.Weights;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
-import dev.sarm.learn.support.Weights;
-import dev.sarm.backend.Workspace;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Random;
+
 /**
  * Pursuit in a label-consistent dictionary, and a linear map from the code to the scores.
  *
@@ -26,7 +27,8 @@ import dev.sarm.backend.Workspace;
  * @param accuracy √β: 0 is the first form, which fits the map afterwards, and more is the second
  * @param samples how many to learn from
  */
-record LcKSvdHead(OptionalInt atoms, int sparsity, int rounds, double consistency, double accuracy, int samples) implements Head {
+record LcKSvdHead(OptionalInt atoms, int sparsity, int rounds, double consistency, double accuracy, int samples)
+        implements Head {
     private static final int ATOMS_PER_CLASS = 15;
 
     static LcKSvdHead read(Settings settings) {
@@ -43,11 +45,20 @@ record LcKSvdHead(OptionalInt atoms, int sparsity, int rounds, double consistenc
     @Override
     public Map<String, Tensor> fit(Features features, Labels labels, Random random) {
         int[] positions = labels.drawByClass(samples, random);
-        int count = atoms.orElse(Math.min(positions.length, ATOMS_PER_CLASS * labels.classes().size()));
+        int count = atoms.orElse(
+                Math.min(positions.length, ATOMS_PER_CLASS * labels.classes().size()));
         try (Workspace scope = features.workspace().scope()) {
-            Budget.reserve(scope, 4L * (positions.length + count) * (features.shape().size() + count), "lc-ksvd with " + count + " atoms on " + positions.length + " samples of " + features.shape());
+            Budget.reserve(
+                    scope,
+                    4L * (positions.length + count) * (features.shape().size() + count),
+                    "lc-ksvd with " + count + " atoms on " + positions.length + " samples of " + features.shape());
             LabelConsistentKSvd.Result result = new LabelConsistentKSvd(count, sparsity, rounds, consistency, accuracy)
-                    .fit(scope, features.select(scope, positions), Arrays.stream(positions).map(labels::classOf).toArray(), random, features.progress());
+                    .fit(
+                            scope,
+                            features.select(scope, positions),
+                            Arrays.stream(positions).map(labels::classOf).toArray(),
+                            random,
+                            features.progress());
             return Map.of("atoms", result.atoms(), "weights", result.classifier());
         }
     }
@@ -58,10 +69,17 @@ record LcKSvdHead(OptionalInt atoms, int sparsity, int rounds, double consistenc
         Tensor weights = stored.get("weights", dictionary.size(), classes);
         return new Layer(Shape.of(classes), workspace -> {
             Matrix resident = workspace.upload(weights);
-            PreparedCoder coder = workspace.sparse().prepare(Omp.withSparsity(sparsity).orderRecursive().problem(), dictionary.upload(workspace), Long.MAX_VALUE);
+            PreparedCoder coder = workspace
+                    .sparse()
+                    .prepare(
+                            Omp.withSparsity(sparsity).orderRecursive().problem(),
+                            dictionary.upload(workspace),
+                            Long.MAX_VALUE);
             return (features, scores) -> {
                 workspace.fill(0, scores);
-                workspace.sparse().addProduct(1, coder.encode(features, Optional.empty()).coefficients(), resident, scores);
+                workspace
+                        .sparse()
+                        .addProduct(1, coder.encode(features, Optional.empty()).coefficients(), resident, scores);
             };
         });
     }

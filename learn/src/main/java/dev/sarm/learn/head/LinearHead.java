@@ -1,41 +1,52 @@
 package dev.sarm.learn.head;
 
-import dev.sarm.learn.support.Budget;
-import java.util.List;
-import dev.sarm.learn.support.Rows;
-import dev.sarm.learn.flow.Step;
-import dev.sarm.backend.Traced;
-import static dev.sarm.tensor.InvalidInputException.require;
-
 import dev.sarm.backend.Matrix;
+import dev.sarm.backend.Traced;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.data.Labels;
-import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Layer;
+import dev.sarm.learn.flow.Shard;
+import dev.sarm.learn.flow.Shards;
+import dev.sarm.learn.flow.Step;
+import dev.sarm.learn.support.Progress;
+import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Settings;
 import dev.sarm.learn.support.Weights;
 import dev.sarm.ops.Binary;
 import dev.sarm.ops.Product;
+import dev.sarm.spi.Counts;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
+import java.util.function.LongConsumer;
 
 /**
  * Scores s = x Wᵀ + b that minimise Σ loss(s) + ½ penalty · v · ‖W‖² over the training samples. v is the total variance
  * of the features, so the penalty does not depend on their units.
  */
-public final class LinearHead implements Head {
+public final class LinearHead implements ShardedHead {
+    /** Small data get more passes, since momentum needs this many steps. */
+    private static final int LEAST_STEPS = 150;
+
+    /** Those extra passes are grouped into so many rounds, since each round is a meeting of all parts. */
+    private static final int FEW_ROUNDS = 16;
+
+    private static final int MOST_ATTEMPTS = 10;
+
     private final Loss loss;
     private final double penalty;
     private final int passes;
-    private final FeatureCache.Precision cache;
+    private final Precision cache;
 
     private LinearHead(Settings settings) {
         loss = settings.choice("loss", Loss.class);
         penalty = settings.withDefault("penalty", 0.02).number("penalty", 1e-6, 1e6);
         passes = settings.withDefault("passes", 4).integer("passes", 1, 100_000);
-        cache = settings.withDefault("cache", "exact").choice("cache", FeatureCache.Precision.class);
+        cache = settings.withDefault("cache", "exact").choice("cache", Precision.class);
     }
 
     static LinearHead read(Settings settings) {
@@ -43,25 +54,63 @@ public final class LinearHead implements Head {
     }
 
     @Override
-    public Map<String, Tensor> fit(Features features, Labels labels, Random random) {
-        int classes = labels.classes().size();
-        int size = features.shape().size();
-        try (Workspace scope = features.workspace().scope()) {
-            long budget = Budget.reserve(scope, (BatchGradient.SLOTS + 4L) * classes * size, "a head for " + classes + " classes and " + size + " features");
-            FeatureCache blocks = new FeatureCache(scope, features, labels, cache, budget, random);
-            Centering centering = Centering.measure(scope, blocks, random);
-            Matrix solution =
-                    new HeadSolver(scope, blocks, centering, loss, penalty, random).solve(passes, features.progress());
+    public Shards.Worker open(Shard shard, Labels labels) {
+        return new LinearWorker(shard, labels, loss, penalty, cache);
+    }
 
-            Matrix weights = solution.columns(0, size);
-            Matrix bias = scope.multiply(Product.A_BT, weights, centering.mean());
-            scope.addScaled(centering.spread(), solution.columns(size, 1), -1, bias);
-            return Map.of(
-                    "weights",
-                    scope.download(weights),
-                    "bias",
-                    scope.download(bias).reshape(classes));
+    @Override
+    public Map<String, Tensor> fit(
+            Workspace workspace, Shards shards, int features, int classes, Random random, Progress progress) {
+        Tensor mean = shards.sum(LinearWorker.MEAN, Map.of()).get(LinearWorker.MEAN, 1, features);
+        double measured =
+                shards.sum(LinearWorker.SPREAD, Map.of(LinearWorker.MEAN, mean)).number(LinearWorker.SPREAD);
+        double spread = measured > 0 ? measured : 1;
+        Map<String, Tensor> centring = Map.of(LinearWorker.MEAN, mean, LinearWorker.SPREAD, Weights.of(spread));
+        int batches =
+                Counts.pieces(Math.toIntExact(Math.max(1, shards.samples() / shards.parts())), FeatureCache.BATCH_ROWS);
+        for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+            Optional<Tensor> found =
+                    descend(shards, centring, Shape.of(classes, features + 1), attempt, batches, progress);
+            if (found.isPresent()) {
+                Matrix solution = workspace.upload(found.get());
+                Matrix weights = solution.columns(0, features);
+                Matrix bias = workspace.multiply(Product.A_BT, weights, workspace.upload(mean));
+                workspace.addScaled(spread, solution.columns(features, 1), -1, bias);
+                return Map.of(
+                        "weights",
+                        workspace.download(weights),
+                        "bias",
+                        workspace.download(bias).reshape(classes));
+            }
+            // An extreme sample dominates its batch. Larger batches cure that without giving up convergence.
+            batches = Counts.pieces(batches, 4);
         }
+        throw new ArithmeticException("the head does not converge; put a normalize or standardize layer before it");
+    }
+
+    /** The weights after all rounds of one attempt, or nothing if it diverges. */
+    private Optional<Tensor> descend(
+            Shards shards, Map<String, Tensor> centring, Shape shape, int attempt, int batches, Progress progress) {
+        int total = Math.max(passes, Counts.pieces(LEAST_STEPS, batches));
+        int rounds = Math.max(passes, Math.min(total, FEW_ROUNDS));
+        Tensor zeros = Tensor.of(new float[shape.size()], shape.extents());
+        Map<String, Tensor> state = new HashMap<>(centring);
+        state.putAll(Map.of("weights", zeros, "velocity", zeros));
+        LongConsumer done = progress.begin("head", rounds);
+        for (long round = 0; round < rounds; round++) {
+            state.put(
+                    "round",
+                    new Round(attempt, batches, total, (int) (round * total / rounds), (int)
+                                    ((round + 1) * total / rounds))
+                            .toTensor());
+            Weights result = shards.sum(LinearWorker.DESCEND, state);
+            if (result.has("diverged")) {
+                return Optional.empty();
+            }
+            state.putAll(result.arrays());
+            done.accept(1);
+        }
+        return Optional.ofNullable(state.get("weights"));
     }
 
     @Override
@@ -92,7 +141,11 @@ public final class LinearHead implements Head {
 
             @Override
             public Map<String, Tensor> arrays() {
-                return Map.of("weights", workspace.download(weights), "bias", workspace.download(bias).reshape(classes));
+                return Map.of(
+                        "weights",
+                        workspace.download(weights),
+                        "bias",
+                        workspace.download(bias).reshape(classes));
             }
         };
     }

@@ -1,11 +1,11 @@
 package dev.sarm.learn.head;
 
-import dev.sarm.tensor.Tensor;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.ops.Binary;
 import dev.sarm.ops.Reduction;
 import dev.sarm.ops.Unary;
+import dev.sarm.tensor.Tensor;
 
 /**
  * What a head minimises for one sample, given its scores s and targets t, which are 1 for its class and -1 for the

@@ -1,18 +1,19 @@
 package dev.sarm.learn.head;
 
-import dev.sarm.learn.flow.Features;
-import dev.sarm.learn.data.Labels;
-import dev.sarm.learn.flow.Layer;
-import java.util.Map;
 import dev.sarm.backend.Matrix;
-import dev.sarm.ops.Product;
-import java.util.Random;
-import dev.sarm.ops.Reduction;
+import dev.sarm.learn.data.Labels;
+import dev.sarm.learn.flow.Features;
+import dev.sarm.learn.flow.Layer;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Settings;
+import dev.sarm.learn.support.Weights;
+import dev.sarm.ops.Product;
+import dev.sarm.ops.Reduction;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
-import dev.sarm.learn.support.Weights;
+import java.util.Map;
+import java.util.Random;
+
 /** Scores each class by its nearest training sample: the cosine, or minus the chi-square distance Σ (a − b)² / (a + b). */
 record NearestHead(Distance distance) implements Head {
     enum Distance {
@@ -34,8 +35,11 @@ record NearestHead(Distance distance) implements Head {
         Gallery gallery = Gallery.read(input, classes, stored);
         if (distance == Distance.CHI_SQUARE) {
             ChiSquare measure = new ChiSquare(gallery.rows());
-            return Layer.inBlocks(Shape.of(classes), Math.max(input.size(), gallery.count()), workspace -> (scope, features) ->
-                    gallery.bestOfEachClass(scope, scope.upload(measure.negated(scope.download(features)))));
+            return Layer.inBlocks(
+                    Shape.of(classes),
+                    Math.max(input.size(), gallery.count()),
+                    workspace -> (scope, features) ->
+                            gallery.bestOfEachClass(scope, scope.upload(measure.negated(scope.download(features)))));
         }
         return Layer.inBlocks(Shape.of(classes), gallery.count() / 8, workspace -> {
             Matrix resident = workspace.upload(gallery.rows());

@@ -1,37 +1,40 @@
 package dev.sarm.learn.head;
 
-import java.util.Arrays;
-import java.util.function.Consumer;
-import java.nio.FloatBuffer;
 import dev.sarm.backend.Matrix;
-import dev.sarm.ops.Reduction;
-import dev.sarm.learn.support.Rows;
 import dev.sarm.backend.Workspace;
-/** A copy of a matrix that is mostly zeros, on the heap: each other value as 16 bits of its row's peak, after a byte for the gap. */
-final class PackedRows implements Consumer<Matrix> {
+import dev.sarm.learn.support.Rows;
+import dev.sarm.ops.Reduction;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.nio.FloatBuffer;
+import java.util.Arrays;
+
+/** A matrix that is mostly zeros, as bytes. A row has its step and count, a byte for each gap, and each value in 16 bits of its peak. */
+final class PackedRows {
     private static final int LONGEST_GAP = 255;
+    private static final int HEADER = Double.BYTES + Integer.BYTES;
 
-    private final Workspace workspace;
-    private final double[] steps;
-    private final byte[][] gaps;
-    private final short[][] levels;
+    private PackedRows() {}
 
-    PackedRows(Workspace workspace, Matrix rows) {
-        this.workspace = workspace;
+    /** Overwrites the matrix. */
+    static ByteBuffer pack(Workspace workspace, Matrix rows) {
         double[] peaks = Rows.reduce(workspace, Reduction.PEAK, rows);
-        steps = Arrays.stream(peaks).map(peak -> peak / Short.MAX_VALUE).toArray();
-        gaps = new byte[rows.rows()][];
-        levels = new short[rows.rows()][];
         float[] values = new float[rows.columns()];
-        byte[] rowGaps = new byte[values.length];
-        short[] rowLevels = new short[values.length];
+        byte[] gaps = new byte[values.length];
+        short[] levels = new short[values.length];
+        ByteArrayOutputStream all = new ByteArrayOutputStream();
         Rows.divideBy(workspace, Reduction.PEAK, rows, rows);
         for (int row = 0; row < rows.rows(); row++) {
             workspace.download(rows.row(row), FloatBuffer.wrap(values), 0);
-            int count = pack(values, rowGaps, rowLevels);
-            gaps[row] = Arrays.copyOf(rowGaps, count);
-            levels[row] = Arrays.copyOf(rowLevels, count);
+            int count = pack(values, gaps, levels);
+            ByteBuffer packed = ByteBuffer.allocate(HEADER + 3 * count)
+                    .putDouble(peaks[row] / Short.MAX_VALUE)
+                    .putInt(count)
+                    .put(gaps, 0, count);
+            packed.asShortBuffer().put(levels, 0, count);
+            all.writeBytes(packed.array());
         }
+        return ByteBuffer.wrap(all.toByteArray());
     }
 
     /** Every value is written, and only those to be kept move the end on, which spares a branch that is hard to guess. */
@@ -49,22 +52,21 @@ final class PackedRows implements Consumer<Matrix> {
         return count;
     }
 
-    long bytes() {
-        return 3 * Arrays.stream(gaps).mapToLong(row -> row.length).sum();
-    }
-
     /** Writes the rounded values. */
-    @Override
-    public void accept(Matrix out) {
+    static void unpack(Workspace workspace, ByteBuffer bytes, Matrix out) {
         float[] values = new float[out.columns()];
-        for (int row = 0; row < out.rows(); row++) {
+
+        for (int row = 0, start = 0; row < out.rows(); row++) {
+            int count = bytes.getInt(start + Double.BYTES);
+            int gaps = start + HEADER;
             Arrays.fill(values, 0);
-            for (int i = 0, at = -1; i < gaps[row].length; i++) {
-                at += 1 + (gaps[row][i] & 0xFF);
-                values[at] = levels[row][i];
+            for (int i = 0, at = -1; i < count; i++) {
+                at += 1 + (bytes.get(gaps + i) & 0xFF);
+                values[at] = bytes.getShort(gaps + count + 2 * i);
             }
             workspace.upload(FloatBuffer.wrap(values), out.row(row));
-            workspace.addScaled(steps[row], out.row(row), 0, out.row(row));
+            workspace.addScaled(bytes.getDouble(start), out.row(row), 0, out.row(row));
+            start = gaps + 3 * count;
         }
     }
 }

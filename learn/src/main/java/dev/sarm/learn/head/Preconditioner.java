@@ -1,10 +1,8 @@
 package dev.sarm.learn.head;
 
-import dev.sarm.learn.support.Subspace;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
-import dev.sarm.learn.support.Sampling;
-import dev.sarm.learn.support.Spectrum;
+import dev.sarm.learn.support.Subspace;
 import dev.sarm.ops.Binary;
 import dev.sarm.ops.Product;
 import java.util.Arrays;

@@ -1,33 +1,35 @@
 package dev.sarm.learn.head;
 
-import java.util.concurrent.atomic.DoubleAdder;
-import dev.sarm.ops.Binary;
 import dev.sarm.backend.BlockPool;
-import dev.sarm.learn.support.Budget;
-import dev.sarm.learn.flow.Features;
-import java.util.HashMap;
-import java.util.stream.IntStream;
+import dev.sarm.backend.Matrix;
+import dev.sarm.backend.Transform;
+import dev.sarm.backend.Workspace;
 import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.flow.Layer;
-import java.util.List;
-import java.util.function.LongConsumer;
-import java.util.Map;
-import dev.sarm.backend.Matrix;
-import java.util.Random;
+import dev.sarm.learn.flow.Shard;
+import dev.sarm.learn.flow.Shards;
+import dev.sarm.learn.support.Progress;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Sampling;
 import dev.sarm.learn.support.Settings;
+import dev.sarm.learn.support.Weights;
+import dev.sarm.ops.Binary;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
-import dev.sarm.backend.Transform;
-import dev.sarm.learn.support.Weights;
-import dev.sarm.backend.Workspace;
-import static dev.sarm.tensor.InvalidInputException.require;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.BiFunction;
+import java.util.function.LongConsumer;
+import java.util.stream.IntStream;
+
 /**
  * The sparse deep stacking network: modules of one hidden layer, each fitted alone on the features and the scores of
  * the module before. With a sigmoid and no group penalty it is the plain DSN.
  */
-record SdsnHead(int modules, int units, SdsnObjective objective, SdsnDescent descent, FeatureCache.Precision cache) implements Head {
+record SdsnHead(int modules, int units, SdsnObjective objective, SdsnDescent descent, Precision cache)
+        implements ShardedHead {
     /** The deviation of the first weights: the paper's, and that for inputs of unit norm. */
     private static final double PAPER_START = 0.01;
 
@@ -49,59 +51,70 @@ record SdsnHead(int modules, int units, SdsnObjective objective, SdsnDescent des
                 units,
                 new SdsnObjective(
                         activation,
-                        settings.withDefault("alpha", units / (activation == Activation.RELU ? 16.0 : 200.0)).number("alpha", 1e-6, 1e6),
+                        settings.withDefault("alpha", units / (activation == Activation.RELU ? 16.0 : 200.0))
+                                .number("alpha", 1e-6, 1e6),
                         settings.withDefault("beta", 0).number("beta", 0, 1e6),
                         settings.withDefault("groups", Math.min(units, 4)).integer("groups", 1, units)),
                 new SdsnDescent(
                         settings.withDefault("epochs", 15).integer("epochs", 0, 100_000),
-                        settings.withDefault("scheme", "joint").choice("scheme", Scheme.class) == Scheme.JOINT ? 1 : settings.withDefault("steps", 3).integer("steps", 1, 10_000),
+                        settings.withDefault("scheme", "joint").choice("scheme", Scheme.class) == Scheme.JOINT
+                                ? 1
+                                : settings.withDefault("steps", 3).integer("steps", 1, 10_000),
                         settings.optionalNumber("step", 1e-12, 1e6)),
-                settings.withDefault("cache", "exact").choice("cache", FeatureCache.Precision.class));
+                settings.withDefault("cache", "exact").choice("cache", Precision.class));
     }
 
-    private static String module(int index) {
+    static String module(int index) {
         return "module" + (index + 1);
     }
 
     @Override
-    public Map<String, Tensor> fit(Features features, Labels labels, Random random) {
-        int classes = labels.classes().size();
-        long size = features.shape().size();
-        try (Workspace workspace = features.workspace().scope()) {
-            long budget = Budget.reserve(workspace, units * (6L * units + 4 * (size + classes)) + (long) features.count() * classes,
-                    "an S-DSN of " + units + " units for " + classes + " classes and " + size + " features");
-            SdsnInputs inputs = new SdsnInputs(workspace, new FeatureCache(workspace, features, labels, cache, budget, random), units, descent.fixedStep().isPresent());
-            Map<String, Tensor> arrays = new HashMap<>(Map.of("mean", workspace.download(inputs.mean())));
-            LongConsumer done = features.progress().begin("head", modules * (descent.epochs() + 1L));
-            for (int index = 0; index < modules; index++) {
-                String prefix = module(index) + "/";
-                try (Workspace scope = workspace.scope()) {
-                    fitModule(scope, inputs, labels, random, done).forEach((name, array) -> arrays.put(prefix + name, array));
-                }
-            }
-            require(arrays.values().stream().allMatch(array -> array.firstNonFinite() < 0), "the S-DSN diverged; lower its 'step'");
-            return arrays;
-        }
+    public Shards.Worker open(Shard shard, Labels labels) {
+        return new SdsnWorker(shard, labels, objective, units, cache);
     }
 
-    private Map<String, Tensor> fitModule(Workspace scope, SdsnInputs inputs, Labels labels, Random random, LongConsumer done) {
-        int classes = labels.classes().size();
-        Matrix lower = scope.upload(Sampling.directions(units, inputs.width(), random));
-        scope.addScaled((descent.fixedStep().isPresent() ? PAPER_START : START) * Math.sqrt(inputs.width()), lower, 0, lower);
-        SdsnObjective.Readout readout = new SdsnObjective.Readout(scope.zeros(units, classes), scope.zeros(1, classes));
-        descent.run(scope, objective, inputs, inputs.probe(scope), lower, readout, done);
-        DoubleAdder sparseness = new DoubleAdder();
-        inputs.advance((inner, batch) -> {
-            Matrix hidden = objective.hidden(inner, batch, lower);
-            sparseness.add(SdsnObjective.sparseness(inner, hidden));
-            return readout.scores(inner, hidden);
-        });
-        inputs.foldInto(lower);
-        return Map.of(
-                "lower", scope.download(lower),
-                "upper", scope.download(readout.weights()),
-                "offsets", scope.download(readout.offsets()),
-                "sparseness", Weights.of(sparseness.sum() / labels.count()));
+    @Override
+    public Map<String, Tensor> fit(
+            Workspace workspace, Shards shards, int features, int classes, Random random, Progress progress) {
+        // The paper's fixed step takes the features as they are, with no constant.
+        boolean asGiven = descent.fixedStep().isPresent();
+        Tensor mean = asGiven
+                ? Tensor.of(new float[features], 1, features)
+                : shards.sum(SdsnWorker.MEAN, Map.of()).get(SdsnWorker.MEAN, 1, features);
+        double spread = asGiven
+                ? 1
+                : shards.sum(SdsnWorker.SPREAD, Map.of(SdsnWorker.MEAN, mean)).number(SdsnWorker.SPREAD);
+        double scale = spread > 0 ? 1 / spread : 0;
+        // A larger constant would be the strongest direction of the inputs, and take most of each step.
+        double constant = asGiven ? 0 : 2 / Math.sqrt(features + 3);
+        Map<String, Tensor> known = new HashMap<>(
+                Map.of(SdsnWorker.MEAN, mean, "scale", Weights.of(scale), "constant", Weights.of(constant)));
+        BiFunction<String, Map<String, Tensor>, Weights> sums = (job, own) -> {
+            Map<String, Tensor> arguments = new HashMap<>(known);
+            arguments.putAll(own);
+            return shards.sum(job, arguments);
+        };
+        Map<String, Tensor> arrays = new HashMap<>(Map.of("mean", mean.as(workspace.dtype())));
+        LongConsumer done = progress.begin("head", modules * (descent.epochs() + 1L));
+        for (int index = 0; index < modules; index++) {
+            String prefix = module(index) + "/";
+            int width = features + 1 + (index > 0 ? classes : 0);
+            try (Workspace scope = workspace.scope()) {
+                Matrix lower = scope.upload(Sampling.directions(units, width, random));
+                scope.addScaled((asGiven ? PAPER_START : START) * Math.sqrt(width), lower, 0, lower);
+                SdsnModule module = new SdsnModule(scope, objective, lower, classes, shards.samples(), sums);
+                descent.run(scope, module, done);
+                module.arrays().forEach((name, array) -> known.put(prefix + name, array));
+                arrays.put(
+                        prefix + "sparseness",
+                        Weights.of(sums.apply(SdsnWorker.SPARSENESS, Map.of()).number(SdsnWorker.SPARSENESS)));
+                // The stored weights apply to centred features and a constant of 1.
+                scope.addScaled(scale, lower.columns(0, features), 0, lower.columns(0, features));
+                scope.addScaled(constant, lower.columns(features, 1), 0, lower.columns(features, 1));
+                module.arrays().forEach((name, array) -> arrays.put(prefix + name, array));
+            }
+        }
+        return arrays;
     }
 
     @Override
@@ -111,12 +124,17 @@ record SdsnHead(int modules, int units, SdsnObjective objective, SdsnDescent des
         List<Module> fitted = IntStream.range(0, modules)
                 .mapToObj(index -> {
                     Weights own = stored.within(module(index));
-                    return new Module(own.get("lower", units, size + 1 + (index > 0 ? classes : 0)), own.get("upper", units, classes), own.get("offsets", 1, classes));
+                    return new Module(
+                            own.get("lower", units, size + 1 + (index > 0 ? classes : 0)),
+                            own.get("upper", units, classes),
+                            own.get("offsets", 1, classes));
                 })
                 .toList();
         return new Layer(Shape.of(classes), Layer.PRODUCT_ROWS, workspace -> {
             Matrix centre = workspace.upload(mean);
-            List<Transform> chain = fitted.stream().map(module -> module.prepare(workspace, objective.activation())).toList();
+            List<Transform> chain = fitted.stream()
+                    .map(module -> module.prepare(workspace, objective.activation()))
+                    .toList();
             BlockPool scratch = new BlockPool(workspace, size + 1 + classes);
             return (features, scores) -> scratch.use(features.rows(), buffers -> {
                 Matrix inputs = buffers[0];
@@ -151,6 +169,8 @@ record SdsnHead(int modules, int units, SdsnObjective objective, SdsnDescent des
 
     @Override
     public List<Double> sparseness(Weights stored) {
-        return IntStream.range(0, modules).mapToObj(index -> stored.within(module(index)).number("sparseness")).toList();
+        return IntStream.range(0, modules)
+                .mapToObj(index -> stored.within(module(index)).number("sparseness"))
+                .toList();
     }
 }

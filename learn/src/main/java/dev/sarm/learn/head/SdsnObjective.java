@@ -1,17 +1,19 @@
 package dev.sarm.learn.head;
 
-import java.util.concurrent.atomic.DoubleAdder;
-import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.BiConsumer;
-import dev.sarm.ops.Binary;
-import java.util.stream.IntStream;
 import dev.sarm.backend.Matrix;
+import dev.sarm.backend.Workspace;
+import dev.sarm.learn.support.Rows;
+import dev.sarm.learn.support.Weights;
+import dev.sarm.ops.Binary;
 import dev.sarm.ops.Product;
 import dev.sarm.ops.Reduction;
-import dev.sarm.learn.support.Ridge;
-import dev.sarm.learn.support.Rows;
-import dev.sarm.backend.Workspace;
+import dev.sarm.tensor.Tensor;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.concurrent.atomic.DoubleAdder;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
+
 /**
  * One S-DSN module's objective, for H = φ(X Wᵀ). Each quantity is a sum over batches of samples.
  *
@@ -41,48 +43,41 @@ record SdsnObjective(Activation activation, double alpha, double beta, int group
         return hidden;
     }
 
-    /** Writes the U and b that are best for the given W. */
-    void solve(Workspace workspace, Batches batches, Matrix lower, Readout out) {
+    /** The sums from which U and b follow, with H measured from a shift. */
+    Map<String, Tensor> moments(Workspace workspace, Batches batches, Matrix lower, Matrix shift, int classes) {
         int units = lower.rows();
-        try (Workspace sums = workspace.scope()) {
-            Matrix gram = sums.zeros(units, units);
-            Matrix cross = sums.zeros(units, out.offsets.columns());
-            Matrix shift = sums.zeros(1, units);
-            Matrix mean = sums.zeros(1, units);
-            AtomicInteger seen = new AtomicInteger();
-            sums.fill(0, out.offsets);
-            batches.forEach((inputs, targets) -> {
-                try (Workspace scope = sums.scope()) {
-                    Matrix hidden = hidden(scope, inputs, lower);
-                    if (seen.getAndAdd(inputs.rows()) == 0) {
-                        // Sums about a point near the mean keep their digits, which those about zero would not.
-                        Rows.addSum(scope, 1.0 / hidden.rows(), hidden, shift);
-                    }
-                    scope.zip(Binary.SUBTRACT, hidden, shift, hidden);
-                    scope.syrk(1, hidden, 1, gram);
-                    scope.gemm(Product.AT_B, 1, hidden, targets, 1, cross);
-                    Rows.addSum(scope, 1, hidden, mean);
-                    Rows.addSum(scope, 1, targets, out.offsets);
-                }
-            });
-            int count = seen.get();
-            sums.addScaled(1.0 / count, mean, 0, mean);
-            sums.gemm(Product.AT_B, -count, mean, mean, 1, gram);
-            sums.gemm(Product.AT_B, -1, mean, out.offsets, 1, cross);
-            sums.copy(Ridge.solve(sums, gram, cross, alpha), out.weights);
-            sums.addScaled(1, shift, 1, mean);
-            sums.gemm(Product.A_B, -1, mean, out.weights, 1.0 / count, out.offsets);
-        }
+        Matrix gram = workspace.zeros(units, units);
+        Matrix cross = workspace.zeros(units, classes);
+        Matrix hiddenSum = workspace.zeros(1, units);
+        Matrix targetSum = workspace.zeros(1, classes);
+        batches.forEach((inputs, targets) -> {
+            try (Workspace scope = workspace.scope()) {
+                Matrix hidden = hidden(scope, inputs, lower);
+                scope.zip(Binary.SUBTRACT, hidden, shift, hidden);
+                scope.syrk(1, hidden, 1, gram);
+                scope.gemm(Product.AT_B, 1, hidden, targets, 1, cross);
+                Rows.addSum(scope, 1, hidden, hiddenSum);
+                Rows.addSum(scope, 1, targets, targetSum);
+            }
+        });
+        return Map.of(
+                "gram",
+                workspace.download(gram),
+                "cross",
+                workspace.download(cross),
+                "hidden",
+                workspace.download(hiddenSum),
+                "targets",
+                workspace.download(targetSum));
     }
 
     /**
-     * Returns f, and writes ∂f/∂W = (φ′ ∘ (2 (H U + b − T) Uᵀ + β H / H̃))ᵀ X, where H̃ holds the norm of each unit's group.
+     * The sums f − α ‖U‖² and ∂f/∂W = (φ′ ∘ (2 (H U + b − T) Uᵀ + β H / H̃))ᵀ X, where H̃ holds the norm of each unit's group.
      * At the best U and b this is also the gradient with them solved again.
      */
-    double gradient(Workspace workspace, Batches batches, Matrix lower, Readout readout, Matrix out) {
+    Map<String, Tensor> gradient(Workspace workspace, Batches batches, Matrix lower, Readout readout) {
         DoubleAdder value = new DoubleAdder();
-        value.add(alpha * squares(workspace, readout.weights));
-        workspace.fill(0, out);
+        Matrix out = workspace.zeros(lower.rows(), lower.columns());
         batches.forEach((inputs, targets) -> {
             try (Workspace scope = workspace.scope()) {
                 Matrix hidden = hidden(scope, inputs, lower);
@@ -97,10 +92,10 @@ record SdsnObjective(Activation activation, double alpha, double beta, int group
                 scope.gemm(Product.AT_B, 1, errors, inputs, 1, out);
             }
         });
-        return value.sum();
+        return Map.of("value", Weights.of(value.sum()), "gradient", workspace.download(out));
     }
 
-    private static double squares(Workspace workspace, Matrix rows) {
+    static double squares(Workspace workspace, Matrix rows) {
         return Math.pow(Rows.typicalNorm(workspace, rows), 2) * rows.rows();
     }
 
@@ -110,7 +105,8 @@ record SdsnObjective(Activation activation, double alpha, double beta, int group
         for (long group = 0; group < groups; group++) {
             int first = (int) (group * hidden.columns() / groups);
             int size = (int) ((group + 1) * hidden.columns() / groups) - first;
-            total += Arrays.stream(Rows.norms(scope, hidden.columns(first, size))).sum();
+            total += Arrays.stream(Rows.norms(scope, hidden.columns(first, size)))
+                    .sum();
             Rows.divideBy(scope, Reduction.NORM, hidden.columns(first, size), quotients.columns(first, size));
         }
         return total;

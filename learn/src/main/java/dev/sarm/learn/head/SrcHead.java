@@ -1,24 +1,26 @@
 package dev.sarm.learn.head;
 
-import dev.sarm.learn.coding.Dictionary;
-import dev.sarm.learn.flow.Features;
-import java.util.stream.IntStream;
-import dev.sarm.learn.data.Labels;
-import dev.sarm.learn.coding.Lasso;
-import dev.sarm.learn.flow.Layer;
-import java.util.Map;
+import static dev.sarm.tensor.InvalidInputException.require;
+
 import dev.sarm.backend.Matrix;
-import java.util.Optional;
 import dev.sarm.backend.PreparedCoder;
-import java.util.Random;
-import dev.sarm.ops.Reduction;
+import dev.sarm.learn.coding.Dictionary;
+import dev.sarm.learn.coding.Lasso;
+import dev.sarm.learn.data.Labels;
+import dev.sarm.learn.flow.Features;
+import dev.sarm.learn.flow.Layer;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Settings;
+import dev.sarm.learn.support.Weights;
+import dev.sarm.ops.Reduction;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.SparseMatrix;
 import dev.sarm.tensor.Tensor;
-import dev.sarm.learn.support.Weights;
-import static dev.sarm.tensor.InvalidInputException.require;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.stream.IntStream;
+
 /**
  * Sparse-representation classification. The lasso codes a unit sample in the unit training samples, and each class
  * scores minus the norm of what its own part of the code leaves unexplained.
@@ -30,22 +32,35 @@ record SrcHead(double lambda) implements Head {
 
     @Override
     public Map<String, Tensor> fit(Features features, Labels labels, Random random) {
-        require(features.count() <= Dictionary.MOST_ATOMS, "src takes at most %s training samples, not %s", Dictionary.MOST_ATOMS, features.count());
+        require(
+                features.count() <= Dictionary.MOST_ATOMS,
+                "src takes at most %s training samples, not %s",
+                Dictionary.MOST_ATOMS,
+                features.count());
         return Gallery.fit(features, labels, true, random);
     }
 
     @Override
     public Layer build(Shape input, int classes, Weights stored) {
         Gallery gallery = Gallery.read(input, classes, stored);
-        require(gallery.count() <= Dictionary.MOST_ATOMS, "the gallery has more than %s samples", Dictionary.MOST_ATOMS);
+        require(
+                gallery.count() <= Dictionary.MOST_ATOMS,
+                "the gallery has more than %s samples",
+                Dictionary.MOST_ATOMS);
         return Layer.inBlocks(Shape.of(classes), (long) classes * input.size(), workspace -> {
             Matrix atoms = workspace.upload(gallery.rows());
-            PreparedCoder coder = workspace.sparse().prepare(Lasso.withLambda(lambda).problem(), atoms, Long.MAX_VALUE);
+            PreparedCoder coder =
+                    workspace.sparse().prepare(Lasso.withLambda(lambda).problem(), atoms, Long.MAX_VALUE);
             return (scope, features) -> {
                 Matrix unit = scope.zeros(features.rows(), features.columns());
                 Rows.divideBy(scope, Reduction.NORM, features, unit);
                 SparseMatrix codes = coder.encode(unit, Optional.empty()).coefficients();
-                Matrix residuals = Rows.select(scope, unit, IntStream.range(0, unit.rows() * classes).map(row -> row / classes).toArray());
+                Matrix residuals = Rows.select(
+                        scope,
+                        unit,
+                        IntStream.range(0, unit.rows() * classes)
+                                .map(row -> row / classes)
+                                .toArray());
                 scope.sparse().addProduct(-1, byClass(codes, gallery), atoms, residuals);
                 Matrix scores = scope.zeros(residuals.rows(), 1);
                 scope.reduceRows(Reduction.NORM, residuals, scores);

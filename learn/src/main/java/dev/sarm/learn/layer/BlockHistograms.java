@@ -1,10 +1,11 @@
 package dev.sarm.learn.layer;
 
-import java.nio.Buffer;
 import dev.sarm.tensor.Buffers;
-import java.util.stream.IntStream;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
+import java.nio.Buffer;
+import java.util.stream.IntStream;
+
 /** Counts the whole numbers of a map in square blocks that are spread evenly from edge to edge. */
 final class BlockHistograms {
     private final int width;
@@ -25,12 +26,16 @@ final class BlockHistograms {
         blockWidth = Math.min(block, width);
         tops = starts(height - blockHeight, stride);
         lefts = starts(width - blockWidth, stride);
-        values = IntStream.rangeClosed(0, blockHeight * blockWidth).mapToDouble(count -> root ? Math.sqrt(count) : count).toArray();
+        values = IntStream.rangeClosed(0, blockHeight * blockWidth)
+                .mapToDouble(count -> root ? Math.sqrt(count) : count)
+                .toArray();
     }
 
     private static int[] starts(int last, int stride) {
         int margin = last % stride / 2;
-        return IntStream.rangeClosed(0, last / stride).map(index -> margin + index * stride).toArray();
+        return IntStream.rangeClosed(0, last / stride)
+                .map(index -> margin + index * stride)
+                .toArray();
     }
 
     /** The features of one map. */

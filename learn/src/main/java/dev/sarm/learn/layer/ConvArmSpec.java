@@ -1,29 +1,31 @@
 package dev.sarm.learn.layer;
 
-import dev.sarm.ops.Boundary;
+import static dev.sarm.tensor.InvalidInputException.require;
+
+import dev.sarm.backend.Matrix;
+import dev.sarm.backend.Workspace;
 import dev.sarm.learn.coding.ConvArm;
-import dev.sarm.learn.dictionary.ConvLearner;
 import dev.sarm.learn.coding.ConvWhitening;
-import dev.sarm.ops.Convolution;
 import dev.sarm.learn.coding.Dictionary;
-import dev.sarm.learn.flow.Features;
-import dev.sarm.ops.FilterBank;
 import dev.sarm.learn.data.Labels;
+import dev.sarm.learn.dictionary.ConvLearner;
+import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Layer;
+import dev.sarm.learn.flow.Step;
+import dev.sarm.learn.support.Settings;
+import dev.sarm.learn.support.Weights;
+import dev.sarm.ops.Boundary;
+import dev.sarm.ops.Convolution;
+import dev.sarm.ops.FilterBank;
+import dev.sarm.ops.Pooling;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
 import java.util.List;
 import java.util.Map;
-import dev.sarm.backend.Matrix;
 import java.util.Optional;
 import java.util.OptionalDouble;
-import dev.sarm.ops.Pooling;
 import java.util.Random;
-import dev.sarm.learn.support.Settings;
-import dev.sarm.tensor.Shape;
-import dev.sarm.learn.flow.Step;
-import dev.sarm.tensor.Tensor;
-import dev.sarm.learn.support.Weights;
-import dev.sarm.backend.Workspace;
-import static dev.sarm.tensor.InvalidInputException.require;
+
 /**
  * A {@link ConvArm}, followed by pooling.
  *
@@ -31,8 +33,17 @@ import static dev.sarm.tensor.InvalidInputException.require;
  * @param rounds of the convolutional learner
  */
 record ConvArmSpec(
-        int size, int atoms, FilterSource source, int iterations, double rho, boolean signed, Boundary boundary,
-        OptionalDouble lambda, double zeros, Optional<PoolSpec> pool, int rounds)
+        int size,
+        int atoms,
+        FilterSource source,
+        int iterations,
+        double rho,
+        boolean signed,
+        Boundary boundary,
+        OptionalDouble lambda,
+        double zeros,
+        Optional<PoolSpec> pool,
+        int rounds)
         implements LayerSpec {
     private static final int PATCHES = 100_000;
 
@@ -50,12 +61,15 @@ record ConvArmSpec(
                 settings.has("lambda") ? 0 : settings.withDefault("zeros", 0.8).number("zeros", 0, 0.999),
                 settings.optionalObject("pool", PoolSpec::read),
                 settings.withDefault("rounds", 100).integer("rounds", 0, 100_000));
-        settings.check(!spec.signed || spec.pool.isEmpty(), "signed codes would cancel when pooled; leave out 'signed' or 'pool'");
+        settings.check(
+                !spec.signed || spec.pool.isEmpty(),
+                "signed codes would cancel when pooled; leave out 'signed' or 'pool'");
         return spec;
     }
 
     private ConvArm arm(double threshold) {
-        ConvArm arm = ConvArm.withLambda(threshold).iterations(iterations).rho(rho).boundary(boundary);
+        ConvArm arm =
+                ConvArm.withLambda(threshold).iterations(iterations).rho(rho).boundary(boundary);
         return signed ? arm.signed() : arm;
     }
 
@@ -72,20 +86,24 @@ record ConvArmSpec(
     @Override
     public Map<String, Tensor> fit(Features input, Labels labels, Random random) {
         Dictionary filters = source == FilterSource.LEARNED ? learn(input, random) : fromPatches(input, labels, random);
-        double found = lambda.orElseGet(() -> arm(0).withShareOfZeros(zeros, filters, input, random).lambda());
+        double found = lambda.orElseGet(
+                () -> arm(0).withShareOfZeros(zeros, filters, input, random).lambda());
         return Map.of("filters", filters.atoms(), "lambda", Weights.of(found));
     }
 
     private Dictionary learn(Features input, Random random) {
-        ConvLearner.Builder learner = ConvLearner.builder().atoms(atoms).size(size).rounds(rounds).seed(random.nextLong());
+        ConvLearner.Builder learner =
+                ConvLearner.builder().atoms(atoms).size(size).rounds(rounds).seed(random.nextLong());
         return (signed ? learner : learner.nonNegative()).build().fit(input);
     }
 
     private Dictionary fromPatches(Features input, Labels labels, Random random) {
         try (Workspace scope = input.workspace().scope()) {
-            PatchSample patches = PatchSampler.sample(scope, input, labels, size, PATCHES, source, random).centred(scope);
+            PatchSample patches = PatchSampler.sample(scope, input, labels, size, PATCHES, source, random)
+                    .centred(scope);
             Matrix filters = source.filters(scope, patches, atoms, SphericalKMeans.ROUNDS, random, input.progress());
-            return Dictionary.of(scope.download(filters).reshape(atoms, size, size, input.shape().extent(2)));
+            return Dictionary.of(scope.download(filters)
+                    .reshape(atoms, size, size, input.shape().extent(2)));
         }
     }
 
@@ -117,7 +135,8 @@ record ConvArmSpec(
     @Override
     public List<Step> steps(Workspace workspace, Shape input, Weights weights) {
         ConvWhitening whitening = whitening(input, weights);
-        return List.of(whitening.prepare(workspace), new ConvolutionStep(workspace, afterWhitening(whitening, weights)));
+        return List.of(
+                whitening.prepare(workspace), new ConvolutionStep(workspace, afterWhitening(whitening, weights)));
     }
 
     private ConvWhitening whitening(Shape input, Weights weights) {
@@ -126,7 +145,9 @@ record ConvArmSpec(
 
     private Convolution afterWhitening(ConvWhitening whitening, Weights weights) {
         FilterBank bank = whitening.bank();
-        Pooling windows = pool.orElse(PoolSpec.NONE).windows(bank.height(), bank.width()).shifted(bank.margin());
-        return ConvolutionStep.withTuned(weights, Convolution.of(whitening.output(), bank.filters(), weights.number("lambda") / rho, windows));
+        Pooling windows =
+                pool.orElse(PoolSpec.NONE).windows(bank.height(), bank.width()).shifted(bank.margin());
+        return ConvolutionStep.withTuned(
+                weights, Convolution.of(whitening.output(), bank.filters(), weights.number("lambda") / rho, windows));
     }
 }

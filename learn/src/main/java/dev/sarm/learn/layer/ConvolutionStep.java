@@ -1,16 +1,17 @@
 package dev.sarm.learn.layer;
 
 import dev.sarm.backend.ComposedConvolution;
+import dev.sarm.backend.Matrix;
+import dev.sarm.backend.Traced;
+import dev.sarm.backend.Workspace;
+import dev.sarm.learn.flow.Step;
+import dev.sarm.learn.support.Weights;
 import dev.sarm.ops.Convolution;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
 import java.util.List;
 import java.util.Map;
-import dev.sarm.backend.Matrix;
-import dev.sarm.tensor.Shape;
-import dev.sarm.learn.flow.Step;
-import dev.sarm.tensor.Tensor;
-import dev.sarm.backend.Traced;
-import dev.sarm.learn.support.Weights;
-import dev.sarm.backend.Workspace;
+
 /** A convolution whose filters and thresholds are tuned. Every ARM with no iterations comes down to one. */
 final class ConvolutionStep implements Step {
     private static final String FILTERS = "tuned_filters";

@@ -1,25 +1,23 @@
 package dev.sarm.learn.layer;
 
-import dev.sarm.learn.dictionary.LabelConsistentKSvd;
-import dev.sarm.learn.support.Budget;
-import dev.sarm.ops.Convolution;
-import dev.sarm.learn.data.Labels;
-import dev.sarm.ops.Pooling;
-import dev.sarm.learn.support.Progress;
-import dev.sarm.learn.support.Sampling;
-import dev.sarm.learn.flow.Step;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.coding.Arm;
 import dev.sarm.learn.coding.Dictionary;
-import dev.sarm.learn.data.Samples;
+import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.dictionary.KSvd;
+import dev.sarm.learn.dictionary.LabelConsistentKSvd;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Layer;
-import dev.sarm.learn.flow.Pipeline;
+import dev.sarm.learn.flow.Step;
+import dev.sarm.learn.support.Budget;
+import dev.sarm.learn.support.Progress;
 import dev.sarm.learn.support.Rows;
+import dev.sarm.learn.support.Sampling;
 import dev.sarm.learn.support.Settings;
 import dev.sarm.learn.support.Weights;
+import dev.sarm.ops.Convolution;
+import dev.sarm.ops.Pooling;
 import dev.sarm.ops.Product;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
@@ -31,7 +29,6 @@ import java.util.OptionalInt;
 import java.util.Random;
 import java.util.function.UnaryOperator;
 import java.util.stream.DoubleStream;
-import java.util.stream.Stream;
 
 /**
  * An {@link Arm} on whole samples, with a dictionary from K-SVD, label-consistent K-SVD or noise.
@@ -43,7 +40,11 @@ import java.util.stream.Stream;
  */
 record DenseArm(
         int atoms,
-        Source source, double consistency, boolean rectifier, UnaryOperator<Arm> form, OptionalInt keep,
+        Source source,
+        double consistency,
+        boolean rectifier,
+        UnaryOperator<Arm> form,
+        OptionalInt keep,
         OptionalDouble lambda,
         double zeros,
         boolean reweight,
@@ -79,9 +80,14 @@ record DenseArm(
         settings.check(!reweight || keep.isEmpty(), "'reweight' does not go with 'keep'");
         UnaryOperator<Arm> form =
                 arm -> (signed ? arm.signed() : slope > 0 ? arm.leaky(slope) : arm).iterations(iterations);
-        return new DenseArm(atoms, source,
- source == Source.LC_KSVD ? settings.withDefault("consistency", 0.02).number("consistency", 1e-3, 1e3) : 0,
- iterations == 0 && !signed && slope == 0 && keep.isEmpty(), form,
+        return new DenseArm(
+                atoms,
+                source,
+                source == Source.LC_KSVD
+                        ? settings.withDefault("consistency", 0.02).number("consistency", 1e-3, 1e3)
+                        : 0,
+                iterations == 0 && !signed && slope == 0 && keep.isEmpty(),
+                form,
                 keep,
                 lambda,
                 zeros,
@@ -99,16 +105,25 @@ record DenseArm(
     @Override
     public Map<String, Tensor> fit(Features input, Labels labels, Random random) {
         int size = input.shape().size();
-        Budget.reserve(input.workspace(), 2L * atoms * size, "a dictionary of " + atoms + " atoms for samples of " + input.shape());
-        int count = Math.min(Math.min(input.count(), source == Source.RANDOM ? CALIBRATION_SAMPLES : samples), Math.max(1, MOST_SAMPLE_VALUES / size));
-        int[] positions = source == Source.LC_KSVD ? labels.drawByClass(count, random) : Sampling.distinct(input.count(), count, random);
+        Budget.reserve(
+                input.workspace(),
+                2L * atoms * size,
+                "a dictionary of " + atoms + " atoms for samples of " + input.shape());
+        int count = Math.min(
+                Math.min(input.count(), source == Source.RANDOM ? CALIBRATION_SAMPLES : samples),
+                Math.max(1, MOST_SAMPLE_VALUES / size));
+        int[] positions = source == Source.LC_KSVD
+                ? labels.drawByClass(count, random)
+                : Sampling.distinct(input.count(), count, random);
         try (Workspace scope = input.workspace().scope()) {
             Tensor kept;
             try (Workspace reading = scope.scope()) {
-                kept = reading.download(input.select(reading, positions)).reshape(input.shape().times(positions.length).extents());
+                kept = reading.download(input.select(reading, positions))
+                        .reshape(input.shape().times(positions.length).extents());
             }
             Features sample = Features.of(scope, kept, input.progress());
-            Dictionary dictionary = learn(scope, kept, Arrays.stream(positions).map(labels::classOf).toArray(), random, input.progress());
+            Dictionary dictionary = learn(
+                    scope, kept, Arrays.stream(positions).map(labels::classOf).toArray(), random, input.progress());
             double[] lambdas = reweight
                     ? relativeStrengths(scope, sample.sample(scope, CALIBRATION_SAMPLES, random), dictionary)
                     : DoubleStream.generate(() -> 1).limit(atoms).toArray();
@@ -128,11 +143,23 @@ record DenseArm(
     private Dictionary learn(Workspace workspace, Tensor signals, int[] classes, Random random, Progress progress) {
         Shape shape = signals.shape().rowShape();
         try (Workspace scope = workspace.scope()) {
-            Tensor learned = switch (source) {
-                case KSVD -> KSvd.builder().atoms(atoms).sparsity(sparsity).rounds(rounds).seed(random.nextLong()).build().fit(Features.of(scope, signals, progress)).atoms();
-                case LC_KSVD -> new LabelConsistentKSvd(atoms, sparsity, rounds, consistency, 0).fit(scope, scope.upload(signals), classes, random, progress).atoms();
-                case RANDOM -> Sampling.directions(atoms, shape.size(), random);
-            };
+            Tensor learned =
+                    switch (source) {
+                        case KSVD ->
+                            KSvd.builder()
+                                    .atoms(atoms)
+                                    .sparsity(sparsity)
+                                    .rounds(rounds)
+                                    .seed(random.nextLong())
+                                    .build()
+                                    .fit(Features.of(scope, signals, progress))
+                                    .atoms();
+                        case LC_KSVD ->
+                            new LabelConsistentKSvd(atoms, sparsity, rounds, consistency, 0)
+                                    .fit(scope, scope.upload(signals), classes, random, progress)
+                                    .atoms();
+                        case RANDOM -> Sampling.directions(atoms, shape.size(), random);
+                    };
             return Dictionary.of(learned.reshape(shape.times(atoms).extents()));
         }
     }
@@ -163,20 +190,38 @@ record DenseArm(
 
     /** relu((x Dᵀ − λ) step), on an image of one pixel. */
     private Convolution convolution(Shape input, Weights weights, double step) {
-        UnaryOperator<Tensor> scaled = array -> step == 1 ? array : Tensor.of(array.dtype(), Arrays.stream(array.toDoubleArray()).map(value -> value * step).toArray(), array.shape().extents());
+        UnaryOperator<Tensor> scaled = array -> step == 1
+                ? array
+                : Tensor.of(
+                        array.dtype(),
+                        Arrays.stream(array.toDoubleArray())
+                                .map(value -> value * step)
+                                .toArray(),
+                        array.shape().extents());
         Tensor filters = scaled.apply(dictionary(input, weights).atoms()).reshape(atoms, 1, 1, input.size());
-        return ConvolutionStep.withTuned(weights, new Convolution(Shape.of(1, 1, input.size()), filters, scaled.apply(weights.get("lambda", atoms)), filters.rows(0, 0), 0, Pooling.none(1, 1), OptionalDouble.empty()));
+        return ConvolutionStep.withTuned(
+                weights,
+                new Convolution(
+                        Shape.of(1, 1, input.size()),
+                        filters,
+                        scaled.apply(weights.get("lambda", atoms)),
+                        filters.rows(0, 0),
+                        0,
+                        Pooling.none(1, 1),
+                        OptionalDouble.empty()));
     }
 
     @Override
     public Layer build(Shape input, Weights weights) {
         if (ConvolutionStep.isTuned(weights)) {
-            return new Layer(Shape.of(atoms), Layer.PRODUCT_ROWS, Layer.of(convolution(input, weights, 1)).preparation());
+            return new Layer(
+                    Shape.of(atoms),
+                    Layer.PRODUCT_ROWS,
+                    Layer.of(convolution(input, weights, 1)).preparation());
         }
         Arm arm = keep.isPresent()
                 ? Arm.keepingLargest(keep.getAsInt())
                 : Arm.withLambda(weights.get("lambda", atoms).toDoubleArray());
-        return form.apply(arm)
-                .asLayer(dictionary(input, weights));
+        return form.apply(arm).asLayer(dictionary(input, weights));
     }
 }

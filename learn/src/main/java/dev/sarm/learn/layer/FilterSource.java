@@ -1,21 +1,22 @@
 package dev.sarm.learn.layer;
 
-import java.util.Arrays;
-import dev.sarm.ops.Binary;
-import java.util.HashMap;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
 import dev.sarm.backend.Matrix;
-import dev.sarm.ops.Product;
+import dev.sarm.backend.Workspace;
 import dev.sarm.learn.support.Progress;
-import java.util.Random;
-import dev.sarm.ops.Reduction;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Sampling;
 import dev.sarm.learn.support.Spectrum;
-import dev.sarm.backend.Workspace;
+import dev.sarm.ops.Binary;
+import dev.sarm.ops.Product;
+import dev.sarm.ops.Reduction;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
 /** Where a layer's filters come from. */
 enum FilterSource {
     /** A dictionary of the patches. */
@@ -46,7 +47,8 @@ enum FilterSource {
             Rows.divideBy(scope, Reduction.NORM, rows, unit);
             return SphericalKMeans.learn(scope, unit, count, rounds, random, progress);
         }
-        Matrix filters = (this == PCA ? Spectrum.ofRows(scope, rows).vectors() : discriminants(scope, sample)).rows(0, count);
+        Matrix filters =
+                (this == PCA ? Spectrum.ofRows(scope, rows).vectors() : discriminants(scope, sample)).rows(0, count);
         Rows.divideBy(scope, Reduction.NORM, filters, filters);
         return filters;
     }
@@ -60,14 +62,17 @@ enum FilterSource {
         // With one image in each class nothing varies within them, and the whitening must still exist.
         scope.addScaled(DAMPING, between, 1, within);
         Matrix whitening = Spectrum.ofRows(scope, within).whitening(scope, DAMPING);
-        Matrix directions = Spectrum.ofRows(scope, scope.multiply(Product.A_BT, between, whitening)).vectors();
+        Matrix directions = Spectrum.ofRows(scope, scope.multiply(Product.A_BT, between, whitening))
+                .vectors();
         return scope.multiply(Product.A_B, directions, whitening);
     }
 
     /** For each row, the mean of the rows with the same key. */
     private static Matrix groupMeans(Workspace scope, Matrix rows, IntFunction<Object> key) {
         Map<Object, Integer> numbers = new HashMap<>();
-        int[] groups = IntStream.range(0, rows.rows()).map(i -> numbers.computeIfAbsent(key.apply(i), fresh -> numbers.size())).toArray();
+        int[] groups = IntStream.range(0, rows.rows())
+                .map(i -> numbers.computeIfAbsent(key.apply(i), fresh -> numbers.size()))
+                .toArray();
         double[] sizes = new double[numbers.size()];
         Arrays.stream(groups).forEach(group -> sizes[group]++);
         Matrix means = scope.zeros(sizes.length, rows.columns());

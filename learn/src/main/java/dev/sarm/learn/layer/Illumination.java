@@ -1,22 +1,24 @@
 package dev.sarm.learn.layer;
 
-import java.util.Arrays;
-import dev.sarm.ops.Binary;
-import java.util.stream.IntStream;
-import dev.sarm.learn.flow.Layer;
-import java.util.List;
+import static dev.sarm.tensor.InvalidInputException.require;
+
 import dev.sarm.backend.MapPooling;
 import dev.sarm.backend.Matrix;
-import java.util.OptionalDouble;
-import dev.sarm.ops.Pooling;
-import dev.sarm.ops.Reduction;
+import dev.sarm.backend.Workspace;
+import dev.sarm.learn.flow.Layer;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Settings;
-import dev.sarm.tensor.Shape;
-import dev.sarm.ops.Unary;
 import dev.sarm.learn.support.Weights;
-import dev.sarm.backend.Workspace;
-import static dev.sarm.tensor.InvalidInputException.require;
+import dev.sarm.ops.Binary;
+import dev.sarm.ops.Pooling;
+import dev.sarm.ops.Reduction;
+import dev.sarm.ops.Unary;
+import dev.sarm.tensor.Shape;
+import java.util.Arrays;
+import java.util.List;
+import java.util.OptionalDouble;
+import java.util.stream.IntStream;
+
 /**
  * Removes slow changes of lighting. Light multiplies, so with G a Gaussian blur and m the mean of the image:
  *
@@ -44,7 +46,8 @@ record Illumination(double deviation, double offset) implements LayerSpec {
     @Override
     public Layer build(Shape input, Weights weights) {
         require(input.rank() == 3, "an illumination layer needs images, but each sample is %s", input);
-        MapPooling blur = new MapPooling(input, new Pooling(false, bells(input.extent(0)), bells(input.extent(1))), OptionalDouble.empty());
+        MapPooling blur = new MapPooling(
+                input, new Pooling(false, bells(input.extent(0)), bells(input.extent(1))), OptionalDouble.empty());
         return Layer.inBlocks(input, 8L * input.size(), workspace -> (scope, images) -> {
             Matrix detail = logarithms(scope, images);
             scope.addScaled(-1, blur.apply(scope, detail).output(), 1, detail);
@@ -59,7 +62,8 @@ record Illumination(double deviation, double offset) implements LayerSpec {
     }
 
     private Matrix logarithms(Workspace scope, Matrix images) {
-        require(Arrays.stream(Rows.reduce(scope, Reduction.MIN, images)).allMatch(least -> least >= 0),
+        require(
+                Arrays.stream(Rows.reduce(scope, Reduction.MIN, images)).allMatch(least -> least >= 0),
                 "an illumination layer needs brightness, but an image has negative values");
         Matrix values = scope.zeros(images.rows(), images.columns());
         Rows.divideBy(scope, Reduction.SUM, images, values);
@@ -70,6 +74,8 @@ record Illumination(double deviation, double offset) implements LayerSpec {
     }
 
     private List<Pooling.Window> bells(int extent) {
-        return IntStream.range(0, extent).mapToObj(centre -> PoolSpec.bell(extent, centre, deviation)).toList();
+        return IntStream.range(0, extent)
+                .mapToObj(centre -> PoolSpec.bell(extent, centre, deviation))
+                .toList();
     }
 }

@@ -1,23 +1,34 @@
 package dev.sarm.learn.layer;
 
-import dev.sarm.learn.flow.Features;
+import static dev.sarm.tensor.InvalidInputException.require;
+
+import dev.sarm.backend.Workspace;
 import dev.sarm.learn.data.Labels;
+import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Layer;
+import dev.sarm.learn.flow.Step;
+import dev.sarm.learn.support.Settings;
+import dev.sarm.learn.support.Weights;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import dev.sarm.learn.support.Settings;
-import dev.sarm.tensor.Shape;
-import dev.sarm.learn.flow.Step;
-import dev.sarm.tensor.Tensor;
-import dev.sarm.learn.support.Weights;
-import dev.sarm.backend.Workspace;
-import static dev.sarm.tensor.InvalidInputException.require;
+
 /** One step of a recipe. Fitting yields only named arrays, so a new model and a loaded one are built the same way. */
 public interface LayerSpec {
     /** The kinds of layer that a recipe can name. */
     enum Type {
-        PATCH_ARM, DENSE_ARM, CONV_ARM, PCANET, POOL, ILLUMINATION, PROJECT, NORMALIZE, STANDARDIZE, WHITEN
+        PATCH_ARM,
+        DENSE_ARM,
+        CONV_ARM,
+        PCANET,
+        POOL,
+        ILLUMINATION,
+        PROJECT,
+        NORMALIZE,
+        STANDARDIZE,
+        WHITEN
     }
 
     /** What joint tuning can do with a layer. */
@@ -64,10 +75,20 @@ public interface LayerSpec {
 
     /** Refuses samples that filters of this side cannot work on. */
     static void requireImages(Shape samples, int size) {
-        require(samples.rank() == 3, "the recipe needs images, (height, width) or (height, width, channels), but each sample is %s", samples);
-        require(samples.extent(2) <= 4 || (samples.extent(0) != 1 && samples.extent(0) != 3),
-                "images of %s seem to have their channels first; store them as (height, width, channels)", samples);
-        require(samples.extent(0) >= size && samples.extent(1) >= size, "images of %s are smaller than the filters of (%s, %s)", samples, size, size);
+        require(
+                samples.rank() == 3,
+                "the recipe needs images, (height, width) or (height, width, channels), but each sample is %s",
+                samples);
+        require(
+                samples.extent(2) <= 4 || (samples.extent(0) != 1 && samples.extent(0) != 3),
+                "images of %s seem to have their channels first; store them as (height, width, channels)",
+                samples);
+        require(
+                samples.extent(0) >= size && samples.extent(1) >= size,
+                "images of %s are smaller than the filters of (%s, %s)",
+                samples,
+                size,
+                size);
     }
 
     /** Learns from the output of the layers before this one. Only supervised filters and atoms use the labels. */

@@ -1,22 +1,18 @@
 package dev.sarm.learn.layer;
 
-import dev.sarm.ops.Binary;
-import java.util.List;
 import dev.sarm.backend.Matrix;
-import dev.sarm.learn.flow.Step;
 import dev.sarm.backend.Traced;
-import dev.sarm.ops.Unary;
 import dev.sarm.backend.Workspace;
-import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Layer;
+import dev.sarm.learn.flow.Step;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Settings;
 import dev.sarm.learn.support.Weights;
+import dev.sarm.ops.Binary;
 import dev.sarm.ops.Reduction;
+import dev.sarm.ops.Unary;
 import dev.sarm.tensor.Shape;
-import dev.sarm.tensor.Tensor;
-import java.util.Map;
-import java.util.Random;
+import java.util.List;
 
 /** Divides each sample by its own size, so that what follows does not depend on its units. A blank sample stays blank. */
 record Normalize(Measure by) implements LayerSpec {

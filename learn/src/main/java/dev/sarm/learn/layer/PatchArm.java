@@ -1,28 +1,29 @@
 package dev.sarm.learn.layer;
 
-import java.util.Arrays;
-import dev.sarm.ops.Convolution;
-import dev.sarm.learn.coding.Dictionary;
-import dev.sarm.learn.flow.Features;
-import java.util.HashMap;
-import java.util.stream.IntStream;
-import dev.sarm.learn.data.Labels;
-import dev.sarm.learn.flow.Layer;
-import java.util.List;
-import java.util.Map;
 import dev.sarm.backend.Matrix;
-import java.util.OptionalDouble;
-import dev.sarm.ops.Product;
-import java.util.Random;
-import dev.sarm.ops.Reduction;
+import dev.sarm.backend.Workspace;
+import dev.sarm.learn.coding.Dictionary;
+import dev.sarm.learn.data.Labels;
+import dev.sarm.learn.flow.Features;
+import dev.sarm.learn.flow.Layer;
+import dev.sarm.learn.flow.Step;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Sampling;
 import dev.sarm.learn.support.Settings;
-import dev.sarm.tensor.Shape;
-import dev.sarm.learn.flow.Step;
-import dev.sarm.tensor.Tensor;
 import dev.sarm.learn.support.Weights;
-import dev.sarm.backend.Workspace;
+import dev.sarm.ops.Convolution;
+import dev.sarm.ops.Product;
+import dev.sarm.ops.Reduction;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalDouble;
+import java.util.Random;
+import java.util.stream.IntStream;
+
 /**
  * The ARM on every patch p of an image, followed by pooling. With no iterations it is one convolution:
  *
@@ -36,7 +37,15 @@ import dev.sarm.backend.Workspace;
  * @param patches how many to learn from
  */
 record PatchArm(
-        int size, int atoms, OptionalDouble zeros, OptionalDouble lambda, int iterations, PatchLearner learner, PoolSpec pool, boolean root, int patches)
+        int size,
+        int atoms,
+        OptionalDouble zeros,
+        OptionalDouble lambda,
+        int iterations,
+        PatchLearner learner,
+        PoolSpec pool,
+        boolean root,
+        int patches)
         implements LayerSpec {
     /** The patches whose codes set τ and the offset under the root. */
     private static final int CALIBRATION_VALUES = 1 << 18;
@@ -77,9 +86,15 @@ record PatchArm(
             int channels = input.shape().extent(2);
             PatchLearner.Learned learned = learner.learn(scope, drawn, channels, random, input.progress());
             Map<String, Tensor> arrays = calibrate(scope, learned, random);
-            arrays.put("filters", scope.download(scope.multiply(Product.A_B, learned.dictionary(), learned.projection())).reshape(atoms, size, size, channels));
+            arrays.put(
+                    "filters",
+                    scope.download(scope.multiply(Product.A_B, learned.dictionary(), learned.projection()))
+                            .reshape(atoms, size, size, channels));
             if (needsNorms()) {
-                arrays.put("projection", scope.download(learned.projection()).reshape(learned.projection().rows(), size, size, channels));
+                arrays.put(
+                        "projection",
+                        scope.download(learned.projection())
+                                .reshape(learned.projection().rows(), size, size, channels));
             }
             if (iterations > 0) {
                 arrays.put("dictionary", scope.download(learned.dictionary()));
@@ -90,16 +105,21 @@ record PatchArm(
 
     private Map<String, Tensor> calibrate(Workspace scope, PatchLearner.Learned learned, Random random) {
         int count = learned.sample().rows();
-        Matrix sample = Rows.select(scope, learned.sample(), Sampling.distinct(count, Math.min(count, Math.max(64, CALIBRATION_VALUES / atoms)), random));
+        Matrix sample = Rows.select(
+                scope,
+                learned.sample(),
+                Sampling.distinct(count, Math.min(count, Math.max(64, CALIBRATION_VALUES / atoms)), random));
         double[] norms = Rows.norms(scope, sample);
         Rows.divideBy(scope, Reduction.NORM, sample, sample);
-        double[] correlations = scope.download(scope.multiply(Product.A_BT, sample, learned.dictionary())).toDoubleArray();
+        double[] correlations = scope.download(scope.multiply(Product.A_BT, sample, learned.dictionary()))
+                .toDoubleArray();
         double threshold = zeros.isPresent() ? quantile(correlations, zeros.getAsDouble()) : lambda.orElse(0);
         double meanCode = IntStream.range(0, correlations.length)
                 .mapToDouble(i -> norms[i / atoms] * Math.max(0, correlations[i] - threshold))
                 .average()
                 .orElseThrow();
-        return new HashMap<>(Map.of("threshold", Weights.of(threshold), "root_offset", Weights.of(ROOT_OFFSET * meanCode)));
+        return new HashMap<>(
+                Map.of("threshold", Weights.of(threshold), "root_offset", Weights.of(ROOT_OFFSET * meanCode)));
     }
 
     private static double quantile(double[] values, double share) {
@@ -116,14 +136,18 @@ record PatchArm(
         int length = PatchSampler.length(input, size);
         int channels = input.extent(2);
         Tensor filters = weights.get("filters", atoms, size, size, channels);
-        return ConvolutionStep.withTuned(weights, new Convolution(
-                input,
-                filters,
-                Tensor.of(new double[atoms], atoms),
-                needsNorms() ? weights.get("projection", learner.dimension(length, channels), size, size, channels) : filters.rows(0, 0),
-                weights.number("threshold"),
-                pool.windows(input.extent(0), input.extent(1)),
-                root ? OptionalDouble.of(weights.number("root_offset")) : OptionalDouble.empty()));
+        return ConvolutionStep.withTuned(
+                weights,
+                new Convolution(
+                        input,
+                        filters,
+                        Tensor.of(new double[atoms], atoms),
+                        needsNorms()
+                                ? weights.get("projection", learner.dimension(length, channels), size, size, channels)
+                                : filters.rows(0, 0),
+                        weights.number("threshold"),
+                        pool.windows(input.extent(0), input.extent(1)),
+                        root ? OptionalDouble.of(weights.number("root_offset")) : OptionalDouble.empty()));
     }
 
     @Override
@@ -131,7 +155,11 @@ record PatchArm(
         Convolution first = convolution(input, weights);
         return iterations == 0
                 ? Layer.of(first)
-                : PatchRecursion.layer(first, Dictionary.of(weights.get("dictionary", atoms, first.normFilters().shape().extent(0))), iterations);
+                : PatchRecursion.layer(
+                        first,
+                        Dictionary.of(weights.get(
+                                "dictionary", atoms, first.normFilters().shape().extent(0))),
+                        iterations);
     }
 
     @Override

@@ -1,19 +1,19 @@
 package dev.sarm.learn.layer;
 
-import dev.sarm.tensor.Tensor;
 import dev.sarm.backend.Matrix;
-import java.util.OptionalDouble;
-import java.util.OptionalInt;
-import dev.sarm.ops.Product;
+import dev.sarm.backend.Workspace;
 import dev.sarm.learn.support.Progress;
-import java.util.Random;
-import dev.sarm.ops.Reduction;
 import dev.sarm.learn.support.Rows;
-import dev.sarm.learn.support.Sampling;
 import dev.sarm.learn.support.Settings;
 import dev.sarm.learn.support.Spectrum;
 import dev.sarm.learn.support.Subspace;
-import dev.sarm.backend.Workspace;
+import dev.sarm.ops.Product;
+import dev.sarm.ops.Reduction;
+import dev.sarm.tensor.Tensor;
+import java.util.OptionalDouble;
+import java.util.OptionalInt;
+import java.util.Random;
+
 /**
  * Learns a patch ARM's projection P and dictionary D from patches.
  *
@@ -23,9 +23,18 @@ import dev.sarm.backend.Workspace;
  * @param yuv whether colour patches get their filters for Y, U and V apart
  */
 record PatchLearner(
-        int atoms, FilterSource source, boolean center, OptionalInt components, OptionalDouble whiten, boolean paired, boolean yuv, int rounds) {
+        int atoms,
+        FilterSource source,
+        boolean center,
+        OptionalInt components,
+        OptionalDouble whiten,
+        boolean paired,
+        boolean yuv,
+        int rounds) {
     /** The rows give Y, U and V of ITU-R BT.601 from red, green and blue. */
-    private static final double[][] YUV = {{0.299, 0.587, 0.114}, {-0.14713, -0.28886, 0.436}, {0.615, -0.51499, -0.10001}};
+    private static final double[][] YUV = {
+        {0.299, 0.587, 0.114}, {-0.14713, -0.28886, 0.436}, {0.615, -0.51499, -0.10001}
+    };
 
     private static final int SUBSPACE_ROUNDS = 2;
 
@@ -71,13 +80,17 @@ record PatchLearner(
         Matrix dictionary = scope.zeros(atoms, planes * each);
         for (int plane = 0; plane < planes; plane++) {
             double[] weights = YUV[plane];
-            Matrix toPlane = scope.upload(Tensor.table(length / planes, length, (pixel, at) -> at / planes == pixel ? weights[at % planes] : 0));
+            Matrix toPlane = scope.upload(Tensor.table(
+                    length / planes, length, (pixel, at) -> at / planes == pixel ? weights[at % planes] : 0));
             Learned part = learn(scope, patches.projected(scope, toPlane), random, progress);
             scope.gemm(Product.A_B, 1, part.projection, toPlane, 0, projection.rows(plane * each, each));
             scope.copy(part.dictionary, dictionary.columns(plane * each, each));
         }
         Rows.divideBy(scope, Reduction.NORM, dictionary, dictionary);
-        return new Learned(projection, dictionary, patches.projected(scope, projection).withoutFlat(scope).rows());
+        return new Learned(
+                projection,
+                dictionary,
+                patches.projected(scope, projection).withoutFlat(scope).rows());
     }
 
     private Learned learn(Workspace scope, PatchSample patches, Random random, Progress progress) {

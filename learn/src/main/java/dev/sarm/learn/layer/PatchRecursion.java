@@ -1,17 +1,18 @@
 package dev.sarm.learn.layer;
 
-import dev.sarm.learn.coding.Arm;
-import dev.sarm.ops.Binary;
-import dev.sarm.ops.Convolution;
-import dev.sarm.learn.coding.Dictionary;
-import dev.sarm.learn.flow.Layer;
 import dev.sarm.backend.MapPooling;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.PatchRows;
-import dev.sarm.ops.Reduction;
-import dev.sarm.learn.support.Rows;
-import dev.sarm.tensor.Shape;
 import dev.sarm.backend.Transform;
+import dev.sarm.learn.coding.Arm;
+import dev.sarm.learn.coding.Dictionary;
+import dev.sarm.learn.flow.Layer;
+import dev.sarm.learn.support.Rows;
+import dev.sarm.ops.Binary;
+import dev.sarm.ops.Convolution;
+import dev.sarm.ops.Reduction;
+import dev.sarm.tensor.Shape;
+
 /**
  * A patch ARM with iterations: the dense recursion on each q with λ = τ ‖q‖, times L. Both sides scale with q, so it
  * runs on q / ‖q‖ with λ = τ.
@@ -22,8 +23,11 @@ final class PatchRecursion {
     /** The layer whose form with no iterations is the given convolution. */
     static Layer layer(Convolution first, Dictionary dictionary, int iterations) {
         Shape image = first.input();
-        MapPooling pooling = new MapPooling(Shape.of(image.extent(0), image.extent(1), dictionary.size()), first.pooling(), first.rootOffset());
-        Layer arm = Arm.withLambda(Math.max(0, first.normShare())).iterations(iterations).asLayer(dictionary);
+        MapPooling pooling = new MapPooling(
+                Shape.of(image.extent(0), image.extent(1), dictionary.size()), first.pooling(), first.rootOffset());
+        Layer arm = Arm.withLambda(Math.max(0, first.normShare()))
+                .iterations(iterations)
+                .asLayer(dictionary);
         return Layer.inBlocks(pooling.output(), pooling.maps().size(), workspace -> {
             Matrix projection = workspace.upload(first.normFilters());
             Transform recursion = arm.preparation().apply(workspace);
@@ -41,7 +45,10 @@ final class PatchRecursion {
                     recursion.apply(patches.rows(row, count), codes.rows(row, count));
                 }
                 scope.zip(Binary.MULTIPLY, codes, norms, codes);
-                return pooling.apply(scope, codes.reshape(images.rows(), pooling.maps().size())).output();
+                return pooling.apply(
+                                scope,
+                                codes.reshape(images.rows(), pooling.maps().size()))
+                        .output();
             };
         });
     }

@@ -1,11 +1,12 @@
 package dev.sarm.learn.layer;
 
+import dev.sarm.backend.Matrix;
+import dev.sarm.backend.Workspace;
+import dev.sarm.learn.support.Rows;
+import dev.sarm.ops.Product;
 import java.util.Arrays;
 import java.util.stream.IntStream;
-import dev.sarm.backend.Matrix;
-import dev.sarm.ops.Product;
-import dev.sarm.learn.support.Rows;
-import dev.sarm.backend.Workspace;
+
 /**
  * Patches as rows, with where they came from.
  *
@@ -23,7 +24,8 @@ record PatchSample(Matrix rows, int[] places, int[] classes) {
     PatchSample withoutFlat(Workspace scope) {
         double[] norms = Rows.norms(scope, rows);
         double least = 0.3 * Arrays.stream(norms).average().orElseThrow();
-        int[] kept = IntStream.range(0, norms.length).filter(i -> norms[i] > least).toArray();
+        int[] kept =
+                IntStream.range(0, norms.length).filter(i -> norms[i] > least).toArray();
         return kept.length == 0
                 ? this
                 : new PatchSample(
@@ -46,7 +48,11 @@ record PatchSample(Matrix rows, int[] places, int[] classes) {
         scope.transpose(rows.reshape(count * pixels, channels), planes);
         return new PatchSample(
                 planes.reshape(channels * count, pixels),
-                IntStream.range(0, channels * count).map(i -> places[i % count] * channels + i / count).toArray(),
-                IntStream.range(0, channels * count).map(i -> classes[i % count]).toArray());
+                IntStream.range(0, channels * count)
+                        .map(i -> places[i % count] * channels + i / count)
+                        .toArray(),
+                IntStream.range(0, channels * count)
+                        .map(i -> classes[i % count])
+                        .toArray());
     }
 }

@@ -1,17 +1,19 @@
 package dev.sarm.learn.layer;
 
-import dev.sarm.spi.Counts;
-import dev.sarm.learn.flow.Features;
-import java.util.stream.IntStream;
-import dev.sarm.learn.data.Labels;
-import java.util.function.LongConsumer;
-import dev.sarm.backend.Matrix;
-import dev.sarm.ops.Patches;
-import java.util.Random;
-import dev.sarm.learn.support.Sampling;
-import dev.sarm.tensor.Shape;
-import dev.sarm.backend.Workspace;
 import static dev.sarm.tensor.InvalidInputException.require;
+
+import dev.sarm.backend.Matrix;
+import dev.sarm.backend.Workspace;
+import dev.sarm.learn.data.Labels;
+import dev.sarm.learn.flow.Features;
+import dev.sarm.learn.support.Sampling;
+import dev.sarm.ops.Patches;
+import dev.sarm.spi.Counts;
+import dev.sarm.tensor.Shape;
+import java.util.Random;
+import java.util.function.LongConsumer;
+import java.util.stream.IntStream;
+
 /** Draws random patches from a random share of the images, so that only those have to pass through earlier layers. */
 final class PatchSampler {
     /** Whitening and PCA take the cube of this in time. */
@@ -30,7 +32,13 @@ final class PatchSampler {
     static int length(Shape maps, int side) {
         require(maps.rank() == 3, "a layer with filters needs images, but each sample is %s", maps);
         long length = (long) side * side * maps.extent(2);
-        require(length <= LONGEST_PATCH, "patches of (%s, %s, %s) have more than the limit of %s values", side, side, maps.extent(2), LONGEST_PATCH);
+        require(
+                length <= LONGEST_PATCH,
+                "patches of (%s, %s, %s) have more than the limit of %s values",
+                side,
+                side,
+                maps.extent(2),
+                LONGEST_PATCH);
         return (int) length;
     }
 
@@ -38,15 +46,19 @@ final class PatchSampler {
      * About {@code wanted} patches of (side, side, channels), with zeros where they reach past the border. For filters
      * that compare classes, all images give theirs from the same positions.
      */
-    static PatchSample sample(Workspace scope, Features maps, Labels labels, int side, int wanted, FilterSource use, Random random) {
+    static PatchSample sample(
+            Workspace scope, Features maps, Labels labels, int side, int wanted, FilterSource use, Random random) {
         Shape shape = maps.shape();
         int length = length(shape, side);
         int pixels = shape.extent(0) * shape.extent(1);
         int channels = shape.extent(2);
         int count = Math.min(wanted, MOST_VALUES / length);
         boolean aligned = use == FilterSource.LDA;
-        int least = Math.max(LEAST_IMAGES, aligned ? LEAST_IMAGES_PER_CLASS * labels.classes().size() : 0);
-        int images = Math.min(Math.min(maps.count(), count), Math.max(least, Counts.pieces(count * PIXELS_PER_PATCH, pixels)));
+        int least = Math.max(
+                LEAST_IMAGES,
+                aligned ? LEAST_IMAGES_PER_CLASS * labels.classes().size() : 0);
+        int images = Math.min(
+                Math.min(maps.count(), count), Math.max(least, Counts.pieces(count * PIXELS_PER_PATCH, pixels)));
         int perImage = Math.min(pixels, count / images);
         int[] chosen = Sampling.distinct(maps.count(), images, random);
         int[] shared = aligned ? Sampling.distinct(pixels, perImage, random) : new int[0];
@@ -60,9 +72,17 @@ final class PatchSampler {
                     .map(i -> i / perImage * pixels + centres[first * perImage + i])
                     .toArray();
             int[] rows = Patches.pixels(shape, side, inBlock);
-            scope.gather(block.reshape(block.rows() * pixels, channels), rows, patches.rows(first * perImage, inBlock.length).reshape(rows.length, channels));
+            scope.gather(
+                    block.reshape(block.rows() * pixels, channels),
+                    rows,
+                    patches.rows(first * perImage, inBlock.length).reshape(rows.length, channels));
             done.accept(block.rows());
         });
-        return new PatchSample(patches, centres, IntStream.range(0, centres.length).map(i -> labels.classOf(chosen[i / perImage])).toArray());
+        return new PatchSample(
+                patches,
+                centres,
+                IntStream.range(0, centres.length)
+                        .map(i -> labels.classOf(chosen[i / perImage]))
+                        .toArray());
     }
 }

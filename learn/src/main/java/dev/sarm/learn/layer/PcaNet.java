@@ -1,28 +1,29 @@
 package dev.sarm.learn.layer;
 
 import dev.sarm.backend.BlockPool;
-import dev.sarm.ops.Convolution;
-import dev.sarm.spi.Counts;
-import dev.sarm.learn.flow.Features;
-import java.util.stream.IntStream;
-import dev.sarm.learn.data.Labels;
-import dev.sarm.learn.flow.Layer;
-import java.util.Map;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.PatchRows;
-import dev.sarm.ops.Pooling;
-import dev.sarm.ops.Product;
+import dev.sarm.backend.Transform;
+import dev.sarm.backend.Workspace;
+import dev.sarm.learn.data.Labels;
+import dev.sarm.learn.flow.Features;
+import dev.sarm.learn.flow.Layer;
 import dev.sarm.learn.support.Progress;
-import java.util.Random;
-import dev.sarm.ops.Reduction;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Settings;
+import dev.sarm.learn.support.Weights;
+import dev.sarm.ops.Convolution;
+import dev.sarm.ops.Pooling;
+import dev.sarm.ops.Product;
+import dev.sarm.ops.Reduction;
+import dev.sarm.ops.Unary;
+import dev.sarm.spi.Counts;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
-import dev.sarm.backend.Transform;
-import dev.sarm.ops.Unary;
-import dev.sarm.learn.support.Weights;
-import dev.sarm.backend.Workspace;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+
 /**
  * PCANet's two linear stages, hashing and histograms. Every first-stage map meets the same second bank; the signs of
  * its responses at a pixel make one number, and each block counts how often each number occurs.
@@ -31,11 +32,10 @@ import dev.sarm.backend.Workspace;
  * @param bits the filters of the second
  * @param root whether to take the square root of each count
  */
-record PcaNet(int size, int maps, int bits, FilterSource source, int block, int stride, boolean root, int patches) implements LayerSpec {
+record PcaNet(int size, int maps, int bits, FilterSource source, int block, int stride, boolean root, int patches)
+        implements LayerSpec {
     /** A response below this share of the image's peak is rounding, whose sign would differ between backends. */
     private static final double ROUNDING = 1e-5;
-
-    
 
     static PcaNet read(Settings settings) {
         int block = settings.withDefault("block", 7).integer("block", 1, 1024);
@@ -66,7 +66,9 @@ record PcaNet(int size, int maps, int bits, FilterSource source, int block, int 
             PatchSample pixels = PatchSampler.sample(scope, input, labels, size, patches, source, random);
             Tensor first = bank(scope, pixels, maps, random, input.progress());
             Features responses = input.through(scope, firstStage(input.shape(), first));
-            PatchSample planes = PatchSampler.sample(scope, responses, labels, size, Counts.pieces(patches, maps), source, random).byChannel(scope, maps);
+            PatchSample planes = PatchSampler.sample(
+                            scope, responses, labels, size, Counts.pieces(patches, maps), source, random)
+                    .byChannel(scope, maps);
             return Map.of("filters", first, "second_filters", bank(scope, planes, bits, random, input.progress()));
         }
     }
@@ -85,7 +87,9 @@ record PcaNet(int size, int maps, int bits, FilterSource source, int block, int 
             return (scope, images) -> {
                 Matrix scaled = scope.zeros(images.rows(), images.columns());
                 Rows.divideBy(scope, Reduction.PEAK, images, scaled);
-                return new PatchRows(scope, image, size, scaled).correlate(resident).reshape(images.rows(), output.size());
+                return new PatchRows(scope, image, size, scaled)
+                        .correlate(resident)
+                        .reshape(images.rows(), output.size());
             };
         });
     }
@@ -96,12 +100,17 @@ record PcaNet(int size, int maps, int bits, FilterSource source, int block, int 
         int height = input.extent(0);
         int width = input.extent(1);
         BlockHistograms histograms = new BlockHistograms(height, width, block, stride, 1 << bits, root);
-        Convolution second = Convolution.of(Shape.of(height, width, 1), weights.get("second_filters", bits, size, size, 1), ROUNDING, Pooling.none(height, width));
+        Convolution second = Convolution.of(
+                Shape.of(height, width, 1),
+                weights.get("second_filters", bits, size, size, 1),
+                ROUNDING,
+                Pooling.none(height, width));
         int pixels = height * width;
         int features = Shape.of(maps, histograms.size()).size();
         Layer hashing = new Layer(Shape.of(features), workspace -> {
             Transform respond = workspace.prepare(second);
-            Matrix powers = workspace.row(IntStream.range(0, bits).mapToDouble(bit -> 1 << bit).toArray());
+            Matrix powers = workspace.row(
+                    IntStream.range(0, bits).mapToDouble(bit -> 1 << bit).toArray());
             BlockPool scratch = new BlockPool(workspace, pixels, pixels * bits, pixels);
             return (in, out) -> scratch.use(maps, buffers -> {
                 Matrix signs = buffers[1].reshape(maps * pixels, bits);
@@ -114,7 +123,8 @@ record PcaNet(int size, int maps, int bits, FilterSource source, int block, int 
                 }
             });
         });
-        return firstStage(input, weights.get("filters", maps, size, size, input.extent(2))).then(hashing);
+        return firstStage(input, weights.get("filters", maps, size, size, input.extent(2)))
+                .then(hashing);
     }
 
     @Override

@@ -1,22 +1,19 @@
 package dev.sarm.learn.layer;
 
-import dev.sarm.backend.MapPooling;
-import java.util.OptionalDouble;
-import dev.sarm.learn.flow.Step;
-import dev.sarm.learn.support.Weights;
-import dev.sarm.backend.Workspace;
 import static dev.sarm.tensor.InvalidInputException.require;
 
+import dev.sarm.backend.MapPooling;
+import dev.sarm.backend.Workspace;
 import dev.sarm.learn.flow.Layer;
+import dev.sarm.learn.flow.Step;
 import dev.sarm.learn.support.Settings;
-import dev.sarm.ops.Convolution;
+import dev.sarm.learn.support.Weights;
 import dev.sarm.ops.Pooling;
 import dev.sarm.spi.Counts;
 import dev.sarm.tensor.Shape;
-import dev.sarm.tensor.Tensor;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.OptionalDouble;
 import java.util.stream.IntStream;
 
 /**
@@ -66,7 +63,10 @@ public record PoolSpec(Method method, boolean toGrid, int size) implements Layer
     @Override
     public Layer build(Shape input, Weights weights) {
         MapPooling pooling = over(input);
-        return Layer.inBlocks(pooling.output(), input.size(), workspace -> (scope, maps) -> pooling.apply(scope, maps).output());
+        return Layer.inBlocks(
+                pooling.output(),
+                input.size(),
+                workspace -> (scope, maps) -> pooling.apply(scope, maps).output());
     }
 
     @Override
@@ -100,6 +100,10 @@ public record PoolSpec(Method method, boolean toGrid, int size) implements Layer
     }
 
     static Pooling.Window bell(int extent, double centre, double deviation) {
-        return Pooling.Window.averaging(extent, centre, REACH * deviation, distance -> StrictMath.exp(-0.5 * StrictMath.pow(distance / deviation, 2)));
+        return Pooling.Window.averaging(
+                extent,
+                centre,
+                REACH * deviation,
+                distance -> StrictMath.exp(-0.5 * StrictMath.pow(distance / deviation, 2)));
     }
 }

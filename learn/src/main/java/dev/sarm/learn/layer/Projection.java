@@ -1,16 +1,17 @@
 package dev.sarm.learn.layer;
 
-import dev.sarm.learn.support.Budget;
-import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.data.Labels;
+import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Layer;
-import java.util.Map;
-import java.util.Random;
+import dev.sarm.learn.support.Budget;
 import dev.sarm.learn.support.Sampling;
 import dev.sarm.learn.support.Settings;
+import dev.sarm.learn.support.Weights;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
-import dev.sarm.learn.support.Weights;
+import java.util.Map;
+import java.util.Random;
+
 /** Multiplies each flattened sample by a Gaussian matrix with unit rows. On faces these are the random-face features. */
 record Projection(int size) implements LayerSpec {
     static Projection read(Settings settings) {
@@ -19,8 +20,14 @@ record Projection(int size) implements LayerSpec {
 
     @Override
     public Map<String, Tensor> fit(Features input, Labels labels, Random random) {
-        Budget.reserve(input.workspace(), 4L * size * input.shape().size(), "a projection of " + input.shape() + " to " + size + " values");
-        return Map.of("directions", Sampling.directions(size, input.shape().size(), random).as(input.workspace().dtype()));
+        Budget.reserve(
+                input.workspace(),
+                4L * size * input.shape().size(),
+                "a projection of " + input.shape() + " to " + size + " values");
+        return Map.of(
+                "directions",
+                Sampling.directions(size, input.shape().size(), random)
+                        .as(input.workspace().dtype()));
     }
 
     @Override

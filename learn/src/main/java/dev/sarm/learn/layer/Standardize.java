@@ -1,14 +1,13 @@
 package dev.sarm.learn.layer;
 
-import dev.sarm.learn.data.Labels;
-import java.util.List;
-import dev.sarm.learn.flow.Step;
+import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Traced;
 import dev.sarm.backend.Transform;
-import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
+import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Layer;
+import dev.sarm.learn.flow.Step;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Settings;
 import dev.sarm.learn.support.Weights;
@@ -16,6 +15,7 @@ import dev.sarm.ops.Binary;
 import dev.sarm.ops.Reduction;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
@@ -72,7 +72,8 @@ record Standardize(boolean scale) implements LayerSpec {
     @Override
     public List<Step> steps(Workspace workspace, Shape input, Weights weights) {
         Transform forward = build(input, weights).preparation().apply(workspace);
-        Matrix factors = scale ? workspace.row(weights.get("factors", input.size()).toDoubleArray()) : workspace.row(1);
+        Matrix factors =
+                scale ? workspace.row(weights.get("factors", input.size()).toDoubleArray()) : workspace.row(1);
         return List.of((scope, in) -> {
             Matrix out = scope.zeros(in.rows(), in.columns());
             forward.apply(in, out);

@@ -1,22 +1,23 @@
 package dev.sarm.learn.layer;
 
-import java.util.Arrays;
 import dev.sarm.backend.BlockPool;
-import dev.sarm.learn.flow.Features;
-import java.util.HashMap;
-import dev.sarm.learn.data.Labels;
-import dev.sarm.learn.flow.Layer;
-import java.util.Map;
 import dev.sarm.backend.Matrix;
-import java.util.Random;
+import dev.sarm.backend.Transform;
+import dev.sarm.backend.Workspace;
+import dev.sarm.learn.data.Labels;
+import dev.sarm.learn.flow.Features;
+import dev.sarm.learn.flow.Layer;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Settings;
-import dev.sarm.tensor.Shape;
 import dev.sarm.learn.support.Subspace;
-import dev.sarm.tensor.Tensor;
-import dev.sarm.backend.Transform;
 import dev.sarm.learn.support.Weights;
-import dev.sarm.backend.Workspace;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Random;
+
 /**
  * Weakens the strongest directions of the samples: one of variance v is multiplied by √(c / (v + c)), where c is a share
  * of the mean variance. Weak directions hardly change, so only the leading ones are found.
@@ -38,7 +39,9 @@ record Whiten(Of of, double damping) implements LayerSpec {
     }
 
     static Whiten read(Settings settings) {
-        return new Whiten(settings.withDefault("of", "values").choice("of", Of.class), settings.withDefault("damping", 1).number("damping", 1e-3, 1e4));
+        return new Whiten(
+                settings.withDefault("of", "values").choice("of", Of.class),
+                settings.withDefault("damping", 1).number("damping", 1e-3, 1e4));
     }
 
     private LayerSpec before() {
@@ -50,7 +53,8 @@ record Whiten(Of of, double damping) implements LayerSpec {
         Map<String, Tensor> arrays = new HashMap<>(before().fit(input, labels, random));
         int size = input.shape().size();
         try (Workspace scope = input.workspace().scope()) {
-            Matrix sample = input.through(scope, before().build(input.shape(), new Weights("", arrays))).sample(scope, Math.max(LEAST_SAMPLES, SAMPLE_VALUES / size), random);
+            Matrix sample = input.through(scope, before().build(input.shape(), new Weights("", arrays)))
+                    .sample(scope, Math.max(LEAST_SAMPLES, SAMPLE_VALUES / size), random);
             Matrix basis = scope.zeros(Math.min(RANK, Math.min(size, sample.rows())), size);
             double floor = damping * Math.pow(Rows.typicalNorm(scope, sample), 2) * sample.rows() / size;
             double[] cuts = Arrays.stream(Subspace.find(scope, sample, ROUNDS, random, basis))

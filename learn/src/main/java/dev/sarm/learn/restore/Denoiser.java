@@ -1,18 +1,18 @@
 package dev.sarm.learn.restore;
 
-import dev.sarm.ops.CodingProblem;
-import dev.sarm.tensor.DType;
 import dev.sarm.backend.Matrix;
+import dev.sarm.backend.PreparedCoder;
+import dev.sarm.backend.Workspace;
+import dev.sarm.learn.Options;
 import dev.sarm.learn.coding.Omp;
+import dev.sarm.ops.CodingProblem;
+import dev.sarm.spi.ScratchPool;
+import dev.sarm.tensor.DType;
+import dev.sarm.tensor.Tensor;
 import java.util.Optional;
 import java.util.OptionalDouble;
-import dev.sarm.learn.Options;
-import dev.sarm.backend.PreparedCoder;
 import java.util.Random;
-import dev.sarm.spi.ScratchPool;
-import dev.sarm.tensor.SparseMatrix;
-import dev.sarm.tensor.Tensor;
-import dev.sarm.backend.Workspace;
+
 /**
  * Removes white noise. Every patch is coded by pursuit until its residual is no more than noise would leave, and the
  * results are averaged. Immutable.
@@ -79,27 +79,40 @@ public final class Denoiser {
         double residual = deviation * Math.sqrt(length + SLACK * Math.sqrt(2.0 * length));
         Omp pursuit = Omp.withResidual(residual).orderRecursive();
         Random random = new Random(options.seed());
-        Matrix atoms = PatchDictionary.learn(workspace, noisy, ATOMS, noisy.patches(noisy.sample(SAMPLED_PATCHES, random), residual * residual), pursuit, ROUNDS, random, options.progress());
+        Matrix atoms = PatchDictionary.learn(
+                workspace,
+                noisy,
+                ATOMS,
+                noisy.patches(noisy.sample(SAMPLED_PATCHES, random), residual * residual),
+                pursuit,
+                ROUNDS,
+                random,
+                options.progress());
         PreparedCoder coder = workspace.sparse().prepare(pursuit.problem(), atoms, (long) noisy.height * noisy.width);
         PatchAverage average = new PatchAverage(noisy, NOISY_WEIGHT);
         ScratchPool<Tile> tiles = new ScratchPool<>(() -> new Tile(workspace, noisy));
         float[] flat = new float[length];
-        average.forEachTile(workspace, 1, options.progress(), "denoise", corners -> tiles.use(tile -> {
-            int count = 0;
-            for (int corner : corners) {
-                if (noisy.cut(corner, count, tile.patches, tile.means) > residual * residual) {
-                    corners[count++] = corner;
-                } else {
-                    average.add(corner, 1, flat, 0, tile.means, count);
-                }
-            }
-            if (count > 0) {
-                tile.approximate(count, coder, atoms, Optional.empty());
-                for (int slot = 0; slot < count; slot++) {
-                    average.add(corners[slot], 1, tile.patches, slot, tile.means, slot);
-                }
-            }
-        }));
+        average.forEachTile(
+                workspace,
+                1,
+                options.progress(),
+                "denoise",
+                corners -> tiles.use(tile -> {
+                    int count = 0;
+                    for (int corner : corners) {
+                        if (noisy.cut(corner, count, tile.patches, tile.means) > residual * residual) {
+                            corners[count++] = corner;
+                        } else {
+                            average.add(corner, 1, flat, 0, tile.means, count);
+                        }
+                    }
+                    if (count > 0) {
+                        tile.approximate(count, coder, atoms, Optional.empty());
+                        for (int slot = 0; slot < count; slot++) {
+                            average.add(corners[slot], 1, tile.patches, slot, tile.means, slot);
+                        }
+                    }
+                }));
         return average.finish();
     }
 }

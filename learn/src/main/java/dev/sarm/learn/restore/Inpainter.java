@@ -1,19 +1,21 @@
 package dev.sarm.learn.restore;
 
-import java.util.Arrays;
+import static dev.sarm.tensor.InvalidInputException.require;
+
 import dev.sarm.backend.BlockPool;
-import java.nio.FloatBuffer;
-import java.util.stream.IntStream;
 import dev.sarm.backend.Matrix;
-import dev.sarm.learn.coding.Omp;
-import java.util.Optional;
-import dev.sarm.learn.Options;
 import dev.sarm.backend.PreparedCoder;
-import java.util.Random;
+import dev.sarm.backend.Workspace;
+import dev.sarm.learn.Options;
+import dev.sarm.learn.coding.Omp;
 import dev.sarm.spi.ScratchPool;
 import dev.sarm.tensor.Tensor;
-import dev.sarm.backend.Workspace;
-import static dev.sarm.tensor.InvalidInputException.require;
+import java.nio.FloatBuffer;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.Random;
+import java.util.stream.IntStream;
+
 /**
  * Fills in missing pixels. Each patch that has some is coded on its known pixels alone, and the results are averaged.
  * The first pass uses a DCT, and each later one a dictionary learned from the pass before.
@@ -59,10 +61,17 @@ public final class Inpainter {
      */
     public static Tensor inpaint(Tensor image, Tensor missing, Options options) {
         Planes estimate = Planes.of(image, SIDE);
-        require(missing.shape().rank() >= 2 && missing.shape().extent(0) == estimate.height && missing.shape().size() == estimate.height * estimate.width,
-                "the mask is %s, but the image is %s", missing.shape(), image.shape());
+        require(
+                missing.shape().rank() >= 2
+                        && missing.shape().extent(0) == estimate.height
+                        && missing.shape().size() == estimate.height * estimate.width,
+                "the mask is %s, but the image is %s",
+                missing.shape(),
+                image.shape());
         boolean[] known = known(missing);
-        require(IntStream.range(0, known.length).anyMatch(at -> known[at]), "the mask marks every pixel as missing; it must be white, or not zero, only where one is");
+        require(
+                IntStream.range(0, known.length).anyMatch(at -> known[at]),
+                "the mask marks every pixel as missing; it must be white, or not zero, only where one is");
         for (float[] plane : estimate.values) {
             IntStream.range(0, known.length).filter(at -> !known[at]).forEach(at -> plane[at] = 0);
         }
@@ -89,19 +98,28 @@ public final class Inpainter {
     private void improve(Planes estimate, int pass) {
         try (Workspace scope = workspace.scope()) {
             Tensor patches = estimate.patches(estimate.sample(pass == 0 ? 0 : SAMPLED_PATCHES, random), 0);
-            Matrix atoms = PatchDictionary.learn(scope, estimate, ATOMS, patches, LEARNING, ROUNDS, random, options.progress());
+            Matrix atoms = PatchDictionary.learn(
+                    scope, estimate, ATOMS, patches, LEARNING, ROUNDS, random, options.progress());
             PreparedCoder coder = scope.sparse().prepare(FILLING.problem(), atoms, known.length);
             PatchAverage average = new PatchAverage(estimate, GUESS_WEIGHT);
             ScratchPool<Tile> tiles = new ScratchPool<>(() -> new Tile(scope, estimate));
             BlockPool masks = new BlockPool(scope, estimate.length());
             average.forEachTile(scope, STRIDE, options.progress(), "inpaint " + (pass + 1) + " of " + PASSES, all -> {
-                int[] corners = Arrays.stream(all).filter(corner -> isWorthCoding(estimate, corner)).toArray();
+                int[] corners = Arrays.stream(all)
+                        .filter(corner -> isWorthCoding(estimate, corner))
+                        .toArray();
                 if (corners.length > 0) {
                     tiles.use(tile -> masks.use(corners.length, observed -> {
                         scope.upload(cutKnown(estimate, corners, tile), observed[0]);
                         tile.approximate(corners.length, coder, atoms, Optional.of(observed[0]));
                         for (int slot = 0; slot < corners.length; slot++) {
-                            average.add(corners[slot], weight(estimate, corners[slot]), tile.patches, slot, tile.means, slot);
+                            average.add(
+                                    corners[slot],
+                                    weight(estimate, corners[slot]),
+                                    tile.patches,
+                                    slot,
+                                    tile.means,
+                                    slot);
                         }
                     }));
                 }

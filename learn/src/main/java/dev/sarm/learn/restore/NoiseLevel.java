@@ -1,12 +1,13 @@
 package dev.sarm.learn.restore;
 
-import java.util.Arrays;
 import dev.sarm.backend.Matrix;
-import java.util.Random;
+import dev.sarm.backend.Workspace;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Spectrum;
 import dev.sarm.tensor.Tensor;
-import dev.sarm.backend.Workspace;
+import java.util.Arrays;
+import java.util.Random;
+
 /**
  * The deviation of white noise, from the eigenvalues of the patches' covariance (Chen, Zhu and Heng, 2015). The picture
  * lies in a few directions. The others hold noise alone, whose eigenvalues have their mean at their median.

@@ -1,12 +1,13 @@
 package dev.sarm.learn.restore;
 
+import dev.sarm.backend.Workspace;
+import dev.sarm.learn.support.Progress;
+import dev.sarm.spi.Counts;
 import java.util.Arrays;
 import java.util.function.Consumer;
-import dev.sarm.spi.Counts;
-import java.util.stream.IntStream;
 import java.util.function.LongConsumer;
-import dev.sarm.learn.support.Progress;
-import dev.sarm.backend.Workspace;
+import java.util.stream.IntStream;
+
 /** The weighted mean of overlapping patches, which are worked on in tiles so that no more than a tile's are held. */
 final class PatchAverage {
     private static final int TILE = 32;
@@ -41,14 +42,17 @@ final class PatchAverage {
         LongConsumer done = progress.begin(stage, (long) down * across);
         for (int turn = 0; turn < 4; turn++) {
             int parity = turn;
-            int[] tiles = IntStream.range(0, down * across).filter(tile -> tile / across % 2 * 2 + tile % across % 2 == parity).toArray();
+            int[] tiles = IntStream.range(0, down * across)
+                    .filter(tile -> tile / across % 2 * 2 + tile % across % 2 == parity)
+                    .toArray();
             workspace.parallel(tiles.length, index -> {
                 int top = tiles[index] / across * TILE;
                 int left = tiles[index] % across * TILE;
                 int width = Math.min(TILE, columns - left);
                 int[] corners = new int[Math.min(TILE, rows - top) * width];
                 for (int at = 0; at < corners.length; at++) {
-                    corners[at] = Math.min(lastRow, step * (top + at / width)) * sums.width + Math.min(lastColumn, step * (left + at % width));
+                    corners[at] = Math.min(lastRow, step * (top + at / width)) * sums.width
+                            + Math.min(lastColumn, step * (left + at % width));
                 }
                 task.accept(corners);
                 done.accept(1);

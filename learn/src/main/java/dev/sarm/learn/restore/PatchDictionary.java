@@ -1,17 +1,18 @@
 package dev.sarm.learn.restore;
 
-import dev.sarm.learn.coding.Dictionary;
-import dev.sarm.learn.flow.Features;
 import dev.sarm.backend.Matrix;
+import dev.sarm.backend.Workspace;
+import dev.sarm.learn.coding.Dictionary;
 import dev.sarm.learn.coding.Omp;
 import dev.sarm.learn.dictionary.OnlineLearner;
+import dev.sarm.learn.dictionary.Start;
+import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.support.Progress;
-import java.util.Random;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.tensor.Shape;
-import dev.sarm.learn.dictionary.Start;
 import dev.sarm.tensor.Tensor;
-import dev.sarm.backend.Workspace;
+import java.util.Random;
+
 /** The dictionary that both kinds of restoration learn from a picture's own patches. */
 final class PatchDictionary {
     private static final int BATCH = 2000;
@@ -19,7 +20,15 @@ final class PatchDictionary {
     private PatchDictionary() {}
 
     /** Online learning from an overcomplete DCT. With too few patches to learn from, that DCT. */
-    static Matrix learn(Workspace workspace, Planes image, int atoms, Tensor patches, Omp pursuit, int rounds, Random random, Progress progress) {
+    static Matrix learn(
+            Workspace workspace,
+            Planes image,
+            int atoms,
+            Tensor patches,
+            Omp pursuit,
+            int rounds,
+            Random random,
+            Progress progress) {
         int area = image.side * image.side;
         Matrix cosines = workspace.upload(Start.cosines(atoms, Shape.of(image.values.length * image.side, image.side)));
         Rows.centerEach(workspace, cosines.reshape(atoms * image.values.length, area));

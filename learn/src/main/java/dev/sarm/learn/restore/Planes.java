@@ -1,13 +1,15 @@
 package dev.sarm.learn.restore;
 
+import static dev.sarm.tensor.InvalidInputException.require;
+
 import dev.sarm.tensor.Buffers;
 import dev.sarm.tensor.DType;
-import java.nio.FloatBuffer;
-import java.util.stream.IntStream;
-import java.util.Random;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
-import static dev.sarm.tensor.InvalidInputException.require;
+import java.nio.FloatBuffer;
+import java.util.Random;
+import java.util.stream.IntStream;
+
 /**
  * An image as one plane for each channel, cut into overlapping square patches. A patch is named by the index of its top
  * left pixel, and holds each plane's part less that part's mean.
@@ -37,11 +39,18 @@ final class Planes {
     /** Of (height, width) or (height, width, channels). Colour gets smaller patches, which then hold about as many values. */
     static Planes of(Tensor image, int greySide) {
         Shape shape = image.shape();
-        require((shape.rank() == 2 || shape.rank() == 3) && shape.size() > 0, "an image needs (height, width) or (height, width, channels), not %s", shape);
+        require(
+                (shape.rank() == 2 || shape.rank() == 3) && shape.size() > 0,
+                "an image needs (height, width) or (height, width, channels), not %s",
+                shape);
         int height = shape.extent(0);
         int width = shape.extent(1);
         int channels = shape.size() / (height * width);
-        require(channels <= MOST_CHANNELS, "an image of %s has more than %s channels; its channels must come last", shape, MOST_CHANNELS);
+        require(
+                channels <= MOST_CHANNELS,
+                "an image of %s has more than %s channels; its channels must come last",
+                shape,
+                MOST_CHANNELS);
         float[][] planes = new float[channels][height * width];
         for (int y = 0; y < height; y++) {
             float[] row = image.rows(y, 1).toFloatArray();
@@ -51,13 +60,18 @@ final class Planes {
                 }
             }
         }
-        return new Planes(height, width, Math.min(channels == 1 ? greySide : greySide * 3 / 4, Math.min(height, width)), planes);
+        return new Planes(
+                height, width, Math.min(channels == 1 ? greySide : greySide * 3 / 4, Math.min(height, width)), planes);
     }
 
     void requireFinite() {
         for (float[] plane : values) {
             int bad = Buffers.firstNonFinite(FloatBuffer.wrap(plane), 0, plane.length);
-            require(bad < 0, "the pixel in row %s and column %s (counting from 0) is not finite in float32", bad / width, bad % width);
+            require(
+                    bad < 0,
+                    "the pixel in row %s and column %s (counting from 0) is not finite in float32",
+                    bad / width,
+                    bad % width);
         }
     }
 
@@ -76,9 +90,10 @@ final class Planes {
             double b = values[1][at];
             double c = values[2][at];
             for (int to = 0; to < OPPONENT.length; to++) {
-                values[to][at] = (float) (back
-                        ? OPPONENT[0][to] * a + OPPONENT[1][to] * b + OPPONENT[2][to] * c
-                        : OPPONENT[to][0] * a + OPPONENT[to][1] * b + OPPONENT[to][2] * c);
+                values[to][at] = (float)
+                        (back
+                                ? OPPONENT[0][to] * a + OPPONENT[1][to] * b + OPPONENT[2][to] * c
+                                : OPPONENT[to][0] * a + OPPONENT[to][1] * b + OPPONENT[to][2] * c);
             }
         }
     }

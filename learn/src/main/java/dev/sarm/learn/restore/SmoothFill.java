@@ -1,6 +1,7 @@
 package dev.sarm.learn.restore;
 
 import java.util.stream.IntStream;
+
 /** A first guess at missing pixels: each comes from a picture of half the size, in which fewer are missing. */
 final class SmoothFill {
     private SmoothFill() {}
@@ -31,7 +32,9 @@ final class SmoothFill {
                 int near = y / 2 * coarseWidth;
                 int far = neighbour(y, coarseHeight) * coarseWidth;
                 int beside = neighbour(x, coarseWidth);
-                plane[at] = 0.5625f * coarse[near + x / 2] + 0.1875f * (coarse[near + beside] + coarse[far + x / 2]) + 0.0625f * coarse[far + beside];
+                plane[at] = 0.5625f * coarse[near + x / 2]
+                        + 0.1875f * (coarse[near + beside] + coarse[far + x / 2])
+                        + 0.0625f * coarse[far + beside];
             }
         }
     }

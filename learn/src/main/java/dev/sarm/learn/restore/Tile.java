@@ -1,11 +1,12 @@
 package dev.sarm.learn.restore;
 
-import java.nio.FloatBuffer;
 import dev.sarm.backend.Matrix;
-import java.util.Optional;
 import dev.sarm.backend.PreparedCoder;
-import dev.sarm.tensor.SparseMatrix;
 import dev.sarm.backend.Workspace;
+import dev.sarm.tensor.SparseMatrix;
+import java.nio.FloatBuffer;
+import java.util.Optional;
+
 /** The working memory for one tile's patches. */
 final class Tile {
     final float[] patches;
@@ -29,6 +30,5 @@ final class Tile {
         workspace.fill(0, block);
         workspace.sparse().addProduct(1, codes, atoms, block);
         workspace.download(block, FloatBuffer.wrap(patches), 0);
-        
     }
 }

@@ -1,6 +1,5 @@
 package dev.sarm.learn.support;
 
-import org.jspecify.annotations.Nullable;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import com.fasterxml.jackson.core.JsonLocation;
@@ -15,6 +14,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** JSON as maps, lists, strings, numbers and booleans. Reading never makes an object of any other class. */
 public final class Json {

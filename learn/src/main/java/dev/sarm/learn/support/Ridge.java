@@ -1,9 +1,11 @@
 package dev.sarm.learn.support;
 
-import dev.sarm.ops.Binary;
+import static dev.sarm.tensor.InvalidInputException.require;
+
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
-import static dev.sarm.tensor.InvalidInputException.require;
+import dev.sarm.ops.Binary;
+
 /** Regularised least squares, from sums over the samples. */
 public final class Ridge {
     private Ridge() {}
@@ -33,7 +35,8 @@ public final class Ridge {
         Matrix last = flat.row(size * size - 1);
         scope.zip(Binary.ADD, last, amount, last);
         if (size > 1) {
-            Matrix diagonal = flat.rows(0, size * size - 1).reshape(size - 1, size + 1).columns(0, 1);
+            Matrix diagonal =
+                    flat.rows(0, size * size - 1).reshape(size - 1, size + 1).columns(0, 1);
             scope.zip(Binary.ADD, diagonal, amount, diagonal);
         }
         try {

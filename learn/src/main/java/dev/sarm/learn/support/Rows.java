@@ -1,9 +1,9 @@
 package dev.sarm.learn.support;
 
-import dev.sarm.ops.Product;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.ops.Binary;
+import dev.sarm.ops.Product;
 import dev.sarm.ops.Reduction;
 import dev.sarm.ops.Unary;
 import dev.sarm.tensor.Tensor;
@@ -77,7 +77,10 @@ public final class Rows {
 
     /** The root of the mean squared norm of the rows. */
     public static double typicalNorm(Workspace workspace, Matrix in) {
-        return Math.sqrt(Arrays.stream(norms(workspace, in)).map(norm -> norm * norm).average().orElseThrow());
+        return Math.sqrt(Arrays.stream(norms(workspace, in))
+                .map(norm -> norm * norm)
+                .average()
+                .orElseThrow());
     }
 
     /** Adds factor times the sum of the rows to a single row. */
@@ -91,7 +94,8 @@ public final class Rows {
 
     /** A new matrix with a column for each row of a tensor. */
     public static Matrix transposed(Workspace workspace, Tensor rows) {
-        Matrix columns = workspace.zeros(rows.shape().rowShape().size(), rows.shape().extent(0));
+        Matrix columns =
+                workspace.zeros(rows.shape().rowShape().size(), rows.shape().extent(0));
         try (Workspace scope = workspace.scope()) {
             scope.transpose(scope.upload(rows), columns);
         }

@@ -2,16 +2,22 @@ package dev.sarm.learn.support;
 
 import dev.sarm.tensor.Buffers;
 import dev.sarm.tensor.DType;
-import java.nio.DoubleBuffer;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
+import java.nio.DoubleBuffer;
 import java.util.Arrays;
 import java.util.Random;
+import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 
 /** Seeded random choices. {@link Random}'s sequence is fixed by its specification, so it is the same on every JDK. */
 public final class Sampling {
     private Sampling() {}
+
+    /** Random choices that depend only on a seed and a number, so that work that is resumed or done again makes the same ones. */
+    public static Random stream(long seed, long number) {
+        return new Random(new SplittableRandom(seed + number * 0x632BE59BD9B4E019L).nextLong());
+    }
 
     /** {@code count} distinct numbers below {@code total}, in random order. */
     public static int[] distinct(int total, int count, Random random) {
@@ -36,7 +42,8 @@ public final class Sampling {
         return Tensor.build(DType.FLOAT32, Shape.of(rows, columns), values -> {
             for (int index = 0; index < rows; index++) {
                 Arrays.setAll(row, i -> random.nextGaussian());
-                double norm = Math.sqrt(Arrays.stream(row).map(value -> value * value).sum());
+                double norm =
+                        Math.sqrt(Arrays.stream(row).map(value -> value * value).sum());
                 Arrays.setAll(row, i -> row[i] / norm);
                 Buffers.copy(DoubleBuffer.wrap(row), 0, values, index * columns, columns);
             }

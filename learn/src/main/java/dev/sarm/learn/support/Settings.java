@@ -1,12 +1,9 @@
 package dev.sarm.learn.support;
 
-import java.util.Optional;
-import java.util.OptionalDouble;
-import java.util.OptionalInt;
-import java.util.stream.Stream;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.tensor.InvalidInputException;
+import dev.sarm.tensor.Shape;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -14,10 +11,14 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Reads one JSON object, with messages that name the place and the allowed values. It records what it hands out,
@@ -145,6 +146,12 @@ public final class Settings {
                 "one of " + String.join(", ", choices.keySet()),
                 text -> choices.containsKey(text.toLowerCase(Locale.ROOT)));
         return Objects.requireNonNull(choices.get(name.toLowerCase(Locale.ROOT)));
+    }
+
+    public Shape shape(String key) {
+        return Shape.of(list(key, Integer.class, "whole numbers").stream()
+                .mapToInt(Integer::intValue)
+                .toArray());
     }
 
     /** A list whose elements are all of one JSON type. */

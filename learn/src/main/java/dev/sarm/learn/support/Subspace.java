@@ -1,9 +1,10 @@
 package dev.sarm.learn.support;
 
 import dev.sarm.backend.Matrix;
+import dev.sarm.backend.Workspace;
 import dev.sarm.ops.Product;
 import java.util.Random;
-import dev.sarm.backend.Workspace;
+
 /** The strongest directions of the rows of a matrix, by subspace iteration from a random start. */
 public final class Subspace {
     /** A squared singular value below this share of the largest is lost to rounding in float32. */
@@ -32,7 +33,13 @@ public final class Subspace {
     private static double[] orthonormalize(Workspace scope, Matrix rows, Matrix out) {
         Spectrum spectrum = Spectrum.of(scope, scope.multiply(Product.A_BT, rows, rows));
         double least = RESOLUTION * spectrum.values()[0];
-        scope.gemm(Product.A_B, 1, spectrum.scaledVectors(scope, value -> value > least ? 1 / Math.sqrt(value) : 0), rows, 0, out);
+        scope.gemm(
+                Product.A_B,
+                1,
+                spectrum.scaledVectors(scope, value -> value > least ? 1 / Math.sqrt(value) : 0),
+                rows,
+                0,
+                out);
         return spectrum.values();
     }
 }

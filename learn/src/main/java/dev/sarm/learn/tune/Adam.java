@@ -1,9 +1,10 @@
 package dev.sarm.learn.tune;
 
-import dev.sarm.ops.Binary;
 import dev.sarm.backend.Matrix;
-import dev.sarm.ops.Unary;
 import dev.sarm.backend.Workspace;
+import dev.sarm.ops.Binary;
+import dev.sarm.ops.Unary;
+
 /** Adam's update of one matrix, in steps that are measured in a unit of the matrix's own. */
 final class Adam {
     private static final double MEAN_DECAY = 0.9;

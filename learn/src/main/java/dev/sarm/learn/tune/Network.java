@@ -1,23 +1,26 @@
 package dev.sarm.learn.tune;
 
-import java.util.ArrayList;
-import dev.sarm.ops.Binary;
-import java.util.stream.IntStream;
-import dev.sarm.learn.head.LinearHead;
-import java.util.List;
 import dev.sarm.backend.Matrix;
-import java.util.Random;
-import dev.sarm.learn.flow.Step;
-import java.util.function.Supplier;
-import dev.sarm.tensor.Tensor;
 import dev.sarm.backend.Traced;
 import dev.sarm.backend.Workspace;
+import dev.sarm.learn.flow.Step;
+import dev.sarm.learn.head.LinearHead;
+import dev.sarm.ops.Binary;
+import dev.sarm.tensor.Tensor;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
 /** A chain of steps that ends in a linear head's scores, with the gradient of that head's loss. */
 public record Network(List<Step> steps, LinearHead head) {
     /** Zeros in the shape of each step's parameters. */
     public List<List<Matrix>> newGradients(Workspace workspace) {
         return steps.stream()
-                .map(step -> step.parameters().stream().map(values -> workspace.zeros(values.rows(), values.columns())).toList())
+                .map(step -> step.parameters().stream()
+                        .map(values -> workspace.zeros(values.rows(), values.columns()))
+                        .toList())
                 .toList();
     }
 
@@ -25,7 +28,9 @@ public record Network(List<Step> steps, LinearHead head) {
     List<Traced> forward(Workspace scope, Matrix input) {
         List<Traced> traces = new ArrayList<>();
         for (Step step : steps) {
-            traces.add(step.apply(scope, traces.isEmpty() ? input : traces.get(traces.size() - 1).output()));
+            traces.add(step.apply(
+                    scope,
+                    traces.isEmpty() ? input : traces.get(traces.size() - 1).output()));
         }
         return traces;
     }
@@ -33,8 +38,12 @@ public record Network(List<Step> steps, LinearHead head) {
     /** Adds the gradient of the summed loss of some samples, which are of the given classes. */
     public void addGradient(Workspace scope, Matrix input, int[] classes, List<List<Matrix>> sums) {
         List<Traced> traces = forward(scope, input);
-        Supplier<Matrix> gradient = () -> head.lossGradient(scope, traces.get(traces.size() - 1).output(), classes);
-        int first = IntStream.range(0, steps.size()).filter(index -> !sums.get(index).isEmpty()).findFirst().orElseThrow();
+        Supplier<Matrix> gradient =
+                () -> head.lossGradient(scope, traces.get(traces.size() - 1).output(), classes);
+        int first = IntStream.range(0, steps.size())
+                .filter(index -> !sums.get(index).isEmpty())
+                .findFirst()
+                .orElseThrow();
         for (int index = steps.size() - 1; index >= first; index--) {
             gradient = traces.get(index).backward().from(gradient.get(), sums.get(index));
         }
@@ -48,7 +57,10 @@ public record Network(List<Step> steps, LinearHead head) {
         List<Step> changed = new ArrayList<>(steps);
         Step scores = changed.remove(changed.size() - 1);
         changed.add((scope, features) -> {
-            Matrix mask = scope.upload(Tensor.table(features.rows(), features.columns(), (row, column) -> random.nextFloat() < share ? 0 : 1 / (1 - share)));
+            Matrix mask = scope.upload(Tensor.table(
+                    features.rows(),
+                    features.columns(),
+                    (row, column) -> random.nextFloat() < share ? 0 : 1 / (1 - share)));
             Matrix kept = scope.zeros(features.rows(), features.columns());
             scope.zip(Binary.MULTIPLY, features, mask, kept);
             Traced traced = scores.apply(scope, kept);

@@ -1,23 +1,24 @@
 package dev.sarm.learn.tune;
 
-import java.util.stream.LongStream;
-import java.util.ArrayList;
-import java.util.Arrays;
-import dev.sarm.learn.support.Budget;
-import dev.sarm.spi.Counts;
-import dev.sarm.learn.flow.Features;
-import java.util.stream.IntStream;
-import dev.sarm.learn.data.Labels;
-import java.util.List;
-import java.util.function.LongConsumer;
 import dev.sarm.backend.Matrix;
-import java.util.Random;
+import dev.sarm.backend.Traced;
+import dev.sarm.backend.Workspace;
+import dev.sarm.learn.data.Labels;
+import dev.sarm.learn.flow.Features;
+import dev.sarm.learn.support.Budget;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Sampling;
 import dev.sarm.learn.support.Settings;
+import dev.sarm.spi.Counts;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.function.LongConsumer;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import dev.sarm.backend.Traced;
-import dev.sarm.backend.Workspace;
+
 /**
  * Mini-batch descent on all of a {@link Network}'s parameters, by Adam. The rate rises over the first steps and then
  * falls evenly to zero.
@@ -35,7 +36,7 @@ public record Tuning(int epochs, double dropout, double rate) {
     private static final int MANY_PARAMETERS = 1 << 20;
 
     /** Bounds the activations of the samples that one thread works on. */
-    private static final int PIECE_VALUES = 1 << 22;
+    private static final long PIECE_VALUES = 1L << 22;
 
     private static final double WARM_UP = 0.05;
 
@@ -67,16 +68,22 @@ public record Tuning(int epochs, double dropout, double rate) {
             this.labels = labels;
             this.random = random;
             workspace = input.workspace();
-            long parameters = network.steps().stream().flatMap(step -> step.parameters().stream()).mapToLong(values -> (long) values.rows() * values.columns()).sum();
+            long parameters = network.steps().stream()
+                    .flatMap(step -> step.parameters().stream())
+                    .mapToLong(values -> (long) values.rows() * values.columns())
+                    .sum();
             Budget.reserve(workspace, 4 * parameters, "tuning " + parameters + " parameters");
-            slots = Stream.generate(() -> network.newGradients(workspace)).limit(parameters > MANY_PARAMETERS ? 1 : SLOTS).toList();
+            slots = Stream.generate(() -> network.newGradients(workspace))
+                    .limit(parameters > MANY_PARAMETERS ? 1 : SLOTS)
+                    .toList();
             double[] inputNorms = new double[network.steps().size()];
             int[] probes = Sampling.distinct(input.count(), Math.min(input.count(), BATCH / SLOTS), random);
             long activations = 0;
             for (int probe : probes) {
                 activations = measure(probe, probes.length, inputNorms);
             }
-            pieceRows = (int) Math.max(1, Math.min(BATCH / slots.size(), SLOTS / slots.size() * PIECE_VALUES / activations));
+            pieceRows = (int)
+                    Math.max(1, Math.min(BATCH / slots.size(), SLOTS * PIECE_VALUES / slots.size() / activations));
             for (int index = 0; index < inputNorms.length; index++) {
                 addUpdates(network.steps().get(index).parameters(), inputNorms[index]);
             }
@@ -115,25 +122,34 @@ public record Tuning(int epochs, double dropout, double rate) {
                 int[] order = Sampling.distinct(input.count(), input.count(), random);
                 for (int batch = 0; batch < batches; batch++) {
                     double time = (epoch * batches + batch + 0.5) / steps;
-                    step(Arrays.copyOfRange(order, (int) ((long) batch * order.length / batches), (int) ((batch + 1L) * order.length / batches)), rate * Math.min(time / WARM_UP, 1 - time));
+                    step(
+                            Arrays.copyOfRange(order, (int) ((long) batch * order.length / batches), (int)
+                                    ((batch + 1L) * order.length / batches)),
+                            rate * Math.min(time / WARM_UP, 1 - time));
                     done.accept(1);
                 }
             }
         }
 
         private void step(int[] batch, double stepRate) {
-            long[] seeds = LongStream.generate(random::nextLong).limit(slots.size()).toArray();
+            long[] seeds =
+                    LongStream.generate(random::nextLong).limit(slots.size()).toArray();
             workspace.parallel(slots.size(), slot -> {
                 Network thinned = network.withDropout(dropout, new Random(seeds[slot]));
                 flat(slot).forEach(sum -> workspace.fill(0, sum));
                 for (int first = slot * pieceRows; first < batch.length; first += slots.size() * pieceRows) {
                     int[] piece = Arrays.copyOfRange(batch, first, Math.min(batch.length, first + pieceRows));
                     try (Workspace scope = workspace.scope()) {
-                        thinned.addGradient(scope, input.select(scope, piece), Arrays.stream(piece).map(labels::classOf).toArray(), slots.get(slot));
+                        thinned.addGradient(
+                                scope,
+                                input.select(scope, piece),
+                                Arrays.stream(piece).map(labels::classOf).toArray(),
+                                slots.get(slot));
                     }
                 }
             });
-            List<List<Matrix>> sums = IntStream.range(0, slots.size()).mapToObj(this::flat).toList();
+            List<List<Matrix>> sums =
+                    IntStream.range(0, slots.size()).mapToObj(this::flat).toList();
             workspace.parallel(updates.size(), index -> {
                 Matrix gradient = sums.get(0).get(index);
                 sums.stream().skip(1).forEach(other -> workspace.addScaled(1, other.get(index), 1, gradient));

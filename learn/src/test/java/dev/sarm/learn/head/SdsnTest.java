@@ -1,31 +1,35 @@
 package dev.sarm.learn.head;
 
-import org.junit.jupiter.params.Parameter;
-import org.junit.jupiter.params.ParameterizedClass;
-import java.util.Arrays;
-import dev.sarm.conformance.Backends;
-import dev.sarm.learn.Classifier;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.sarm.tensor.DType;
-import dev.sarm.learn.data.Dataset;
-import java.util.function.DoubleUnaryOperator;
-import dev.sarm.learn.Examples;
-import java.util.stream.IntStream;
-import java.util.List;
-import dev.sarm.backend.Matrix;
-import org.junit.jupiter.params.provider.MethodSource;
-import dev.sarm.learn.Options;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Random;
-import dev.sarm.learn.Recipe;
-import dev.sarm.learn.support.Sampling;
-import dev.sarm.tensor.Tensor;
-import org.junit.jupiter.api.Test;
-import java.util.function.ToDoubleFunction;
-import org.junit.jupiter.params.provider.ValueSource;
-import dev.sarm.backend.Workspace;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+
+import dev.sarm.backend.Matrix;
+import dev.sarm.backend.Workspace;
+import dev.sarm.conformance.Backends;
+import dev.sarm.learn.Classifier;
+import dev.sarm.learn.Examples;
+import dev.sarm.learn.Options;
+import dev.sarm.learn.Recipe;
+import dev.sarm.learn.data.Dataset;
+import dev.sarm.learn.support.Sampling;
+import dev.sarm.learn.support.Weights;
+import dev.sarm.tensor.DType;
+import dev.sarm.tensor.Tensor;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.DoubleUnaryOperator;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
 @ParameterizedClass
 @MethodSource("dev.sarm.conformance.Backends#names")
 class SdsnTest {
@@ -36,22 +40,52 @@ class SdsnTest {
     @Parameter
     String backend;
 
-    private static SdsnObjective.Batches twoBatches(Workspace workspace) {
+    /** A module on two batches of the inputs. */
+    private static SdsnModule module(Workspace workspace, SdsnObjective settings, Tensor lower) {
         Matrix inputs = workspace.upload(INPUTS);
         Matrix targets = workspace.upload(TARGETS);
-        return batch -> {
+        SdsnObjective.Batches batches = batch -> {
             batch.accept(inputs.rows(0, 9), targets.rows(0, 9));
             batch.accept(inputs.rows(9, 14), targets.rows(9, 14));
         };
+        return new SdsnModule(
+                workspace,
+                settings,
+                workspace.upload(lower),
+                3,
+                23,
+                (job, given) -> new Weights(
+                        "",
+                        switch (job) {
+                            case SdsnWorker.PROBE -> Map.of(job, INPUTS.rows(0, 4));
+                            case SdsnWorker.MOMENTS ->
+                                settings.moments(
+                                        workspace,
+                                        batches,
+                                        workspace.upload(given.get("lower")),
+                                        workspace.upload(given.get("shift")),
+                                        3);
+                            default ->
+                                settings.gradient(
+                                        workspace,
+                                        batches,
+                                        workspace.upload(given.get("lower")),
+                                        new SdsnObjective.Readout(
+                                                workspace.upload(given.get("upper")),
+                                                workspace.upload(given.get("offsets"))));
+                        }));
     }
 
     /** The objective as its documentation states it, for groups of 2, 2 and 3 units. */
     private static double objective(SdsnObjective settings, Tensor lower, Tensor upper, Tensor offsets) {
-        double total = settings.alpha() * Arrays.stream(upper.toDoubleArray()).map(u -> u * u).sum();
+        double total = settings.alpha()
+                * Arrays.stream(upper.toDoubleArray()).map(u -> u * u).sum();
         for (int row = 0; row < 23; row++) {
             double[] x = INPUTS.rows(row, 1).toDoubleArray();
             double[] hidden = IntStream.range(0, UNITS)
-                    .mapToDouble(unit -> IntStream.range(0, 5).mapToDouble(j -> x[j] * lower.get(unit, j)).sum())
+                    .mapToDouble(unit -> IntStream.range(0, 5)
+                            .mapToDouble(j -> x[j] * lower.get(unit, j))
+                            .sum())
                     .map(sum -> settings.activation() == Activation.RELU ? Math.max(0, sum) : 1 / (1 + Math.exp(-sum)))
                     .toArray();
             for (int label = 0; label < 3; label++) {
@@ -62,7 +96,10 @@ class SdsnTest {
                 total += Math.pow(score - TARGETS.get(row, label), 2);
             }
             for (int[] group : new int[][] {{0, 2}, {2, 4}, {4, 7}}) {
-                total += settings.beta() * Math.sqrt(Arrays.stream(hidden, group[0], group[1]).map(h -> h * h).sum());
+                total += settings.beta()
+                        * Math.sqrt(Arrays.stream(hidden, group[0], group[1])
+                                .map(h -> h * h)
+                                .sum());
             }
         }
         return total;
@@ -74,23 +111,29 @@ class SdsnTest {
     void theGradientMatchesFiniteDifferences(Activation activation, boolean solveAgain) {
         SdsnObjective settings = new SdsnObjective(activation, 0.3, 0.2, 3);
         Tensor start = Sampling.uniform(UNITS, 5, new Random(2));
-        try (Workspace workspace = Backends.get(backend).withDType(DType.FLOAT64).open()) {
-            SdsnObjective.Batches batches = twoBatches(workspace);
-            SdsnObjective.Readout readout = new SdsnObjective.Readout(workspace.upload(Sampling.uniform(UNITS, 3, new Random(3))), workspace.row(0.1, 0.2, 0.3));
+        try (Workspace workspace =
+                Backends.get(backend).withDType(DType.FLOAT64).open()) {
+            SdsnModule module = module(workspace, settings, start);
+            SdsnObjective.Readout readout = module.readout;
+            workspace.upload(Sampling.uniform(UNITS, 3, new Random(3)), readout.weights());
             ToDoubleFunction<Tensor> value = lower -> {
+                workspace.upload(lower, module.lower);
                 if (solveAgain) {
-                    settings.solve(workspace, batches, workspace.upload(lower), readout);
+                    module.solve();
                 }
-                return objective(settings, lower, workspace.download(readout.weights()), workspace.download(readout.offsets()));
+                return objective(
+                        settings, lower, workspace.download(readout.weights()), workspace.download(readout.offsets()));
             };
             double expected = value.applyAsDouble(start);
             Matrix gradient = workspace.zeros(UNITS, 5);
-            assertThat(settings.gradient(workspace, batches, workspace.upload(start), readout, gradient)).isCloseTo(expected, within(1e-10));
+            assertThat(module.gradient(gradient)).isCloseTo(expected, within(1e-10));
             double[] found = workspace.download(gradient).toDoubleArray();
             for (int at = 0; at < found.length; at++) {
                 int moved = at;
-                DoubleUnaryOperator after = step -> value.applyAsDouble(Tensor.table(UNITS, 5, (i, j) -> start.get(i, j) + (5 * i + j == moved ? step : 0)));
-                assertThat(found[at]).isCloseTo((after.applyAsDouble(1e-6) - after.applyAsDouble(-1e-6)) / 2e-6, within(1e-6));
+                DoubleUnaryOperator after = step -> value.applyAsDouble(Tensor.table(
+                        UNITS, 5, (i, j) -> start.get(i, j) + (5 * i + j == moved ? step : 0)));
+                assertThat(found[at])
+                        .isCloseTo((after.applyAsDouble(1e-6) - after.applyAsDouble(-1e-6)) / 2e-6, within(1e-6));
             }
         }
     }
@@ -99,11 +142,10 @@ class SdsnTest {
     void unitsThatAreAllZeroGiveAZeroGradient() {
         SdsnObjective settings = new SdsnObjective(Activation.RELU, 0.3, 0.2, 3);
         try (Workspace workspace = Backends.get(backend).open()) {
-            Matrix lower = workspace.zeros(UNITS, 5);
+            SdsnModule module = module(workspace, settings, Tensor.table(UNITS, 5, (unit, input) -> 0));
             Matrix gradient = workspace.zeros(UNITS, 5);
-            SdsnObjective.Readout readout = new SdsnObjective.Readout(workspace.zeros(UNITS, 3), workspace.zeros(1, 3));
-            settings.solve(workspace, twoBatches(workspace), lower, readout);
-            assertThat(settings.gradient(workspace, twoBatches(workspace), lower, readout, gradient)).isFinite();
+            module.solve();
+            assertThat(module.gradient(gradient)).isFinite();
             assertThat(workspace.download(gradient).nonZeros()).isZero();
         }
     }
@@ -111,9 +153,12 @@ class SdsnTest {
     @Test
     void hoyersMeasureRunsFromEqualValuesToOne() {
         try (Workspace workspace = Backends.get(backend).open()) {
-            assertThat(SdsnObjective.sparseness(workspace, workspace.row(2, 2, 2, 2))).isZero();
-            assertThat(SdsnObjective.sparseness(workspace, workspace.row(0, 3, 4, 0))).isCloseTo(0.6, within(1e-6));
-            assertThat(SdsnObjective.sparseness(workspace, workspace.row(0, 0, 7, 0))).isOne();
+            assertThat(SdsnObjective.sparseness(workspace, workspace.row(2, 2, 2, 2)))
+                    .isZero();
+            assertThat(SdsnObjective.sparseness(workspace, workspace.row(0, 3, 4, 0)))
+                    .isCloseTo(0.6, within(1e-6));
+            assertThat(SdsnObjective.sparseness(workspace, workspace.row(0, 0, 7, 0)))
+                    .isOne();
         }
     }
 
@@ -130,16 +175,21 @@ class SdsnTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"sdsn-sigmoid, joint, 1", "sdsn-sigmoid, alternating, 1e-3", "sdsn-relu, joint, 1e3", "dsn, joint, 1e12"})
+    @CsvSource({"sdsn-sigmoid, joint, 1", "sdsn-sigmoid, alternating, 1e-3", "sdsn-relu, joint, 1e3", "dsn, joint, 1e12"
+    })
     void theDefaultsLearnRingsInAnyUnits(String name, String scheme, double unit) {
-        Classifier model = Recipe.named(name).with("head.scheme=" + scheme, "head.hidden=60").fit(Examples.rings(200, 1, unit), Options.on(Backends.get(backend)));
+        Classifier model = Recipe.named(name)
+                .with("head.scheme=" + scheme, "head.hidden=60")
+                .fit(Examples.rings(200, 1, unit), Options.on(Backends.get(backend)));
         assertThat(model.evaluate(Examples.rings(200, 2, unit)).accuracy()).isGreaterThan(0.97);
     }
 
     @Test
     void thePapersFixedStepLearnsInputsOfUnitPeak() {
-        Classifier model = Examples.recipe("{'type':'standardize'}, {'type':'normalize','by':'peak'}", "{'type':'sdsn','hidden':50,'step':0.2,'epochs':30,'alpha':0.1}")
-                .fit(Examples.stripes(150, 6, 5, 1, 1, 1), Options.on(Backends.get(backend)));
-        assertThat(model.evaluate(Examples.stripes(90, 6, 5, 1, 2, 1)).accuracy()).isGreaterThan(0.9);
+        Classifier model = Examples.recipe(
+                        "{'type':'standardize'}, {'type':'normalize','by':'peak'}",
+                        "{'type':'sdsn','hidden':50,'step':0.2,'epochs':30,'alpha':0.1}")
+                .fit(Examples.steadyStripes(150, 1, 1), Options.on(Backends.get(backend)));
+        assertThat(model.evaluate(Examples.steadyStripes(90, 2, 1)).accuracy()).isGreaterThan(0.9);
     }
 }

@@ -1,44 +1,46 @@
 package dev.sarm.learn.tune;
 
-import org.junit.jupiter.params.Parameter;
-import org.junit.jupiter.params.ParameterizedClass;
-import java.util.ArrayList;
-import java.util.Arrays;
-import dev.sarm.backend.Backend;
-import dev.sarm.conformance.Backends;
-import dev.sarm.learn.Classifier;
-import dev.sarm.tensor.DType;
-import dev.sarm.learn.data.Dataset;
-import java.util.stream.DoubleStream;
-import dev.sarm.learn.Examples;
-import dev.sarm.learn.head.Head;
-import java.util.stream.IntStream;
-import dev.sarm.learn.support.Json;
-import dev.sarm.learn.layer.LayerSpec;
-import dev.sarm.learn.head.LinearHead;
-import java.util.List;
-import java.util.Map;
-import dev.sarm.backend.Matrix;
-import org.junit.jupiter.params.provider.MethodSource;
-import dev.sarm.learn.Options;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Random;
-import dev.sarm.learn.Recipe;
-import dev.sarm.learn.support.Sampling;
-import dev.sarm.learn.support.Settings;
-import dev.sarm.tensor.Shape;
-import java.nio.charset.StandardCharsets;
-import dev.sarm.learn.flow.Step;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import dev.sarm.tensor.Tensor;
-import org.junit.jupiter.api.Test;
-import dev.sarm.backend.Traced;
-import dev.sarm.learn.support.Weights;
-import dev.sarm.backend.Workspace;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
+
+import dev.sarm.backend.Backend;
+import dev.sarm.backend.Matrix;
+import dev.sarm.backend.Traced;
+import dev.sarm.backend.Workspace;
+import dev.sarm.conformance.Backends;
+import dev.sarm.learn.Classifier;
+import dev.sarm.learn.Examples;
+import dev.sarm.learn.Options;
+import dev.sarm.learn.Recipe;
+import dev.sarm.learn.data.Dataset;
+import dev.sarm.learn.flow.Step;
+import dev.sarm.learn.head.Head;
+import dev.sarm.learn.head.LinearHead;
+import dev.sarm.learn.layer.LayerSpec;
+import dev.sarm.learn.support.Json;
+import dev.sarm.learn.support.Sampling;
+import dev.sarm.learn.support.Settings;
+import dev.sarm.learn.support.Weights;
+import dev.sarm.tensor.DType;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.Supplier;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
 @ParameterizedClass
 @MethodSource("dev.sarm.conformance.Backends#names")
 class TuningTest {
@@ -65,7 +67,8 @@ class TuningTest {
         List<Step> steps = new ArrayList<>();
         Shape shape = model.inputShape();
         for (int index = 0; index < model.depth(); index++) {
-            LayerSpec spec = Settings.read((Map<?, ?>) ((List<?>) json.get("layers")).get(index), "layer", LayerSpec::read);
+            LayerSpec spec =
+                    Settings.read((Map<?, ?>) ((List<?>) json.get("layers")).get(index), "layer", LayerSpec::read);
             Weights weights = new Weights("layer" + (index + 1) + "/", model.arrays());
             steps.addAll(spec.steps(workspace, shape, weights));
             shape = spec.build(shape, weights).output();
@@ -85,7 +88,10 @@ class TuningTest {
     /** Twice the cross-entropy. */
     private static double loss(Tensor scores, int[] classes) {
         return IntStream.range(0, classes.length)
-                .mapToDouble(i -> 2 * Math.log(Arrays.stream(scores.rows(i, 1).toDoubleArray()).map(score -> Math.exp(score - scores.get(i, classes[i]))).sum()))
+                .mapToDouble(i -> 2
+                        * Math.log(Arrays.stream(scores.rows(i, 1).toDoubleArray())
+                                .map(score -> Math.exp(score - scores.get(i, classes[i])))
+                                .sum()))
                 .sum();
     }
 
@@ -93,17 +99,21 @@ class TuningTest {
     @MethodSource("stacks")
     void theGradientMatchesFiniteDifferences(String layers) {
         Backend exact = Backends.get(backend).withDType(DType.FLOAT64);
-        Classifier model = Examples.recipe(layers, "{'loss':'softmax','penalty':3}").fit(Examples.stripes(30, 7, 6, 2, 2, 1), Options.on(exact));
+        Classifier model = Examples.recipe(layers, "{'loss':'softmax','penalty':3}")
+                .fit(Examples.stripes(30, 7, 6, 2, 2, 1), Options.on(exact));
         int[] classes = {0, 2, 1, 1, 0, 2};
         try (Workspace workspace = exact.open()) {
             Network network = network(workspace, model);
             Matrix input = workspace.upload(Examples.all(FEW.samples()));
-            assertThat(Examples.largestDifference(scores(workspace, network, input), model.scores(FEW.samples()))).isLessThan(1e-10);
+            assertThat(Examples.largestDifference(scores(workspace, network, input), model.scores(FEW.samples())))
+                    .isLessThan(1e-10);
 
             Supplier<Network> thinned = () -> network.withDropout(0.25, new Random(5));
             List<List<Matrix>> gradients = network.newGradients(workspace);
             thinned.get().addGradient(workspace, input, classes, gradients);
-            List<Matrix> parameters = network.steps().stream().flatMap(step -> step.parameters().stream()).toList();
+            List<Matrix> parameters = network.steps().stream()
+                    .flatMap(step -> step.parameters().stream())
+                    .toList();
             List<Matrix> flat = gradients.stream().flatMap(List::stream).toList();
             assertThat(parameters).hasSize(6);
             for (int index = 0; index < parameters.size(); index++) {
@@ -117,7 +127,9 @@ class TuningTest {
                             return loss(scores(workspace, thinned.get(), input), classes);
                         })
                         .toArray();
-                assertThat(IntStream.range(0, along.length).mapToDouble(i -> along[i] * gradient[i]).sum())
+                assertThat(IntStream.range(0, along.length)
+                                .mapToDouble(i -> along[i] * gradient[i])
+                                .sum())
                         .as("parameter %s", index)
                         .isNotZero()
                         .isCloseTo((losses[0] - losses[1]) / 2e-8, withinPercentage(0.01));
@@ -134,13 +146,17 @@ class TuningTest {
         Recipe tuning = plain.with("tune.epochs=6", "tune.dropout=0.05");
         Options options = Options.on(Backends.get(backend));
         Classifier tuned = tuning.fit(train, options);
-        assertThat(loss(tuned.scores(train.samples()), classes)).isLessThan(0.8 * loss(plain.fit(train, options).scores(train.samples()), classes));
-        assertThat(tuning.fit(train, Options.on(options.backend().withThreads(1))).arrays()).isEqualTo(tuned.arrays());
+        assertThat(loss(tuned.scores(train.samples()), classes))
+                .isLessThan(0.8 * loss(plain.fit(train, options).scores(train.samples()), classes));
+        assertThat(tuning.fit(train, Options.on(options.backend().withThreads(1)))
+                        .arrays())
+                .isEqualTo(tuned.arrays());
     }
 
     @Test
     void whatHasNoGradientIsRefusedBeforeTraining() {
-        assertThatThrownBy(() -> Recipe.named("sarm-conv").with("layer3.iterations=1", "tune.epochs=1")).hasMessageContaining("layer 3 has no gradient");
+        assertThatThrownBy(() -> Recipe.named("sarm-conv").with("layer3.iterations=1", "tune.epochs=1"))
+                .hasMessageContaining("layer 3 has no gradient");
         assertThatThrownBy(() -> Recipe.named("dsn").with("tune.epochs=1")).hasMessageContaining("linear head");
         assertThatThrownBy(() -> Recipe.named("linear").with("tune.epochs=1")).hasMessageContaining("no ARM");
     }

@@ -1,0 +1,39 @@
+package dev.sarm.io;
+
+import static dev.sarm.tensor.InvalidInputException.require;
+
+import dev.sarm.learn.data.Samples;
+import dev.sarm.tensor.DType;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
+
+/** Collects samples that arrive in batches, in float32: on the heap while they are few, and then in a temporary file. */
+public final class SampleStore implements AutoCloseable {
+    private final Shape shape;
+    private final ByteSink sink = new ByteSink();
+    private int count;
+
+    public SampleStore(Shape shape) {
+        this.shape = shape;
+    }
+
+    public void add(Tensor batch) {
+        require(
+                batch.shape().rowShape().size() == shape.size(),
+                "samples of %s do not fit a store of %s",
+                batch.shape().rowShape(),
+                shape);
+        sink.write(batch, DType.FLOAT32);
+        count = Math.addExact(count, batch.shape().extent(0));
+    }
+
+    /** All that were added, which can be read until the store is closed. Nothing may be added after this. */
+    public Samples samples() {
+        return StoredArray.of("<f4", count, shape, sink.view());
+    }
+
+    @Override
+    public void close() {
+        sink.close();
+    }
+}

@@ -1,0 +1,57 @@
+package dev.sarm.learn;
+
+import dev.sarm.backend.Workspace;
+import dev.sarm.learn.data.Dataset;
+import dev.sarm.learn.flow.Features;
+import dev.sarm.learn.flow.Pipeline;
+import dev.sarm.learn.flow.Shard;
+import dev.sarm.learn.flow.Shards;
+import dev.sarm.learn.head.ShardedHead;
+import dev.sarm.learn.support.Json;
+import dev.sarm.learn.support.Progress;
+import dev.sarm.learn.support.Settings;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/**
+ * Fitted layers, and the head that is still to be fitted on them, as plain data for other machines.
+ *
+ * @param manifest JSON
+ */
+public record HeadPlan(String manifest, Map<String, Tensor> arrays) {
+    static HeadPlan of(Stack stack, Shape input, List<String> classes, Map<String, Tensor> arrays) {
+        return new HeadPlan(
+                Json.line(Map.of(
+                        "recipe",
+                        stack.settings(),
+                        "input",
+                        Arrays.stream(input.extents()).boxed().toList(),
+                        "classes",
+                        classes)),
+                Map.copyOf(arrays));
+    }
+
+    /**
+     * The worker for one part of the training data. It lives as long as the workspace.
+     *
+     * @param place says which part these features are
+     */
+    public Shards.Worker open(Workspace workspace, Dataset part, Function<Features, Shard> place) {
+        return Settings.read(
+                Json.parse(manifest.getBytes(StandardCharsets.UTF_8), "the plan"), "the plan", settings -> {
+                    Stack stack = settings.object("recipe", Stack::read);
+                    Shape input = settings.shape("input");
+                    Features features = new Pipeline(workspace, input, stack.layers(input, arrays))
+                            .over(part.samples(), Progress.NONE);
+                    return ((ShardedHead) stack.head())
+                            .open(
+                                    place.apply(features),
+                                    part.labels().among(settings.list("classes", String.class, "names")));
+                });
+    }
+}

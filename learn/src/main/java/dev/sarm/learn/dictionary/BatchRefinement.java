@@ -1,0 +1,82 @@
+package dev.sarm.learn.dictionary;
+
+import dev.sarm.backend.Matrix;
+import dev.sarm.backend.PreparedCoder;
+import dev.sarm.backend.Workspace;
+import dev.sarm.learn.Options;
+import dev.sarm.learn.coding.Dictionary;
+import dev.sarm.learn.flow.Features;
+import dev.sarm.learn.flow.Shards;
+import dev.sarm.learn.support.Rows;
+import dev.sarm.learn.support.Weights;
+import dev.sarm.ops.CodingProblem;
+import dev.sarm.spi.Counts;
+import dev.sarm.tensor.SparseMatrix;
+import dev.sarm.tensor.Tensor;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.LongConsumer;
+import java.util.stream.IntStream;
+
+/**
+ * Improves a dictionary on signals that lie in parts. A round codes them all, adds up ZᵀZ and ZᵀX, and moves each atom to
+ * its best place under those sums, as online learning does for one batch.
+ */
+public final class BatchRefinement {
+    private static final String STATISTICS = "statistics";
+    private static final int BATCH_VALUES = 1 << 22;
+    private static final int SWEEPS = 4;
+
+    private BatchRefinement() {}
+
+    /** The worker for one part of the signals. */
+    public static Shards.Worker open(Features signals, CodingProblem problem) {
+        return (job, arguments) -> {
+            int size = signals.shape().size();
+            int count = arguments.rows(Checkpoint.ATOMS);
+            double unit = arguments.number("unit");
+            try (Workspace scope = signals.workspace().scope()) {
+                PreparedCoder coder = scope.sparse()
+                        .prepare(problem, scope.upload(arguments.get(Checkpoint.ATOMS, count, size)), signals.count());
+                Matrix codeGram = scope.zeros(count, count);
+                Matrix codeSignals = scope.zeros(count, size);
+                Matrix buffer = scope.zeros(Counts.evenSize(signals.count(), BATCH_VALUES / size), size);
+                for (int first = 0, rows; first < signals.count(); first += rows) {
+                    rows = Math.min(buffer.rows(), signals.count() - first);
+                    Matrix batch = buffer.rows(0, rows);
+                    signals.compute(IntStream.range(first, first + rows).toArray(), batch);
+                    SparseMatrix codes = coder.encode(batch, Optional.empty()).coefficients();
+                    Coding.addSums(scope, batch, codes, codes.transposed(), unit, 1, codeGram, codeSignals);
+                }
+                return Map.of("code_gram", scope.download(codeGram), "code_signals", scope.download(codeSignals));
+            }
+        };
+    }
+
+    /**
+     * The dictionary after so many rounds.
+     *
+     * @param typical some of the signals, which give the unit that keeps the sums in range
+     */
+    public static Dictionary refine(Dictionary start, Tensor typical, Shards shards, int rounds, Options options) {
+        try (Workspace workspace = options.backend().open()) {
+            Matrix atoms = start.upload(workspace);
+            Tensor unit =
+                    Weights.of(Math.max(Float.MIN_NORMAL, Rows.largestNorm(workspace, workspace.upload(typical))));
+            LongConsumer done = options.progress().begin("dictionary", rounds);
+            for (int round = 0; round < rounds; round++) {
+                Weights sums =
+                        shards.sum(STATISTICS, Map.of(Checkpoint.ATOMS, workspace.download(atoms), "unit", unit));
+                try (Workspace scope = workspace.scope()) {
+                    Matrix codeGram = scope.upload(sums.get("code_gram", start.size(), start.size()));
+                    Matrix codeSignals = scope.upload(sums.get("code_signals", start.size(), start.dimension()));
+                    IntStream.range(0, SWEEPS)
+                            .forEach(sweep -> scope.sparse().descendAtoms(codeGram, codeSignals, atoms));
+                }
+                done.accept(1);
+            }
+            return Dictionary.of(
+                    workspace.download(atoms).reshape(start.atoms().shape().extents()));
+        }
+    }
+}

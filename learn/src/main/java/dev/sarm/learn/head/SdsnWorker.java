@@ -1,0 +1,113 @@
+package dev.sarm.learn.head;
+
+import dev.sarm.backend.Matrix;
+import dev.sarm.backend.Workspace;
+import dev.sarm.learn.data.Labels;
+import dev.sarm.learn.flow.Shard;
+import dev.sarm.learn.flow.Shards;
+import dev.sarm.learn.support.Budget;
+import dev.sarm.learn.support.Rows;
+import dev.sarm.learn.support.Weights;
+import dev.sarm.ops.Binary;
+import dev.sarm.tensor.Tensor;
+import java.util.Map;
+
+/** An {@link SdsnHead}'s work on one part of the samples. Every job but the first two names the modules fitted so far. */
+final class SdsnWorker implements Shards.Worker {
+    static final String MEAN = "mean";
+    static final String SPREAD = "spread";
+    static final String PROBE = "probe";
+    static final String MOMENTS = "moments";
+    static final String GRADIENT = "gradient";
+    static final String SPARSENESS = "sparseness";
+
+    private final Workspace workspace;
+    private final Shard shard;
+    private final SdsnObjective objective;
+    private final SdsnInputs inputs;
+    private final int units;
+    private final int classes;
+    private int modules = -1;
+    private double sparseness;
+
+    SdsnWorker(Shard shard, Labels labels, SdsnObjective objective, int units, Precision precision) {
+        workspace = shard.features().workspace();
+        this.shard = shard;
+        this.objective = objective;
+        this.units = units;
+        classes = labels.classes().size();
+        long size = shard.features().shape().size();
+        long budget = Budget.reserve(
+                workspace,
+                units * (6L * units + 4 * (size + classes)) + (long) labels.count() * classes,
+                "an S-DSN of " + units + " units for " + classes + " classes and " + size + " features");
+        inputs = new SdsnInputs(
+                workspace,
+                new FeatureCache(
+                        shard.features(),
+                        labels,
+                        precision,
+                        budget,
+                        shard.random().apply(0)),
+                units);
+    }
+
+    @Override
+    public Map<String, Tensor> run(String job, Weights arguments) {
+        int size = shard.features().shape().size();
+        try (Workspace scope = workspace.scope()) {
+            if (job.equals(MEAN)) {
+                return Map.of(MEAN, shard.weighed(Rows.center(scope, inputs.firstFeatures())));
+            }
+            if (job.equals(SPREAD)) {
+                Matrix features = inputs.firstFeatures();
+                scope.zip(Binary.SUBTRACT, features, scope.upload(arguments.get(MEAN, 1, size)), features);
+                return Map.of(SPREAD, Weights.of(shard.share() * Rows.typicalNorm(scope, features)));
+            }
+            catchUp(scope, arguments);
+            return switch (job) {
+                case PROBE -> shard.first() ? Map.of(PROBE, scope.download(inputs.probe(scope))) : Map.of();
+                case MOMENTS ->
+                    objective.moments(
+                            scope,
+                            inputs,
+                            lower(scope, arguments),
+                            scope.upload(arguments.get("shift", 1, units)),
+                            classes);
+                case GRADIENT -> objective.gradient(scope, inputs, lower(scope, arguments), readout(scope, arguments));
+                default -> Map.of(SPARSENESS, Weights.of(sparseness / shard.total()));
+            };
+        }
+    }
+
+    /** Runs the finished modules that this part has not yet seen. */
+    private void catchUp(Workspace scope, Weights arguments) {
+        if (modules < 0) {
+            inputs.scaleBy(
+                    arguments.get(MEAN, 1, shard.features().shape().size()),
+                    arguments.number("scale"),
+                    arguments.number("constant"));
+            modules = 0;
+        }
+        for (; arguments.within(SdsnHead.module(modules)).has("lower"); modules++) {
+            Weights module = arguments.within(SdsnHead.module(modules));
+            Matrix lower = lower(scope, module);
+            SdsnObjective.Readout readout = readout(scope, module);
+            sparseness = 0;
+            inputs.advance((inner, batch) -> {
+                Matrix hidden = objective.hidden(inner, batch, lower);
+                sparseness += SdsnObjective.sparseness(inner, hidden);
+                return readout.scores(inner, hidden);
+            });
+        }
+    }
+
+    private Matrix lower(Workspace scope, Weights module) {
+        return scope.upload(module.get("lower", units, inputs.width()));
+    }
+
+    private SdsnObjective.Readout readout(Workspace scope, Weights module) {
+        return new SdsnObjective.Readout(
+                scope.upload(module.get("upper", units, classes)), scope.upload(module.get("offsets", 1, classes)));
+    }
+}

@@ -1,0 +1,93 @@
+package dev.sarm.spark;
+
+import dev.sarm.learn.data.Dataset;
+import dev.sarm.learn.data.Labels;
+import dev.sarm.learn.support.Sampling;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import scala.Tuple2;
+
+/**
+ * What the driver learns of the training rows: how many there are, a bounded random sample, and one row of each class.
+ *
+ * @param firstPart the first part that has any rows
+ * @param drawn by part
+ * @param examples by label, each with the part that it came from
+ */
+record Survey(
+        long rows,
+        int firstPart,
+        SortedMap<Integer, RowBlock> drawn,
+        SortedMap<String, Tuple2<Integer, float[]>> examples)
+        implements Serializable {
+    /** Draws so many of one part's rows, by reservoir sampling. */
+    static Survey of(int part, Iterator<RowBlock> blocks, int most, long seed) {
+        Random random = Sampling.stream(seed, part);
+        List<float[]> rows = new ArrayList<>();
+        List<String> labels = new ArrayList<>();
+        SortedMap<String, Tuple2<Integer, float[]>> examples = new TreeMap<>();
+        long seen = 0;
+        while (blocks.hasNext()) {
+            RowBlock block = blocks.next();
+            Tensor samples = block.samples().unpack();
+            for (int index = 0; index < block.labels().size(); index++) {
+                Tensor row = samples.rows(index, 1);
+                String label = block.labels().get(index);
+                examples.computeIfAbsent(label, key -> new Tuple2<>(part, row.toFloatArray()));
+                long slot = random.nextLong(++seen);
+                if (rows.size() < most) {
+                    rows.add(row.toFloatArray());
+                    labels.add(label);
+                } else if (slot < most) {
+                    rows.set((int) slot, row.toFloatArray());
+                    labels.set((int) slot, label);
+                }
+            }
+        }
+        return new Survey(
+                seen,
+                seen > 0 ? part : Integer.MAX_VALUE,
+                new TreeMap<>(seen > 0 ? Map.of(part, RowBlock.of(rows, labels)) : Map.of()),
+                examples);
+    }
+
+    /** The same whichever comes first. */
+    Survey plus(Survey other) {
+        SortedMap<Integer, RowBlock> allDrawn = new TreeMap<>(drawn);
+        SortedMap<String, Tuple2<Integer, float[]>> allExamples = new TreeMap<>(examples);
+        allDrawn.putAll(other.drawn);
+        other.examples.forEach(
+                (label, example) -> allExamples.merge(label, example, (a, b) -> a._1() < b._1() ? a : b));
+        return new Survey(rows + other.rows, Math.min(firstPart, other.firstPart), allDrawn, allExamples);
+    }
+
+    /** The drawn rows, and one of each class that they miss. */
+    Dataset sample(Shape shape) {
+        List<float[]> values = new ArrayList<>();
+        List<String> labels = new ArrayList<>();
+        for (RowBlock block : drawn.values()) {
+            Tensor samples = block.samples().unpack();
+            IntStream.range(0, block.labels().size())
+                    .forEach(row -> values.add(samples.rows(row, 1).toFloatArray()));
+            labels.addAll(block.labels());
+        }
+        Set<String> present = Set.copyOf(labels);
+        examples.forEach((label, example) -> {
+            if (!present.contains(label)) {
+                values.add(example._2());
+                labels.add(label);
+            }
+        });
+        return Dataset.of(RowBlock.stack(values, shape), Labels.of(labels));
+    }
+}

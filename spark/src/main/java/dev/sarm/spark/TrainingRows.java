@@ -1,0 +1,224 @@
+package dev.sarm.spark;
+
+import static dev.sarm.tensor.InvalidInputException.require;
+
+import dev.sarm.backend.Workspace;
+import dev.sarm.io.SampleStore;
+import dev.sarm.learn.Options;
+import dev.sarm.learn.data.Dataset;
+import dev.sarm.learn.data.InputForm;
+import dev.sarm.learn.data.Labels;
+import dev.sarm.learn.flow.Features;
+import dev.sarm.learn.flow.Shard;
+import dev.sarm.learn.flow.Shards;
+import dev.sarm.learn.support.Weights;
+import dev.sarm.spi.Counts;
+import dev.sarm.tensor.InvalidInputException;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.ml.linalg.Vector;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.storage.StorageLevel;
+
+/** A data frame's rows, dealt to parts and kept on the executors' disks for the length of a fit. */
+final class TrainingRows implements AutoCloseable {
+    /** Bounds the sample that the driver holds. */
+    private static final int MOST_SAMPLE_VALUES = 1 << 26;
+
+    /** Smaller arguments travel with each task. */
+    private static final int BROADCAST_VALUES = 1 << 15;
+
+    private final String fit = UUID.randomUUID().toString();
+    private final JavaSparkContext context;
+    private final JavaRDD<RowBlock> blocks;
+    private final CellReader reader;
+    private final String backend;
+    private final long seed;
+    private final Survey survey;
+
+    /** The broadcast arguments of the last job, which the next may use again. */
+    private IdentityHashMap<Tensor, Broadcast<PackedTensor>> shared = new IdentityHashMap<>();
+
+    /** Opens a worker on an executor. */
+    interface WorkerFactory extends Serializable {
+        Shards.Worker open(Workspace workspace, Dataset part, Function<Features, Shard> place);
+    }
+
+    private interface Argument extends Supplier<PackedTensor>, Serializable {}
+
+    /** @param rows of a sample and a label */
+    TrainingRows(org.apache.spark.sql.Dataset<Row> rows, FitParams params) {
+        context = JavaSparkContext.fromSparkContext(rows.sparkSession().sparkContext());
+        reader = new CellReader(
+                params.getOrDefault(params.featuresCol()),
+                InputForm.of(shape(rows, params.getOrDefault(params.shape()))));
+        backend = params.getOrDefault(params.backend());
+        long given = (Long) params.getOrDefault(params.seed());
+        seed = given;
+        int wanted = (Integer) params.getOrDefault(params.parts());
+        int parts = wanted > 0
+                ? wanted
+                : Math.max(1, context.defaultParallelism() / context.getConf().getInt("spark.task.cpus", 1));
+        int each = Counts.pieces(
+                Math.max(
+                        1,
+                        Math.min(
+                                (Integer) params.getOrDefault(params.sampleSize()),
+                                MOST_SAMPLE_VALUES / reader.shape().size())),
+                parts);
+        blocks = Dealer.deal(rows.javaRDD(), reader, parts).persist(StorageLevel.DISK_ONLY());
+        try {
+            survey = Tasks.explained(() -> blocks.mapPartitionsWithIndex(
+                            (part, some) ->
+                                    List.of(Survey.of(part, some, each, given)).iterator(),
+                            true)
+                    .treeReduce(Survey::plus));
+            require(survey.rows() > 0, "there are no rows to train on");
+        } catch (RuntimeException failure) {
+            blocks.unpersist(false);
+            throw failure;
+        }
+    }
+
+    private static Shape shape(org.apache.spark.sql.Dataset<Row> rows, int[] given) {
+        if (given.length > 0) {
+            return Shape.of(given);
+        }
+        require(
+                !rows.schema().fields()[0].dataType().equals(DataTypes.BinaryType),
+                "pictures need a size; call setShape(height, width, channels)");
+        List<Row> first = rows.takeAsList(1);
+        if (first.isEmpty() || !(first.get(0).get(0) instanceof Vector vector)) {
+            throw new InvalidInputException("there are no rows to train on, or the first has a null");
+        }
+        return Shape.of(vector.size());
+    }
+
+    /** For the driver's own work. */
+    Options options() {
+        return Options.on(Tasks.backend(backend)).withSeed(seed);
+    }
+
+    Dataset sample() {
+        return survey.sample(reader.shape());
+    }
+
+    /** The parts, each with a worker from the factory. Their answers are added in a tree. */
+    Shards shards(WorkerFactory factory) {
+        Broadcast<Part> part =
+                context.broadcast(new Part(fit, factory, reader, backend, survey.firstPart(), survey.rows(), seed));
+        return new Shards() {
+            @Override
+            public long samples() {
+                return survey.rows();
+            }
+
+            @Override
+            public int parts() {
+                return survey.drawn().size();
+            }
+
+            @Override
+            public Weights sum(String job, Map<String, Tensor> arguments) {
+                return new Weights(
+                        "",
+                        PackedTensor.unpackAll(Tasks.explained(() -> aggregate(blocks, part, job, send(arguments)))));
+            }
+        };
+    }
+
+    private static Map<String, PackedTensor> aggregate(
+            JavaRDD<RowBlock> blocks, Broadcast<Part> part, String job, Map<String, Argument> arguments) {
+        return blocks.mapPartitionsWithIndex(
+                        (index, rows) -> List.of(part.value().answer(index, rows, job, arguments))
+                                .iterator(),
+                        true)
+                .treeReduce((first, second) -> {
+                    Map<String, PackedTensor> sum = new HashMap<>(first);
+                    second.forEach((name, array) -> sum.merge(name, array, PackedTensor::plus));
+                    return sum;
+                });
+    }
+
+    private Map<String, Argument> send(Map<String, Tensor> arguments) {
+        IdentityHashMap<Tensor, Broadcast<PackedTensor>> earlier = shared;
+        shared = new IdentityHashMap<>();
+        Map<String, Argument> sent = new HashMap<>();
+        arguments.forEach((name, array) -> {
+            if (array.shape().size() < BROADCAST_VALUES) {
+                PackedTensor packed = new PackedTensor(array);
+                sent.put(name, () -> packed);
+            } else {
+                Broadcast<PackedTensor> broadcast = shared.computeIfAbsent(
+                        array,
+                        key -> Objects.requireNonNullElseGet(
+                                earlier.remove(key), () -> context.broadcast(new PackedTensor(key))));
+                sent.put(name, broadcast::value);
+            }
+        });
+        earlier.values().forEach(Broadcast::destroy);
+        return sent;
+    }
+
+    /** All that an executor needs to answer for a part. */
+    private record Part(
+            String fit, WorkerFactory factory, CellReader reader, String backend, int firstPart, long total, long seed)
+            implements Serializable {
+        Map<String, PackedTensor> answer(
+                int index, Iterator<RowBlock> rows, String job, Map<String, Argument> arguments) {
+            if (!rows.hasNext()) {
+                return Map.of();
+            }
+            Map<String, Tensor> given = arguments.entrySet().stream()
+                    .collect(Collectors.toMap(
+                            Map.Entry::getKey,
+                            argument -> argument.getValue().get().unpack()));
+            return PackedTensor.packAll(ResidentWorker.run(
+                    fit, index, backend, workspace -> open(workspace, index, rows), job, new Weights("", given)));
+        }
+
+        private Shards.Worker open(Workspace workspace, int index, Iterator<RowBlock> rows) {
+            SampleStore store = workspace.own(() -> new SampleStore(reader.shape()), SampleStore::close);
+            List<String> labels = new ArrayList<>();
+            rows.forEachRemaining(block -> {
+                store.add(block.samples().unpack());
+                labels.addAll(block.labels());
+            });
+            return factory.open(
+                    workspace,
+                    new Dataset(store.samples(), Labels.of(labels)),
+                    features -> Shard.of(features, index, index == firstPart, total, seed));
+        }
+    }
+
+    /** A task may have run away from its rows, so the workers are released both beside the rows and on any free core. */
+    @Override
+    public void close() {
+        String finished = fit;
+        if (!context.sc().isStopped()) {
+            int tasks = 2 * context.defaultParallelism();
+            blocks.map(block -> 0)
+                    .union(context.parallelize(Collections.nCopies(tasks, 0), tasks))
+                    .foreachPartition(unused -> ResidentWorker.release(finished));
+            blocks.unpersist(false);
+            shared.values().forEach(Broadcast::destroy);
+        }
+    }
+}
