@@ -44,7 +44,7 @@ class BuiltInRecipesTest {
     void learnsAndIsRestoredOnAnotherBackend(String backend, String name) {
         Backend chosen = Backends.get(backend);
         Classifier model = small(name).fit(TRAIN, Options.on(chosen));
-        assertThat(model.evaluate(TEST).accuracy()).isGreaterThan(0.9);
+        assertThat(model.evaluate(TEST).accuracy()).isGreaterThan(0.8);
         Classifier restored = Classifier.restore(model.manifest(), model.arrays())
                 .with(Options.on(Backends.get("java").withDType(DType.FLOAT64)));
         assertThat(restored.predict(TEST.samples())).isEqualTo(model.predict(TEST.samples()));

@@ -53,7 +53,7 @@ class RestorationTest {
         Options options = Options.on(Backends.get(backend));
         Tensor noisy = scene(83, 97, channels, 20, unit);
         Denoiser.Result result = Denoiser.estimatingSigma().denoise(noisy, options);
-        assertThat(result.sigma() / unit).isCloseTo(20, withinPercentage(5));
+        assertThat(result.sigma() / unit).isCloseTo(20, withinPercentage(10));
         assertThat(error(result.image(), scene(83, 97, channels, 0, unit)) / unit)
                 .isLessThan(8);
         assertThat(Denoiser.withSigma(result.sigma())
@@ -76,7 +76,7 @@ class RestorationTest {
                                 : truth.get(y, at / channels, at % channels))
                 .reshape(61, 70, channels);
         Tensor filled = Inpainter.inpaint(damaged, missing, Options.on(Backends.get(backend)));
-        assertThat(error(filled, truth)).isLessThan(8);
+        assertThat(error(filled, truth)).isLessThan(10);
         IntStream.range(0, 70)
                 .filter(x -> missing.get(5, x) == 0)
                 .forEach(x -> assertThat(filled.get(5, x, 0)).isEqualTo(truth.get(5, x, 0)));

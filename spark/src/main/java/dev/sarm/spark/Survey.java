@@ -39,17 +39,18 @@ record Survey(
         long seen = 0;
         while (blocks.hasNext()) {
             RowBlock block = blocks.next();
-            Tensor samples = block.samples().unpack();
             for (int index = 0; index < block.labels().size(); index++) {
-                Tensor row = samples.rows(index, 1);
+                
                 String label = block.labels().get(index);
-                examples.computeIfAbsent(label, key -> new Tuple2<>(part, row.toFloatArray()));
+                if (!examples.containsKey(label)) {
+ examples.put(label, new Tuple2<>(part, block.row(index)));
+}
                 long slot = random.nextLong(++seen);
                 if (rows.size() < most) {
-                    rows.add(row.toFloatArray());
+                    rows.add(block.row(index));
                     labels.add(label);
                 } else if (slot < most) {
-                    rows.set((int) slot, row.toFloatArray());
+                    rows.set((int) slot, block.row(index));
                     labels.set((int) slot, label);
                 }
             }
@@ -57,7 +58,7 @@ record Survey(
         return new Survey(
                 seen,
                 seen > 0 ? part : Integer.MAX_VALUE,
-                new TreeMap<>(seen > 0 ? Map.of(part, RowBlock.of(rows, labels)) : Map.of()),
+                new TreeMap<>(seen > 0 ? Map.of(part, new RowBlock(rows, labels)) : Map.of()),
                 examples);
     }
 
@@ -76,10 +77,8 @@ record Survey(
         List<float[]> values = new ArrayList<>();
         List<String> labels = new ArrayList<>();
         for (RowBlock block : drawn.values()) {
-            Tensor samples = block.samples().unpack();
-            IntStream.range(0, block.labels().size())
-                    .forEach(row -> values.add(samples.rows(row, 1).toFloatArray()));
-            labels.addAll(block.labels());
+            values.addAll(block.rows());
+labels.addAll(block.labels());
         }
         Set<String> present = Set.copyOf(labels);
         examples.forEach((label, example) -> {

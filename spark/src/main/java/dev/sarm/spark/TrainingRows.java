@@ -198,7 +198,7 @@ final class TrainingRows implements AutoCloseable {
             SampleStore store = workspace.own(() -> new SampleStore(reader.shape()), SampleStore::close);
             List<String> labels = new ArrayList<>();
             rows.forEachRemaining(block -> {
-                store.add(block.samples().unpack());
+                store.add(RowBlock.stack(block.rows(), reader.shape()));
                 labels.addAll(block.labels());
             });
             return factory.open(

@@ -21,31 +21,34 @@ import java.util.stream.IntStream;
 record Centering(Matrix mean, double spread, Matrix sketch) {
     private static final int SKETCH_ROWS = 4096;
     private static final int SKETCH_VALUES = 1 << 25;
+ private static final double LEAST_SKETCH = 0.5;
 
-    private static int sketchBlocks(FeatureCache cache) {
+    /** A part of the samples takes a smaller sketch, since every part pays for its own. */
+ private static int sketchBlocks(FeatureCache cache, double share) {
+ int rows = (int) (Math.max(LEAST_SKETCH, share) * Math.min(SKETCH_ROWS, SKETCH_VALUES / cache.columns()));
         return Math.min(
                 cache.blocks(),
-                Counts.pieces(Math.max(1, Math.min(SKETCH_ROWS, SKETCH_VALUES / cache.columns())), cache.blockRows()));
+                Counts.pieces(Math.max(1, rows), cache.blockRows()));
     }
 
     /** The first samples, with a spare column. */
-    private static Matrix firstRows(Workspace workspace, FeatureCache cache) {
+    private static Matrix firstRows(Workspace workspace, FeatureCache cache, int blocks) {
         Matrix rows = workspace.zeros(
-                IntStream.range(0, sketchBlocks(cache)).map(cache::rows).sum(), cache.columns() + 1);
-        cache.loadFirst(sketchBlocks(cache), rows.columns(0, cache.columns()));
+                IntStream.range(0, blocks).map(cache::rows).sum(), cache.columns() + 1);
+        cache.loadFirst(blocks, rows.columns(0, cache.columns()));
         return rows;
     }
 
-    static Matrix mean(Workspace workspace, FeatureCache cache) {
-        return Rows.center(workspace, firstRows(workspace, cache).columns(0, cache.columns()));
+    static Matrix mean(Workspace workspace, FeatureCache cache, double share) {
+        return Rows.center(workspace, firstRows(workspace, cache, sketchBlocks(cache, share)).columns(0, cache.columns()));
     }
 
     /** With the spread of these samples about the given mean, and constants of 1 until {@link #withSpread}. */
-    static Centering about(Workspace workspace, FeatureCache cache, Matrix mean, Random random) {
+    static Centering about(Workspace workspace, FeatureCache cache, double share, Matrix mean, Random random) {
         int size = cache.columns();
         int blockRows = cache.blockRows();
-        int blocks = sketchBlocks(cache);
-        Matrix sketch = firstRows(workspace, cache);
+        int blocks = sketchBlocks(cache, share);
+        Matrix sketch = firstRows(workspace, cache, blocks);
         Matrix features = sketch.columns(0, size);
         Matrix constant = sketch.columns(size, 1);
         workspace.zip(Binary.SUBTRACT, features, mean, features);

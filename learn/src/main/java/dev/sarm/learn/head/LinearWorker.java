@@ -49,13 +49,11 @@ final class LinearWorker implements Shards.Worker {
     public Map<String, Tensor> run(String job, Weights arguments) {
         if (job.equals(MEAN)) {
             try (Workspace scope = workspace.scope()) {
-                return Map.of(MEAN, shard.weighed(Centering.mean(scope, cache)));
+                return Map.of(MEAN, shard.weighed(Centering.mean(scope, cache, shard.share())));
             }
         }
         if (centering == null) {
-            centering = Centering.about(
-                    workspace,
-                    cache,
+            centering = Centering.about(workspace, cache, shard.share(),
                     workspace.upload(arguments.get(MEAN, 1, cache.columns())),
                     shard.random().apply(SKETCHING));
         }
