@@ -29,6 +29,7 @@ import picocli.CommandLine.Spec;
 /** What the commands that compute share: the choice of backend, the stopwatch, and the report. */
 abstract class ComputingCommand implements Callable<Integer> {
     private static final int TOP = 5;
+    private static final int SHOWN_COLUMNS = 12;
 
     @Spec
     CommandSpec spec;
@@ -137,6 +138,18 @@ abstract class ComputingCommand implements Callable<Integer> {
                 recipe.name(),
                 "trained   " + recipe.name() + " on " + train.samples().count() + " samples of "
                         + model.classes().size() + " classes");
+        List<String> columns = model.input().columns();
+        report(
+                "input",
+                model.inputShape().extents(),
+                "input     " + model.inputShape()
+                        + (columns.isEmpty()
+                                ? ""
+                                : columns.stream()
+                                        .limit(SHOWN_COLUMNS)
+                                        .map(EvaluationText::shown)
+                                        .collect(Collectors.joining(
+                                                ", ", ": ", columns.size() > SHOWN_COLUMNS ? ", …" : ""))));
         Map<String, String> chosen = recipe.chosenIn(model);
         if (!chosen.isEmpty()) {
             report(

@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
 /** An evaluation's accuracy by class and its confusion matrix, as lines of text. */
 final class EvaluationText {
     /** With more classes the matrix would not fit a screen, so each row names its commonest mistake. */
-    static final int MOST_COLUMNS = 20;
+    private static final int MOST_COLUMNS = 20;
 
     private static final int LONGEST_NAME = 24;
 
@@ -77,7 +77,7 @@ final class EvaluationText {
     }
 
     /** A name that cannot move the terminal's cursor or break the table. */
-    private static String shown(String name) {
+    static String shown(String name) {
         String plain = name.replaceAll("\\p{Cc}", " ");
         return plain.isEmpty()
                 ? " "

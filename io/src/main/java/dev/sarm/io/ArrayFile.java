@@ -5,6 +5,7 @@ import static dev.sarm.tensor.InvalidInputException.require;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -17,6 +18,9 @@ final class ArrayFile {
     private ArrayFile() {}
 
     static Contents read(Source source, Optional<String> labelsName) throws IOException {
+        if (labelsName.isPresent() && !hasSeveral(source.file())) {
+            throw new NoSuchFileException(labelsName.get());
+        }
         String samples = source.array().orElse("x");
         String labels = labelsName.orElse(
                 LONE_X.matcher(samples).find() ? LONE_X.matcher(samples).replaceFirst("y") : "y");

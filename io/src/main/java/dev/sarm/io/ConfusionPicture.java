@@ -38,7 +38,7 @@ public final class ConfusionPicture {
         AtomicFile.write(file, out -> Png.write(image, out));
     }
 
-    static BufferedImage draw(Evaluation evaluation) {
+    static BufferedImage draw(Evaluation evaluation) throws IOException {
         int classes = evaluation.classes().size();
         requireFits(classes);
         boolean named = classes <= MOST_NAMED_CLASSES;
@@ -60,7 +60,13 @@ public final class ConfusionPicture {
         if (named) {
             pen.setRenderingHint(RenderingHints.KEY_TEXT_ANTIALIASING, RenderingHints.VALUE_TEXT_ANTIALIAS_ON);
             pen.setFont(new Font(Font.MONOSPACED, Font.PLAIN, 12));
-            drawNames(pen, names, cell, margin);
+            try {
+                drawNames(pen, names, cell, margin);
+            } catch (InternalError | LinkageError | RuntimeException noFonts) {
+                throw new IOException(
+                        "this Java cannot draw text; install fontconfig and a font (" + Reading.causes(noFonts) + ")",
+                        noFonts);
+            }
         }
         drawCells(pen, evaluation.confusion(), cell, named);
         pen.dispose();

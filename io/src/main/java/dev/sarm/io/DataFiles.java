@@ -7,6 +7,8 @@ import dev.sarm.learn.data.Samples;
 import dev.sarm.tensor.Tensor;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Optional;
 
@@ -33,6 +35,9 @@ public final class DataFiles {
     }
 
     public static Dataset readDataset(Path samples, Path labels) throws IOException {
+        if (Files.notExists(Source.of(labels).file())) {
+            throw new NoSuchFileException(labels.toString());
+        }
         return DataReader.STANDARD.labels(labels.toString()).readDataset(samples);
     }
 

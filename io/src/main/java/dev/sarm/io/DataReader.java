@@ -7,13 +7,14 @@ import dev.sarm.learn.data.InputForm;
 import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.tensor.Shape;
+import java.io.File;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -117,9 +118,10 @@ public record DataReader(
     }
 
     private Optional<Path> labelsFile() {
-        return labels.filter(name -> name.indexOf(0) < 0)
-                .map(Path::of)
-                .filter(file -> Files.isRegularFile(Source.of(file).file()));
+        // Unlike a Path, a File takes any name that a column may have.
+        Predicate<String> isFile = name -> new File(name).exists() && !new File(name).isDirectory();
+        return labels.filter(name -> isFile.test(name) || isFile.test(name.replaceFirst(":[^:]*$", "")))
+                .map(Path::of);
     }
 
     /** The column or array that was named as the labels. */
@@ -134,6 +136,8 @@ public record DataReader(
                 source.array().isEmpty() || format == Format.ARCHIVE || format == Format.MATLAB,
                 "only an .npz or MATLAB file has arrays to name after a colon");
         require(ignored.isEmpty() || format == Format.TABLE, "only a table has columns to ignore");
+        require(pictureSize.isEmpty() || format == Format.PICTURES, "only picture files can be given a size");
+        require(layout.isEmpty() || format == Format.MATLAB, "only a MATLAB file can have its samples in columns");
         if (labelsName().isPresent()
                 && !EnumSet.of(Format.ARCHIVE, Format.MATLAB, Format.TABLE).contains(format)) {
             throw new NoSuchFileException(labelsName().get());

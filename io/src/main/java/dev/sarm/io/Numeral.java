@@ -6,7 +6,10 @@ import java.util.regex.Pattern;
 
 /** How a cell of a table is written. */
 enum Numeral {
+    /** Digits alone, with any minus sign. */
     WHOLE,
+    /** Another number with no point or comma, such as 2e3. */
+    UNMARKED,
     /** 0.5 or 1,234.5. */
     POINT,
     /** 0,5 or 1.234,5. */
@@ -39,7 +42,7 @@ enum Numeral {
         boolean point = WITH_POINT.matcher(cell).matches();
         boolean comma = WITH_COMMA.matcher(cell).matches();
         if (point && comma) {
-            return cell.contains(",") ? UNSURE_COMMA : cell.contains(".") ? UNSURE_POINT : WHOLE;
+            return cell.contains(",") ? UNSURE_COMMA : cell.contains(".") ? UNSURE_POINT : UNMARKED;
         }
         return point ? POINT : comma ? COMMA : TEXT;
     }

@@ -10,10 +10,12 @@ import dev.sarm.tensor.Tensor;
 /** Collects samples that arrive in batches, in float32: on the heap while they are few, and then in a temporary file. */
 public final class SampleStore implements AutoCloseable {
     private final Shape shape;
-    private final ByteSink sink = new ByteSink();
+    private final ByteSink sink;
     private int count;
 
-    public SampleStore(Shape shape) {
+    /** A store that keeps at most about so many bytes on the heap. */
+    public SampleStore(Shape shape, long heapBytes) {
+        sink = new ByteSink(heapBytes);
         this.shape = shape;
     }
 

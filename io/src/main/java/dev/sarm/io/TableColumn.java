@@ -6,14 +6,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 
 /** What one pass over a table shows of a column. */
 final class TableColumn {
     /** A column with more distinct values is not taken for labels unless it is named. */
     private static final int MOST_CLASSES = 100;
 
-    private static final Pattern ROW_NAMES = Pattern.compile("|id|index|unnamed: 0");
+    private static final Set<String> ROW_NAMES = Set.of("id", "index", "unnamed: 0");
 
     final int index;
     private final String name;
@@ -62,7 +61,8 @@ final class TableColumn {
     /** Row numbers or names say nothing of a new sample, and in a sorted file they would give the class away. */
     boolean namesRows() {
         return hasHeader
-                && ROW_NAMES.matcher(key()).matches()
+                && (name.isEmpty() ? index == 0 : ROW_NAMES.contains(key()))
+                && (isText() || examples.keySet().equals(Set.of(Numeral.WHOLE)))
                 && distinct.size() >= Math.min(MOST_CLASSES, numbers + words);
     }
 
@@ -77,9 +77,7 @@ final class TableColumn {
 
     /** Whether float32 holds every value exactly. */
     boolean isSmallWholeNumbers() {
-        return longest <= 7
-                && examples.keySet().equals(Set.of(Numeral.WHOLE))
-                && distinct.stream().noneMatch(cell -> cell.contains("e") || cell.contains("E"));
+        return longest <= 7 && examples.keySet().equals(Set.of(Numeral.WHOLE));
     }
 
     /** The first cell of a kind, with where it is. */

@@ -71,6 +71,8 @@ class TablesTest {
                 CLEAN.replaceAll("[^,\n]+", "\"$0\"").replace('.', ','),
                 CLEAN.replace("1300", "\"1,300\"").replace("20,", "+2e1,"),
                 CLEAN.replace("species\n", "species\ncm,cm,\n"),
+                CLEAN.replace("height", ""),
+                CLEAN.replace("width", "index"),
                 CLEAN.replaceFirst("été", "e\u0301te\u0301"),
                 ",width,height,species\n0,1.5,20,été\n1,-0.25,1300,b\n2,3,4.125,été\n3,2.5,1,b\n",
                 "\"width\",\"height\",\"species\"\n\"a\",1.5,20,été\n\"c\",-0.25,1300,b\n\"d\",3,4.125,été\n\"e\",2.5,1,b\n",

@@ -88,7 +88,8 @@ final class Dealer implements Iterator<Tuple2<Long, RowBlock>> {
     private Tuple2<Long, RowBlock> send(int part) {
         Pending block = Objects.requireNonNull(pending.remove(part));
         return new Tuple2<>(
-                ((((long) part << FIELD_BITS) + source) << FIELD_BITS) + sent++, new RowBlock(block.rows, block.labels));
+                ((((long) part << FIELD_BITS) + source) << FIELD_BITS) + sent++,
+                new RowBlock(block.rows, block.labels));
     }
 
     private static final class ByPart extends Partitioner {

@@ -1,13 +1,14 @@
 package dev.sarm.spark;
 
-import java.util.Arrays;
 import dev.sarm.tensor.DType;
-import java.nio.FloatBuffer;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.io.Serializable;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
+import java.io.Serializable;
+import java.nio.FloatBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
 /** Some samples with their labels. Values that are all whole numbers from 0 to 255, as pixels are, travel as single bytes. */
 final class RowBlock implements Serializable {
     private static final long serialVersionUID = 1L;
@@ -53,6 +54,7 @@ final class RowBlock implements Serializable {
     }
 
     static Tensor stack(List<float[]> rows, Shape shape) {
-        return Tensor.build(DType.FLOAT32, shape.times(rows.size()), values -> rows.forEach(((FloatBuffer) values)::put));
+        return Tensor.build(
+                DType.FLOAT32, shape.times(rows.size()), values -> rows.forEach(((FloatBuffer) values)::put));
     }
 }

@@ -4,7 +4,6 @@ import dev.sarm.learn.data.Dataset;
 import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.support.Sampling;
 import dev.sarm.tensor.Shape;
-import dev.sarm.tensor.Tensor;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -14,7 +13,6 @@ import java.util.Random;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.stream.IntStream;
 import scala.Tuple2;
 
 /**
@@ -40,11 +38,11 @@ record Survey(
         while (blocks.hasNext()) {
             RowBlock block = blocks.next();
             for (int index = 0; index < block.labels().size(); index++) {
-                
+
                 String label = block.labels().get(index);
                 if (!examples.containsKey(label)) {
- examples.put(label, new Tuple2<>(part, block.row(index)));
-}
+                    examples.put(label, new Tuple2<>(part, block.row(index)));
+                }
                 long slot = random.nextLong(++seen);
                 if (rows.size() < most) {
                     rows.add(block.row(index));
@@ -78,7 +76,7 @@ record Survey(
         List<String> labels = new ArrayList<>();
         for (RowBlock block : drawn.values()) {
             values.addAll(block.rows());
-labels.addAll(block.labels());
+            labels.addAll(block.labels());
         }
         Set<String> present = Set.copyOf(labels);
         examples.forEach((label, example) -> {

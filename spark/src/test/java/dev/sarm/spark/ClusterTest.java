@@ -232,6 +232,15 @@ class ClusterTest {
 
     @Test
     @Order(4)
+    void theDriverGetsOnlyItsSampleWithEveryClass() {
+        try (TrainingRows rows = new TrainingRows(frame(train), new SarmClassifier().setSampleSize(6))) {
+            assertThat(rows.sample().labels().classes()).hasSize(10);
+            assertThat(rows.sample().samples().count()).isLessThan(16);
+        }
+    }
+
+    @Test
+    @Order(4)
     void badInputIsNamed() {
         org.apache.spark.sql.Dataset<Row> bad =
                 frame(Dataset.of(Tensor.of(new double[] {1, 2, 3, Double.NaN}, 2, 2), Labels.of(0, 1)));

@@ -21,26 +21,26 @@ import java.util.stream.IntStream;
 record Centering(Matrix mean, double spread, Matrix sketch) {
     private static final int SKETCH_ROWS = 4096;
     private static final int SKETCH_VALUES = 1 << 25;
- private static final double LEAST_SKETCH = 0.5;
+    private static final double LEAST_SKETCH = 0.5;
 
     /** A part of the samples takes a smaller sketch, since every part pays for its own. */
- private static int sketchBlocks(FeatureCache cache, double share) {
- int rows = (int) (Math.max(LEAST_SKETCH, share) * Math.min(SKETCH_ROWS, SKETCH_VALUES / cache.columns()));
-        return Math.min(
-                cache.blocks(),
-                Counts.pieces(Math.max(1, rows), cache.blockRows()));
+    private static int sketchBlocks(FeatureCache cache, double share) {
+        int rows = (int) (Math.max(LEAST_SKETCH, share) * Math.min(SKETCH_ROWS, SKETCH_VALUES / cache.columns()));
+        return Math.min(cache.blocks(), Counts.pieces(Math.max(1, rows), cache.blockRows()));
     }
 
     /** The first samples, with a spare column. */
     private static Matrix firstRows(Workspace workspace, FeatureCache cache, int blocks) {
-        Matrix rows = workspace.zeros(
-                IntStream.range(0, blocks).map(cache::rows).sum(), cache.columns() + 1);
+        Matrix rows =
+                workspace.zeros(IntStream.range(0, blocks).map(cache::rows).sum(), cache.columns() + 1);
         cache.loadFirst(blocks, rows.columns(0, cache.columns()));
         return rows;
     }
 
     static Matrix mean(Workspace workspace, FeatureCache cache, double share) {
-        return Rows.center(workspace, firstRows(workspace, cache, sketchBlocks(cache, share)).columns(0, cache.columns()));
+        return Rows.center(
+                workspace,
+                firstRows(workspace, cache, sketchBlocks(cache, share)).columns(0, cache.columns()));
     }
 
     /** With the spread of these samples about the given mean, and constants of 1 until {@link #withSpread}. */

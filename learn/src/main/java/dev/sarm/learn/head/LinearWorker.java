@@ -53,7 +53,10 @@ final class LinearWorker implements Shards.Worker {
             }
         }
         if (centering == null) {
-            centering = Centering.about(workspace, cache, shard.share(),
+            centering = Centering.about(
+                    workspace,
+                    cache,
+                    shard.share(),
                     workspace.upload(arguments.get(MEAN, 1, cache.columns())),
                     shard.random().apply(SKETCHING));
         }

@@ -30,8 +30,8 @@ final class NoiseLevel {
             scope.addScaled(1 / unit, rows, 0, rows);
             double[] values = Spectrum.ofRows(scope, rows).values();
             // In a small picture, noise alone spreads the eigenvalues this far (Marchenko and Pastur).
- double reach = Math.pow(1 + Math.sqrt((double) rank / rows.rows()), 2);
- for (int first = 0; ; first++) {
+            double reach = Math.pow(1 + Math.sqrt((double) rank / rows.rows()), 2);
+            for (int first = 0; ; first++) {
                 double mean = Arrays.stream(values, first, rank).average().orElseThrow();
                 if (mean <= values[(first + rank - 1) / 2] || values[first] <= reach * mean) {
                     return unit * Math.sqrt(mean);
