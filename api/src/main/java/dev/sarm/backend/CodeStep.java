@@ -1,5 +1,7 @@
 package dev.sarm.backend;
 
+import dev.sarm.ops.FilterBank;
+
 /** The work on the codes in one step of convolutional sparse coding, with a {@link FilterBank} F. */
 @FunctionalInterface
 public interface CodeStep {

@@ -1,5 +1,6 @@
 package dev.sarm.backend;
 
+import dev.sarm.ops.CodingProblem;
 import dev.sarm.tensor.SparseCodes;
 import java.util.Optional;
 

@@ -1,6 +1,7 @@
 package dev.sarm.cpu;
 
 import dev.sarm.spi.Memory;
+import dev.sarm.tensor.StopReason;
 
 /**
  * A block of signals on their way through a coding kernel.

@@ -3,6 +3,7 @@ package dev.sarm.cpu;
 import dev.sarm.ops.Binary;
 import dev.sarm.ops.Reduction;
 import dev.sarm.ops.Unary;
+import dev.sarm.spi.Device;
 import dev.sarm.spi.Memory;
 import dev.sarm.spi.View;
 

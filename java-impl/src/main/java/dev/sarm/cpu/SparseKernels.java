@@ -2,6 +2,7 @@ package dev.sarm.cpu;
 
 import dev.sarm.spi.Memory;
 import dev.sarm.spi.View;
+import dev.sarm.tensor.StopReason;
 import org.jspecify.annotations.Nullable;
 
 /** The inner loops of sparse coding. Tables and indices are ints. */
