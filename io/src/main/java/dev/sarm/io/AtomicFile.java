@@ -6,8 +6,10 @@ import java.io.BufferedOutputStream;
 import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -66,6 +68,16 @@ public final class AtomicFile {
             out.flush();
             channel.force(true);
             Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+        } catch (FileSystemException named) {
+            throw named;
+        } catch (IOException | UncheckedIOException failure) {
+            throw new IOException(
+                    "cannot write " + file + ": "
+                            + (failure instanceof UncheckedIOException unchecked
+                                            ? Objects.requireNonNull(unchecked.getCause())
+                                            : failure)
+                                    .getMessage(),
+                    failure);
         } finally {
             Files.deleteIfExists(draft);
             onShutdown(() -> Runtime.getRuntime().removeShutdownHook(cleanup));

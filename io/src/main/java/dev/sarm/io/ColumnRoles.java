@@ -21,8 +21,10 @@ record ColumnRoles(List<TableColumn> features, Optional<TableColumn> labels) {
         reader.ignored().forEach(name -> left.remove(find(all, name)));
         Optional<List<TableColumn>> matched = reader.like().flatMap(form -> byName(left, form.columns()));
         matched.ifPresent(left::removeAll);
-        left.removeIf(column -> column.isEmpty() && (column.name().isEmpty() || !labelled));
-        left.removeIf(TableColumn::namesRows);
+        left.removeIf(column ->
+                column.namesRows() || (column.isEmpty() && column.name().isEmpty()));
+        List<TableColumn> ends = left.isEmpty() ? List.of() : List.of(left.get(0), left.get(left.size() - 1));
+        left.removeIf(TableColumn::isEmpty);
         int spare = matched.isPresent()
                 ? left.size()
                 : reader.like().map(form -> left.size() - form.shape().size()).orElse(labelled ? 1 : 0);
@@ -30,13 +32,25 @@ record ColumnRoles(List<TableColumn> features, Optional<TableColumn> labels) {
                 && spare == 0
                 && !labelled
                 && left.stream().noneMatch(TableColumn::isText);
-        Optional<TableColumn> labels =
-                (named.isPresent() || allAreFeatures) ? named : guessLabels(left, spare > 0, matched.isPresent());
-        labels.ifPresent(left::remove);
+        List<TableColumn> candidates = (named.isPresent() || allAreFeatures)
+                ? named.stream().toList()
+                : likelyLabels(left, spare > 0, matched.isPresent(), ends);
         require(
-                labels.isPresent() || !labelled,
-                "no column is clearly the labels; call one 'label' in the header, or give its name or its number from 1 to %s with --labels",
+                candidates.size() == 1 || !labelled,
+                "no column is clearly the labels%s; call one 'label' in the header, or give its name or its number from 1 to %s with --labels",
+                candidates.isEmpty()
+                        ? ""
+                        : ", since "
+                                + Reading.excerpt(
+                                        candidates.stream()
+                                                .limit(10)
+                                                .map(TableColumn::toString)
+                                                .collect(Collectors.joining(" and ")),
+                                        200)
+                                + " could each be",
                 all.size());
+        Optional<TableColumn> labels = candidates.size() == 1 ? Optional.of(candidates.get(0)) : Optional.empty();
+        labels.ifPresent(left::remove);
         List<TableColumn> features = matched.orElse(left);
         require(!features.isEmpty(), "the table has no column of features");
         features.stream().filter(TableColumn::isText).findFirst().ifPresent(column -> {
@@ -82,20 +96,23 @@ record ColumnRoles(List<TableColumn> features, Optional<TableColumn> labels) {
     }
 
     /**
-     * The column with a header such as "label", or else the only one of text, or else the only one of a few whole numbers.
+     * The columns with a header such as "label", or else those of text, or else those of a few whole numbers. One that is
+     * alone of that last kind counts only at an end of the table, since in its midst it is more likely a feature.
      *
      * @param onlySpare whether the features are known, and are not among the columns
      */
-    private static Optional<TableColumn> guessLabels(List<TableColumn> columns, boolean expected, boolean onlySpare) {
+    private static List<TableColumn> likelyLabels(
+            List<TableColumn> columns, boolean expected, boolean onlySpare, List<TableColumn> ends) {
+        boolean several = columns.stream().filter(TableColumn::mayBeClasses).count() > 1;
         Stream<Predicate<TableColumn>> rules = Stream.of(
                 column -> TableLayout.LABEL_WORDS.contains(column.key()),
                 TableColumn::isText,
                 column -> expected && column.key().equals("y") && column.mayBeClasses(),
-                column -> expected && (onlySpare || column.mayBeClasses()));
+                column -> onlySpare,
+                column -> expected && column.mayBeClasses() && (several || ends.contains(column)));
         return rules.map(rule -> columns.stream().filter(rule).toList())
                 .filter(found -> !found.isEmpty())
                 .findFirst()
-                .filter(found -> found.size() == 1)
-                .map(found -> found.get(0));
+                .orElse(List.of());
     }
 }

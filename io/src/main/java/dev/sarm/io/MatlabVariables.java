@@ -29,6 +29,7 @@ import us.hebi.matlab.mat.types.Cell;
 import us.hebi.matlab.mat.types.Char;
 import us.hebi.matlab.mat.types.Matrix;
 import us.hebi.matlab.mat.types.Sources;
+import us.hebi.matlab.mat.types.Sparse;
 import us.hebi.matlab.mat.types.Struct;
 
 /** Reads the variables of a .mat file, and sees them as samples or labels. */
@@ -132,9 +133,16 @@ final class MatlabVariables {
         }
         return (value instanceof Matrix numbers
                         && index < numbers.getNumElements()
-                        && Double.isFinite(numbers.getDouble(index)))
-                ? Labels.nameOf(BigDecimal.valueOf(numbers.getDouble(index)))
+                        && Double.isFinite(value(numbers, index)))
+                ? Labels.nameOf(BigDecimal.valueOf(value(numbers, index)))
                 : "";
+    }
+
+    /** A sparse matrix has no index of its own for its zeros. */
+    private static double value(Matrix matrix, int index) {
+        return matrix instanceof Sparse
+                ? matrix.getDouble(index % matrix.getNumRows(), index / matrix.getNumRows())
+                : matrix.getDouble(index);
     }
 
     /** The slices along the first or the last axis. MATLAB's first axis varies fastest. */
@@ -166,8 +174,8 @@ final class MatlabVariables {
                                 () -> Tensor.table(positions.length, shape.size(), (row, index) -> {
                                     int stored = ColumnMajor.index(shape, index);
                                     int sample = Objects.checkIndex(positions[row], count);
-                                    return matrix.getDouble(
-                                            byRows ? stored * count + sample : sample * shape.size() + stored);
+                                    return value(
+                                            matrix, byRows ? stored * count + sample : sample * shape.size() + stored);
                                 }))
                         .reshape(shape.times(positions.length).extents());
             }

@@ -22,6 +22,7 @@ enum Numeral {
     TEXT;
 
     private static final int LONGEST = 400;
+    private static final int EXACT_DIGITS = 16;
     private static final Pattern WITH_POINT = pattern(",", "\\.");
     private static final Pattern WITH_COMMA = pattern("\\.", ",");
     private static final Set<String> GAPS = Set.of("", "?", "-", "na", "n/a", "#n/a", "nan", "null");
@@ -76,16 +77,16 @@ enum Numeral {
 
     /** The value of a cell that is a number with this decimal mark. */
     static double value(String cell, char mark) {
+        if (cell.length() < EXACT_DIGITS && ofPlain(cell) == WHOLE) {
+            return (double) Long.parseLong(cell);
+        }
         StringBuilder plain = new StringBuilder(cell.length());
-        boolean whole = cell.length() < 18;
         for (int at = 0; at < cell.length(); at++) {
             char letter = cell.charAt(at);
-            boolean digit = letter >= '0' && letter <= '9';
-            whole &= digit;
-            if (digit || letter == mark || "+-eE".indexOf(letter) >= 0) {
+            if ((letter >= '0' && letter <= '9') || letter == mark || "+-eE".indexOf(letter) >= 0) {
                 plain.append(letter == mark ? '.' : letter);
             }
         }
-        return whole ? (double) Long.parseLong(cell) : Double.parseDouble(plain.toString());
+        return Double.parseDouble(plain.toString());
     }
 }

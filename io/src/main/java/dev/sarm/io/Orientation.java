@@ -8,8 +8,11 @@ import com.twelvemonkeys.imageio.metadata.tiff.TIFF;
 import com.twelvemonkeys.imageio.metadata.tiff.TIFFReader;
 import com.twelvemonkeys.imageio.stream.ByteArrayImageInputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.List;
-import javax.imageio.stream.ImageInputStream;
 
 /** EXIF's orientation, from 1 for upright to 8. */
 final class Orientation {
@@ -17,21 +20,17 @@ final class Orientation {
 
     private Orientation() {}
 
-    /** Of a JPEG or TIFF file. One whose tags cannot be read counts as upright, as it does in a viewer. */
+    /** Of a JPEG, PNG or TIFF file. One whose tags cannot be read counts as upright, as it does in a viewer. */
     static int of(byte[] file) {
         try {
-            ImageInputStream tags = new ByteArrayImageInputStream(file);
-            if (file[0] == (byte) 0xFF) {
-                List<JPEGSegment> exif = JPEGSegmentUtil.readSegments(tags, JPEG.APP1, "Exif");
-                if (exif.isEmpty()) {
-                    return UPRIGHT;
-                }
-                byte[] segment = exif.get(0).data().readAllBytes();
-                tags = new ByteArrayImageInputStream(segment, 1, segment.length - 1); // After one byte of padding.
-            } else if (file[0] != file[1]) {
+            byte[] tags = file[0] == (byte) 0xFF
+                    ? inJpeg(file)
+                    : file[0] == (byte) 0x89 ? inPng(file) : file[0] == file[1] ? file : new byte[0];
+            if (tags.length == 0) {
                 return UPRIGHT;
             }
-            Entry entry = new TIFFReader().read(tags).getEntryById(TIFF.TAG_ORIENTATION);
+            Entry entry =
+                    new TIFFReader().read(new ByteArrayImageInputStream(tags)).getEntryById(TIFF.TAG_ORIENTATION);
             return (entry != null
                             && entry.getValue() instanceof Number number
                             && number.intValue() >= 1
@@ -41,6 +40,27 @@ final class Orientation {
         } catch (IOException | RuntimeException unreadable) {
             return UPRIGHT;
         }
+    }
+
+    private static byte[] inJpeg(byte[] file) throws IOException {
+        List<JPEGSegment> exif = JPEGSegmentUtil.readSegments(new ByteArrayImageInputStream(file), JPEG.APP1, "Exif");
+        if (exif.isEmpty()) {
+            return new byte[0];
+        }
+        InputStream segment = exif.get(0).data();
+        segment.skipNBytes(1); // Padding.
+        return segment.readAllBytes();
+    }
+
+    /** After the signature, each chunk has a length, a name, its data and a checksum, of which all but the data take 4 bytes. */
+    private static byte[] inPng(byte[] file) {
+        ByteBuffer chunks = ByteBuffer.wrap(file);
+        for (long at = 8; at + 12 <= file.length; at += 12 + Integer.toUnsignedLong(chunks.getInt((int) at))) {
+            if (new String(file, (int) at + 4, 4, StandardCharsets.US_ASCII).equals("eXIf")) {
+                return Arrays.copyOfRange(file, (int) at + 8, file.length);
+            }
+        }
+        return new byte[0];
     }
 
     /** Whether the upright picture's rows are the stored columns. */

@@ -20,6 +20,7 @@ final class TextRows {
     static final int LONGEST_ROW = 1 << 24;
 
     private static final int MOST_COLUMNS = 1 << 20;
+    private static final char TYPOGRAPHIC_MINUS = '\u2212';
 
     private TextRows() {}
 
@@ -62,7 +63,7 @@ final class TextRows {
     private static List<String> cleaned(CsvRecord row, boolean dropEmpty) {
         List<String> cells = new ArrayList<>(row.getFieldCount());
         for (int index = 0; index < row.getFieldCount(); index++) {
-            String cell = row.getField(index).strip();
+            String cell = row.getField(index).strip().replace(TYPOGRAPHIC_MINUS, '-');
             if (!dropEmpty || !cell.isEmpty()) {
                 cells.add(cell);
             }

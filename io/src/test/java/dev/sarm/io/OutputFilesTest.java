@@ -97,7 +97,7 @@ class OutputFilesTest {
                     out.write(new byte[200_000]);
                     throw new IOException("No space left on device");
                 }))
-                .hasMessageContaining("No space");
+                .hasMessageContainingAll("kept", "No space");
         assertThat(file).hasContent("earlier");
         assertThat(folder.toFile().list()).containsExactly("kept");
     }

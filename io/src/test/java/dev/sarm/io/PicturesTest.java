@@ -107,6 +107,21 @@ class PicturesTest {
         }
     }
 
+    @Test
+    void aPngIsTurnedUprightToo() throws IOException {
+        byte[] png = TestFiles.picture(halves(4, 2, BufferedImage.TYPE_BYTE_GRAY), "png");
+        byte[] chunk =
+                TestFiles.hex("0000001a 65584966 4d4d002a00000008 0001 0112 0003 00000001 00060000 00000000 d6674b69");
+        Path file = write(
+                "a.png",
+                ByteBuffer.allocate(png.length + chunk.length)
+                        .put(png, 0, 33)
+                        .put(chunk)
+                        .put(png, 33, png.length - 33)
+                        .array());
+        assertThat(Picture.read(file).pixels().toDoubleArray()).containsExactly(0, 0, 0, 0, 255, 255, 255, 255);
+    }
+
     @ParameterizedTest
     @CsvSource({
         "'P5 2 1 255 ', 40c8, 64, 200",

@@ -9,6 +9,8 @@ import dev.sarm.learn.data.Dataset;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -80,6 +82,30 @@ class ResearchFormatsTest {
                         .readSamples(bare)
                         .count())
                 .isEqualTo(3);
+    }
+
+    /** Samples of (0, 1), (10, 11) and (20, 21) in compressed columns, from the format's specification. */
+    @Test
+    void aSparseMatlabMatrixHasItsZeros() throws IOException {
+        byte[] variable = TestFiles.hex(
+                "0000000e 00000080 00000006 00000008 00000005 00000005 00000005 00000008 00000002 00000003 00010001 58000000"
+                        + " 00000005 00000014 00000001 00000000 00000001 00000000 00000001 00000000"
+                        + " 00000005 00000010 00000000 00000001 00000003 00000005"
+                        + " 00000005 00000014 00000001 0000000a 0000000b 00000014 00000015 00000000");
+        byte[] header = (String.format("%-116s", "MATLAB 5.0 MAT-file") + "\0".repeat(8) + "\1\0MI")
+                .getBytes(StandardCharsets.US_ASCII);
+        Path file = Files.write(
+                folder.resolve("sparse.mat"),
+                ByteBuffer.allocate(128 + variable.length)
+                        .put(header)
+                        .put(variable)
+                        .array());
+        assertThat(DataReader.STANDARD
+                        .samplesIn(DataReader.Layout.COLUMNS)
+                        .readSamples(file)
+                        .read(new int[] {0, 1, 2})
+                        .toDoubleArray())
+                .containsExactly(0, 1, 10, 11, 20, 21);
     }
 
     @Test

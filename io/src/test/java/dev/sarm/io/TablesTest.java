@@ -72,6 +72,8 @@ class TablesTest {
                 CLEAN.replace("1300", "\"1,300\"").replace("20,", "+2e1,"),
                 CLEAN.replace("species\n", "species\ncm,cm,\n"),
                 CLEAN.replace("height", ""),
+                CLEAN.replace("species", "species,remarks"),
+                CLEAN.replace('-', '\u2212'),
                 CLEAN.replace("width", "index"),
                 CLEAN.replaceFirst("été", "e\u0301te\u0301"),
                 ",width,height,species\n0,1.5,20,été\n1,-0.25,1300,b\n2,3,4.125,été\n3,2.5,1,b\n",
@@ -127,6 +129,10 @@ class TablesTest {
                 Arguments.of("1,234;5;a\n2,500;6;b\n", "three decimals or a thousands separator"),
                 Arguments.of(CLEAN.replaceFirst("été", "Été"), "differ only in letter case"),
                 Arguments.of("a,b,c\n1.5,2.5,3.5\n4.5,5.5,6.5\n", "no column is clearly the labels"),
+                Arguments.of(
+                        "a,colour,kind\n1.5,red,x\n4.5,blue,y\n",
+                        "column 2 ('colour') and column 3 ('kind') could each be"),
+                Arguments.of("a,legs,kind\n" + "1.5,2,\n2.5,4,\n".repeat(3), "no column is clearly the labels"),
                 Arguments.of("a,colour,label\n1.5,red,x\n4.5,blue,y\n", "'red' in line 2 of column 2 ('colour')"),
                 Arguments.of("400,410,species\n" + "1.5,2,a\n2.5,1,b\n".repeat(10), "line 1 may be a header"),
                 Arguments.of("Dear reader,\nthis is a letter.\n", "not a table of numbers"));

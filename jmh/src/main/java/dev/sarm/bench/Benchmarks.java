@@ -15,6 +15,7 @@ public final class Benchmarks {
             usage: jmh/run kernels [JMH OPTIONS]           time the kernels on each backend
                    jmh/run peers PEERS.py [WORKLOAD...]    time ours beside the peers ($PYTHON runs them)
                    jmh/run latency DATA PER_CLASS          time the classification of one sample
+                   jmh/run restore FOLDER/NAME             time denoising and inpainting, and score them
                    jmh/run workload INPUTS NAME BACKEND [MEASURE=VALUE...]
                                                            time one of ours on the peers' input files
             """;
@@ -31,6 +32,8 @@ public final class Benchmarks {
                     Path.of(words.get(1)), words.size() == 2 ? Workloads.NAMES : words.subList(2, words.size()));
         } else if (mode.equals("latency") && words.size() == 3) {
             Latency.run(Path.of(words.get(1)), Integer.parseInt(words.get(2)));
+        } else if (mode.equals("restore") && words.size() == 2) {
+            Restoration.run(words.get(1));
         } else if (mode.equals("workload") && words.size() >= 4) {
             Map<String, Double> peer = words.stream()
                     .skip(4)
