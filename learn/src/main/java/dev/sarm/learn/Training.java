@@ -92,10 +92,10 @@ final class Training {
         require(input.size() > 0, "samples of %s hold no values", input);
         require(classes.size() >= 2, "training needs at least 2 classes, but every label is '%s'", classes.get(0));
         stack.stages().stream()
-                .map(Stack.Stage::spec)
-                .filter(LayerSpec::usesLayout)
+                .mapToInt(stage -> stage.spec().leastSide())
+                .filter(side -> side > 0)
                 .findFirst()
-                .ifPresent(layer -> layer.checkSamples(input));
+                .ifPresent(side -> LayerSpec.requireImages(input, side));
         for (Stack.Stage stage : stack.stages()) {
             int index = fitted.size();
             String prefix = Classifier.layerPrefix(index);

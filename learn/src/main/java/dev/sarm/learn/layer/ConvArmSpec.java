@@ -74,13 +74,8 @@ record ConvArmSpec(
     }
 
     @Override
-    public boolean usesLayout() {
-        return true;
-    }
-
-    @Override
-    public void checkSamples(Shape samples) {
-        LayerSpec.requireImages(samples, size);
+    public int leastSide() {
+        return size;
     }
 
     @Override

@@ -39,8 +39,8 @@ record Illumination(double deviation, double offset) implements LayerSpec {
     }
 
     @Override
-    public boolean usesLayout() {
-        return true;
+    public int leastSide() {
+        return 1;
     }
 
     @Override

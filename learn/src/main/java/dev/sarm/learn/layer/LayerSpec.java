@@ -58,19 +58,14 @@ public interface LayerSpec {
         };
     }
 
-    /** Whether the layer works on images, and not on each value alike. */
-    default boolean usesLayout() {
-        return false;
+    /** The least height and width of the images that the layer works on, or 0 if it treats each value alike. */
+    default int leastSide() {
+        return 0;
     }
 
     /** Whether fitting reads so many samples that their features are worth keeping for the layers after it. */
     default boolean readsManySamples() {
         return false;
-    }
-
-    /** Refuses samples that do not suit this layer, when it is the first to use their layout. */
-    default void checkSamples(Shape samples) {
-        requireImages(samples, 1);
     }
 
     /** Refuses samples that filters of this side cannot work on. */

@@ -70,13 +70,8 @@ record PatchArm(
     }
 
     @Override
-    public boolean usesLayout() {
-        return true;
-    }
-
-    @Override
-    public void checkSamples(Shape samples) {
-        LayerSpec.requireImages(samples, size);
+    public int leastSide() {
+        return size;
     }
 
     @Override

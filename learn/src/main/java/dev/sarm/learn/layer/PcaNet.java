@@ -51,13 +51,8 @@ record PcaNet(int size, int maps, int bits, FilterSource source, int block, int 
     }
 
     @Override
-    public boolean usesLayout() {
-        return true;
-    }
-
-    @Override
-    public void checkSamples(Shape samples) {
-        LayerSpec.requireImages(samples, size);
+    public int leastSide() {
+        return size;
     }
 
     @Override

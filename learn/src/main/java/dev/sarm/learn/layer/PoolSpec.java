@@ -51,8 +51,8 @@ public record PoolSpec(Method method, boolean toGrid, int size) implements Layer
     }
 
     @Override
-    public boolean usesLayout() {
-        return true;
+    public int leastSide() {
+        return 1;
     }
 
     private MapPooling over(Shape maps) {

@@ -185,6 +185,14 @@ class SdsnTest {
     }
 
     @Test
+    void itServesAsAHeadOnSarmFeatures() {
+        Classifier model = Recipe.named("sarm-fast")
+                .with("layer3.atoms=16", "head={\"type\": \"sdsn\", \"hidden\": 50, \"cache\": \"bytes\"}")
+                .fit(Examples.stripes(90, 1), Options.on(Backends.get(backend)));
+        assertThat(model.evaluate(Examples.stripes(60, 2)).accuracy()).isGreaterThan(0.95);
+    }
+
+    @Test
     void thePapersFixedStepLearnsInputsOfUnitPeak() {
         Classifier model = Examples.recipe(
                         "{'type':'standardize'}, {'type':'normalize','by':'peak'}",
