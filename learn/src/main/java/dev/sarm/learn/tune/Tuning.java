@@ -9,6 +9,8 @@ import dev.sarm.learn.support.Budget;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Sampling;
 import dev.sarm.learn.support.Settings;
+import dev.sarm.ops.Binary;
+import dev.sarm.ops.Unary;
 import dev.sarm.spi.Counts;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -39,6 +41,12 @@ public record Tuning(int epochs, double dropout, double rate) {
     private static final long PIECE_VALUES = 1L << 22;
 
     private static final double WARM_UP = 0.05;
+
+    /** The most that a step of all layers at a rate of 1 may change a typical score. */
+    private static final double SCORE_CHANGE = 10;
+
+    /** The share of a step that its effect is measured on. */
+    private static final double TRIAL = 0.01;
 
     public static Tuning read(Settings settings) {
         return new Tuning(
@@ -84,9 +92,7 @@ public record Tuning(int epochs, double dropout, double rate) {
             }
             pieceRows = (int)
                     Math.max(1, Math.min(BATCH / slots.size(), SLOTS * PIECE_VALUES / slots.size() / activations));
-            for (int index = 0; index < inputNorms.length; index++) {
-                addUpdates(network.steps().get(index).parameters(), inputNorms[index]);
-            }
+            calibrate(inputNorms);
         }
 
         /** Adds one sample's share of the typical value that enters each step, and returns the size of its activations. */
@@ -104,14 +110,55 @@ public record Tuning(int epochs, double dropout, double rate) {
             }
         }
 
-        /** A response is about ‖w‖ times a typical input, and n weights that all move by ‖w‖ / n change it by as much. */
-        private void addUpdates(List<Matrix> parameters, double typicalInput) {
-            if (!parameters.isEmpty()) {
-                Matrix weights = parameters.get(0);
-                double norm = Rows.typicalNorm(workspace, weights);
-                updates.add(new Adam(workspace, weights, norm / weights.columns()));
-                updates.add(new Adam(workspace, parameters.get(1), norm * typicalInput / Math.sqrt(weights.columns())));
+        /**
+         * Gives each parameter its unit. A response is about ‖w‖ times a typical input, and n weights that all move by
+         * ‖w‖ / n change it by as much. Whitening and later layers can magnify that, so a unit is cut to what moves the
+         * scores by no more than its layer's share.
+         */
+        private void calibrate(double[] typicalInputs) {
+            accumulate(Sampling.distinct(input.count(), Math.min(input.count(), BATCH), random));
+            List<List<Matrix>> gradients = slots.get(0);
+            long layers = gradients.stream().filter(own -> !own.isEmpty()).count();
+            try (Workspace scope = workspace.scope()) {
+                Matrix probe = input.sample(scope, pieceRows, random);
+                Matrix before = scores(scope, probe);
+                for (int index = 0; index < typicalInputs.length; index++) {
+                    List<Matrix> parameters = network.steps().get(index).parameters();
+                    if (!parameters.isEmpty()) {
+                        int length = parameters.get(0).columns();
+                        double norm = Rows.typicalNorm(scope, parameters.get(0));
+                        double[] units = {norm / length, norm * typicalInputs[index] / Math.sqrt(length)};
+                        double effect = effect(parameters, gradients.get(index), units, probe, before);
+                        double cut = Math.min(1, SCORE_CHANGE / layers / effect);
+                        IntStream.range(0, units.length)
+                                .forEach(at -> updates.add(new Adam(workspace, parameters.get(at), cut * units[at])));
+                    }
+                }
             }
+        }
+
+        /** The typical change of a score when each value moves by its unit, up or down as its gradient says. */
+        private double effect(
+                List<Matrix> parameters, List<Matrix> gradients, double[] units, Matrix probe, Matrix before) {
+            try (Workspace scope = workspace.scope()) {
+                for (int at = 0; at < units.length; at++) {
+                    Matrix signs = gradients.get(at);
+                    scope.map(Unary.STEP, signs, signs);
+                    scope.zip(Binary.SUBTRACT, signs, scope.row(0.5), signs);
+                    scope.addScaled(2 * TRIAL * units[at], signs, 1, parameters.get(at));
+                }
+                Matrix change = scores(scope, probe);
+                IntStream.range(0, units.length)
+                        .forEach(at ->
+                                scope.addScaled(-2 * TRIAL * units[at], gradients.get(at), 1, parameters.get(at)));
+                scope.addScaled(-1, before, 1, change);
+                return Rows.typicalNorm(scope, change) / Math.sqrt(change.columns()) / TRIAL;
+            }
+        }
+
+        private Matrix scores(Workspace scope, Matrix samples) {
+            List<Traced> traces = network.forward(scope, samples);
+            return traces.get(traces.size() - 1).output();
         }
 
         void run() {
@@ -132,6 +179,13 @@ public record Tuning(int epochs, double dropout, double rate) {
         }
 
         private void step(int[] batch, double stepRate) {
+            accumulate(batch);
+            List<Matrix> gradients = flat(0);
+            workspace.parallel(updates.size(), index -> updates.get(index).step(gradients.get(index), stepRate));
+        }
+
+        /** Leaves the gradient of a batch in the first slot. */
+        private void accumulate(int[] batch) {
             long[] seeds =
                     LongStream.generate(random::nextLong).limit(slots.size()).toArray();
             workspace.parallel(slots.size(), slot -> {
@@ -148,13 +202,12 @@ public record Tuning(int epochs, double dropout, double rate) {
                     }
                 }
             });
-            List<List<Matrix>> sums =
-                    IntStream.range(0, slots.size()).mapToObj(this::flat).toList();
-            workspace.parallel(updates.size(), index -> {
-                Matrix gradient = sums.get(0).get(index);
-                sums.stream().skip(1).forEach(other -> workspace.addScaled(1, other.get(index), 1, gradient));
-                updates.get(index).step(gradient, stepRate);
-            });
+            List<Matrix> total = flat(0);
+            for (int slot = 1; slot < slots.size(); slot++) {
+                List<Matrix> other = flat(slot);
+                IntStream.range(0, total.size())
+                        .forEach(index -> workspace.addScaled(1, other.get(index), 1, total.get(index)));
+            }
         }
 
         private List<Matrix> flat(int slot) {
