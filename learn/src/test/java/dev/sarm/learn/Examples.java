@@ -49,7 +49,7 @@ public final class Examples {
                         .toList()));
     }
 
-    static Dataset stripes(int count, long seed) {
+    public static Dataset stripes(int count, long seed) {
         return stripes(count, 12, 10, 1, seed, 1);
     }
 
