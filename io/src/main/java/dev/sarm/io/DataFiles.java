@@ -44,9 +44,12 @@ public final class DataFiles {
     /** Samples and labels from two IDX or .npy streams, which are read to their ends and closed. */
     public static Dataset readDataset(InputStream samples, InputStream labels) throws IOException {
         return new Dataset(
-                Reading.from(
-                        "samples",
-                        () -> StoredArray.read(samples, Optional.empty()).asRows()),
+                DataReader.requireAxes(
+                        Reading.from(
+                                "samples",
+                                () -> StoredArray.read(samples, Optional.empty())
+                                        .asRows()),
+                        "samples"),
                 Reading.from(
                         "labels",
                         () -> StoredArray.read(labels, Optional.empty()).toLabels()));

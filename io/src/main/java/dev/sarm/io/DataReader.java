@@ -81,11 +81,11 @@ public record DataReader(
         return requireAxes(readRows(path), path);
     }
 
-    private static Samples requireAxes(Samples samples, Path path) {
+    static Samples requireAxes(Samples samples, Object origin) {
         require(
                 samples.shape().rank() >= 1,
                 "%s: the array has one axis of %s values; samples need (count, features) or (count, height, width, channels)",
-                path,
+                origin,
                 samples.count());
         return samples;
     }

@@ -60,6 +60,14 @@ class DataFilesTest {
     }
 
     @Test
+    void refusesAStreamOfLabelsAsSamples() throws Exception {
+        byte[] labels = idx(PIXELS, 12);
+        assertThatThrownBy(
+                        () -> DataFiles.readDataset(new ByteArrayInputStream(labels), new ByteArrayInputStream(labels)))
+                .hasMessageContaining("samples: the array has one axis of 12 values");
+    }
+
+    @Test
     void readsColumnMajorArrays() throws IOException {
         Tensor read = DataFiles.readTensor(file("a.npy", npy("|u1", true, "(2, 3, 2)", PIXELS)));
         assertThat(read).isEqualTo(Tensor.of(new float[] {0, 6, 2, 8, 4, 10, 1, 7, 3, 9, 5, 255}, 2, 3, 2));
