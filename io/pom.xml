@@ -26,6 +26,11 @@
       <version>4.1.0</version>
     </dependency>
     <dependency>
+      <groupId>ch.randelshofer</groupId>
+      <artifactId>fastdoubleparser</artifactId>
+      <version>2.0.1</version>
+    </dependency>
+    <dependency>
       <groupId>dev.sarm</groupId>
       <artifactId>sarm-java-impl</artifactId>
       <version>${project.version}</version>

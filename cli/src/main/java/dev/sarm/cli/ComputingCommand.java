@@ -3,6 +3,7 @@ package dev.sarm.cli;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.backend.Backend;
+import dev.sarm.io.EvaluationText;
 import dev.sarm.learn.Classifier;
 import dev.sarm.learn.Evaluation;
 import dev.sarm.learn.Options;
@@ -34,7 +35,10 @@ abstract class ComputingCommand implements Callable<Integer> {
     @Spec
     CommandSpec spec;
 
-    @Option(names = "--backend", paramLabel = "NAME", description = "java or native (default: the fastest that loads).")
+    @Option(
+            names = "--backend",
+            paramLabel = "NAME",
+            description = "One of 'sarm backends' (default: the fastest on the CPU).")
     @Nullable
     String backendName;
 
@@ -62,14 +66,20 @@ abstract class ComputingCommand implements Callable<Integer> {
     private final Map<String, Object> facts = new LinkedHashMap<>();
     private final List<String> lines = new ArrayList<>();
 
+    /** Reads what needs no backend, while that still loads. */
+    void readAhead() throws IOException {}
+
     abstract void run(Options options) throws IOException;
+
+    static Backend backend(@Nullable String name) {
+        return name == null ? Backend.preferred() : Backend.named(name);
+    }
 
     @Override
     public final Integer call() throws IOException {
-        Backend backend = (backendName == null ? Backend.preferred() : Backend.named(backendName))
-                .withDType(dtype)
-                .withThreads(threads)
-                .withMemoryBudget(memory);
+        readAhead();
+        Backend backend =
+                backend(backendName).withDType(dtype).withThreads(threads).withMemoryBudget(memory);
         long written = SpillFile.bytesWritten();
         long read = SpillFile.bytesRead();
         run(new Options(backend, seed, new ProgressBar(spec.commandLine().getErr())));

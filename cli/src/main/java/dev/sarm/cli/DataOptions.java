@@ -3,9 +3,10 @@ package dev.sarm.cli;
 import dev.sarm.io.DataReader;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 /** The options that say how to read DATA, where the file alone does not. */
 final class DataOptions {
@@ -28,8 +29,14 @@ final class DataOptions {
             description = "rows or columns: where a MATLAB matrix has its samples.")
     DataReader.@Nullable Layout layout;
 
+    @Spec(Spec.Target.MIXEE)
+    CommandSpec command;
+
     DataReader reader() {
-        return new DataReader(
-                Optional.empty(), Optional.ofNullable(labels), ignored, Optional.empty(), Optional.ofNullable(layout));
+        DataReader plain = DataReader.STANDARD
+                .ignoring(ignored)
+                .threads(command.findOption("--threads").getValue());
+        DataReader labelled = labels == null ? plain : plain.labels(labels);
+        return layout == null ? labelled : labelled.samplesIn(layout);
     }
 }

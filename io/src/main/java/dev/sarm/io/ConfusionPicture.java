@@ -18,7 +18,7 @@ import java.util.List;
 public final class ConfusionPicture {
     static final int MOST_CLASSES = 4096;
     private static final int MOST_NAMED_CLASSES = 120;
-    private static final int LONGEST_NAME = 24;
+
     private static final int PADDING = 8;
 
     private ConfusionPicture() {}
@@ -44,9 +44,8 @@ public final class ConfusionPicture {
         boolean named = classes <= MOST_NAMED_CLASSES;
         int cell =
                 named ? Math.max(26, 8 * Integer.toString(evaluation.samples()).length()) : Math.max(1, 1024 / classes);
-        List<String> names = evaluation.classes().stream()
-                .map(name -> name.length() > LONGEST_NAME ? name.substring(0, LONGEST_NAME - 1) + "…" : name)
-                .toList();
+        List<String> names =
+                evaluation.classes().stream().map(EvaluationText::shown).toList();
         int margin = named
                 ? 4 * PADDING
                         + 8 * names.stream().mapToInt(String::length).max().orElseThrow()

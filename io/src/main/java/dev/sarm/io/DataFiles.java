@@ -2,7 +2,6 @@ package dev.sarm.io;
 
 import dev.sarm.learn.Classifier;
 import dev.sarm.learn.data.Dataset;
-import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.tensor.Tensor;
 import java.io.IOException;
@@ -53,10 +52,6 @@ public final class DataFiles {
                 Reading.from(
                         "labels",
                         () -> StoredArray.read(labels, Optional.empty()).toLabels()));
-    }
-
-    public static Labels readLabels(Path file) throws IOException {
-        return LabelFile.read(file, 0);
     }
 
     /** The whole array of an IDX, .npy or .npz file, in float32 if that holds its values and otherwise in float64. */

@@ -6,6 +6,7 @@ import dev.sarm.learn.data.Dataset;
 import dev.sarm.learn.data.InputForm;
 import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.data.Samples;
+import dev.sarm.spi.ThreadBudget;
 import dev.sarm.tensor.Shape;
 import java.io.File;
 import java.io.IOException;
@@ -26,16 +27,18 @@ import java.util.stream.Stream;
  * @param ignored the names or numbers of a table's columns that are neither features nor labels
  * @param pictureSize the (height, width) that pictures get
  * @param layout how a MATLAB matrix holds its samples
+ * @param threads the most that decode pictures
  */
 public record DataReader(
         Optional<InputForm> like,
         Optional<String> labels,
         List<String> ignored,
         Optional<Shape> pictureSize,
-        Optional<Layout> layout) {
+        Optional<Layout> layout,
+        int threads) {
     /** A reader that works everything out from the file. */
-    public static final DataReader STANDARD =
-            new DataReader(Optional.empty(), Optional.empty(), List.of(), Optional.empty(), Optional.empty());
+    public static final DataReader STANDARD = new DataReader(
+            Optional.empty(), Optional.empty(), List.of(), Optional.empty(), Optional.empty(), ThreadBudget.CORES);
 
     /** Which axis of a matrix counts the samples. */
     public enum Layout {
@@ -44,24 +47,29 @@ public record DataReader(
     }
 
     public DataReader {
+        require(threads >= 1, "the number of threads must be at least 1, not %s", threads);
         ignored = List.copyOf(ignored);
     }
 
+    public DataReader threads(int limit) {
+        return new DataReader(like, labels, ignored, pictureSize, layout, limit);
+    }
+
     public DataReader like(InputForm form) {
-        return new DataReader(Optional.of(form), labels, ignored, pictureSize, layout);
+        return new DataReader(Optional.of(form), labels, ignored, pictureSize, layout, threads);
     }
 
     public DataReader labels(String fileOrName) {
-        return new DataReader(like, Optional.of(fileOrName), ignored, pictureSize, layout);
+        return new DataReader(like, Optional.of(fileOrName), ignored, pictureSize, layout, threads);
     }
 
     /** This reader for other data of the same kind, to which a file of labels does not belong. */
     public DataReader withoutLabelsFile() {
-        return new DataReader(like, labelsName(), ignored, pictureSize, layout);
+        return new DataReader(like, labelsName(), ignored, pictureSize, layout, threads);
     }
 
     public DataReader ignoring(List<String> columns) {
-        return new DataReader(like, labels, columns, pictureSize, layout);
+        return new DataReader(like, labels, columns, pictureSize, layout, threads);
     }
 
     public DataReader pictureSize(int height, int width) {
@@ -70,11 +78,11 @@ public record DataReader(
                 "pictures cannot be given a size of %s × %s",
                 height,
                 width);
-        return new DataReader(like, labels, ignored, Optional.of(Shape.of(height, width)), layout);
+        return new DataReader(like, labels, ignored, Optional.of(Shape.of(height, width)), layout, threads);
     }
 
     public DataReader samplesIn(Layout axis) {
-        return new DataReader(like, labels, ignored, pictureSize, Optional.of(axis));
+        return new DataReader(like, labels, ignored, pictureSize, Optional.of(axis), threads);
     }
 
     public Samples readSamples(Path path) throws IOException {

@@ -16,7 +16,9 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -42,9 +44,6 @@ final class DecodedImage {
     private final int orientation;
     private final double stretch;
 
-    /** What a file's header says, once upright. */
-    record Header(int height, int width, int channels) {}
-
     private DecodedImage(BufferedImage image, int orientation, double stretch) {
         this.image = image;
         this.orientation = orientation;
@@ -65,11 +64,12 @@ final class DecodedImage {
         return SIGNATURE.matcher(start).lookingAt();
     }
 
-    static Header header(byte[] file) throws IOException {
+    /** The {@link #shape} that a file would have, from its header alone. */
+    static Shape shapeOf(byte[] file) throws IOException {
         return withReader(file, reader -> {
             boolean turned = Orientation.swapsAxes(Orientation.of(file));
             int channels = channels(reader.getImageTypes(0).next().getColorModel());
-            return new Header(
+            return Shape.of(
                     turned ? reader.getWidth(0) : reader.getHeight(0),
                     turned ? reader.getHeight(0) : reader.getWidth(0),
                     channels);
@@ -91,9 +91,10 @@ final class DecodedImage {
 
     /** The bytes of a picture file. */
     static byte[] bytes(Path file) throws IOException {
-        Reading.requirePlainFile(file);
+        BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
+        Reading.requirePlainFile(attributes);
         require(
-                Files.size(file)
+                attributes.size()
                         <= Math.min(Shape.MAX_SIZE, Runtime.getRuntime().maxMemory() / 4),
                 "the file takes more than a quarter of the heap, or 2 GB");
         return Files.readAllBytes(file);
@@ -180,8 +181,8 @@ final class DecodedImage {
         return !(model instanceof IndexColorModel) && (space == ColorSpace.TYPE_GRAY || space == ColorSpace.TYPE_RGB);
     }
 
-    /** The rows of the upright picture, from 0 to 1. Each pixel has its channels and then any alpha. */
-    IntFunction<double[]> rows() {
+    /** The rows of the upright picture, from 0 to white. Each pixel has its channels and then any alpha. Each row overwrites the last. */
+    IntFunction<double[]> rows(double white) {
         Shape shape = shape();
         int width = shape.extent(1);
         int channels = shape.extent(2);
@@ -189,24 +190,45 @@ final class DecodedImage {
         boolean turned = Orientation.swapsAxes(orientation);
         boolean direct = isDirect();
         int bands = direct ? image.getRaster().getNumBands() : 4;
-        double[] whites = IntStream.range(0, kept)
-                .mapToDouble(band -> direct ? ((1 << image.getColorModel().getComponentSize(band)) - 1) / stretch : 255)
+        double[] factors = IntStream.range(0, kept)
+                .mapToDouble(band -> direct
+                        ? white * stretch / ((1 << image.getColorModel().getComponentSize(band)) - 1)
+                        : white / 255)
                 .toArray();
+        boolean mirrored = Orientation.flipsAcross(orientation);
+        boolean oneRun = !mirrored && bands == kept && Arrays.stream(factors).allMatch(factor -> factor == factors[0]);
+        int[] stored = new int[width * bands];
+        double[] row = new double[width * kept];
         return y -> {
             int line = Orientation.flipsDown(orientation) ? shape.extent(0) - 1 - y : y;
             Rectangle area = turned ? new Rectangle(line, 0, 1, width) : new Rectangle(0, line, width, 1);
             int[] samples = direct
-                    ? image.getRaster().getPixels(area.x, area.y, area.width, area.height, new int[width * bands])
+                    ? image.getRaster().getPixels(area.x, area.y, area.width, area.height, stored)
                     : converted(area, channels);
-            double[] row = new double[width * kept];
-            boolean mirrored = Orientation.flipsAcross(orientation);
-            for (int x = 0; x < width; x++) {
-                for (int band = 0, from = (mirrored ? width - 1 - x : x) * bands; band < kept; band++) {
-                    row[x * kept + band] = samples[from + band] / whites[band];
+            if (oneRun) {
+                for (int at = 0; at < row.length; at++) {
+                    row[at] = samples[at] * factors[0];
                 }
+                return row;
+            }
+            for (int band = 0; band < kept; band++) {
+                scale(
+                        samples,
+                        band + (mirrored ? (width - 1) * bands : 0),
+                        mirrored ? -bands : bands,
+                        factors[band],
+                        row,
+                        band,
+                        kept);
             }
             return row;
         };
+    }
+
+    private static void scale(int[] samples, int from, int step, double factor, double[] row, int to, int rowStep) {
+        for (int at = from, next = to; next < row.length; at += step, next += rowStep) {
+            row[next] = samples[at] * factor;
+        }
     }
 
     /** Four samples for each pixel of a palette or of another colour space: its channels, and then alpha. */

@@ -60,6 +60,10 @@ record ElementType(char kind, int bytes, ByteOrder order) {
                 for (int i = 0; i < count; i++) {
                     out[index + i] = raw[i] & 0xFF;
                 }
+            } else if (kind == 'u') {
+                for (int i = 0; i < count; i++) {
+                    out[index + i] = source.getShort(2 * i) & 0xFFFF;
+                }
             } else {
                 for (int i = 0; i < count; i++) {
                     out[index + i] = (float) number(source, i);

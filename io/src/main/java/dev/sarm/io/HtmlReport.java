@@ -59,7 +59,7 @@ public record HtmlReport(
                 String.format(
                         Locale.ROOT,
                         "Accuracy <b>%s</b> on %d %s of %d classes.",
-                        percent(evaluation.accuracy()),
+                        EvaluationText.percent(evaluation.accuracy()),
                         evaluation.samples(),
                         escape(testedName),
                         model.classes().size()),
@@ -83,10 +83,6 @@ public record HtmlReport(
                 .replace(">", "&gt;")
                 .replace("\"", "&quot;")
                 .replace("'", "&#39;");
-    }
-
-    private static String percent(double share) {
-        return String.format(Locale.ROOT, "%.2f%%", 100 * share);
     }
 
     private String confusion() throws IOException {
@@ -114,7 +110,7 @@ public record HtmlReport(
             }
             html.append("<td>")
                     .append(Optional.ofNullable(accuracies.get(classes.get(row)))
-                            .map(HtmlReport::percent)
+                            .map(EvaluationText::percent)
                             .orElse(""))
                     .append("</td></tr>");
         }

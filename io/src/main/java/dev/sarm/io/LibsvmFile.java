@@ -2,6 +2,7 @@ package dev.sarm.io;
 
 import static dev.sarm.tensor.InvalidInputException.require;
 
+import ch.randelshofer.fastdoubleparser.JavaDoubleParser;
 import dev.sarm.learn.data.InputForm;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.tensor.Buffers;
@@ -13,7 +14,6 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.IntSummaryStatistics;
 import java.util.List;
@@ -45,10 +45,7 @@ final class LibsvmFile implements Samples {
         IntSummaryStatistics indices = new IntSummaryStatistics();
         try (ByteSink sink = new ByteSink()) {
             TextRows.forEach(file, ' ', (line, cells) -> {
-                List<String> words = cells.stream()
-                        .flatMap(cell -> Arrays.stream(cell.split("\t+")))
-                        .takeWhile(word -> !word.startsWith("#"))
-                        .toList();
+                List<String> words = words(cells);
                 if (!words.isEmpty()) {
                     require(
                             !words.get(0).contains(":") && !words.get(0).contains(","),
@@ -56,13 +53,7 @@ final class LibsvmFile implements Samples {
                             line,
                             Reading.excerpt(words.get(0)));
                     labels.add(TextRows.requireDecoded(words.get(0), line));
-                    sink.write(pairs(
-                            words.stream()
-                                    .skip(1)
-                                    .filter(word -> !word.startsWith("qid:"))
-                                    .toList(),
-                            line,
-                            indices));
+                    sink.write(pairs(words.subList(1, words.size()), line, indices));
                     starts.add(sink.size());
                 }
                 return true;
@@ -87,6 +78,22 @@ final class LibsvmFile implements Samples {
         }
     }
 
+    /** Those before any comment, without a query's number. */
+    private static List<String> words(Cells cells) {
+        List<String> words = new ArrayList<>(cells.size());
+        for (String cell : cells) {
+            for (String word : cell.indexOf('\t') < 0 ? List.of(cell) : List.of(cell.split("\t+"))) {
+                if (word.startsWith("#")) {
+                    return words;
+                }
+                if (words.isEmpty() || !word.startsWith("qid:")) {
+                    words.add(word);
+                }
+            }
+        }
+        return words;
+    }
+
     private static byte[] pairs(List<String> words, long line, IntSummaryStatistics indices) {
         ByteBuffer bytes = ByteBuffer.allocate(words.size() * PAIR_BYTES);
         BitSet seen = new BitSet();
@@ -94,16 +101,15 @@ final class LibsvmFile implements Samples {
             int colon = word.indexOf(':');
             try {
                 int index = Integer.parseInt(word, 0, Math.max(0, colon), 10);
-                require(
-                        index >= 0 && index <= MOST_FEATURES,
-                        "line %s: the index %s is not from 0 to the limit of %s",
-                        line,
-                        index,
-                        MOST_FEATURES);
-                require(!seen.get(index), "line %s has the index %s twice", line, index);
+                if (index < 0 || index > MOST_FEATURES || seen.get(index)) {
+                    throw new InvalidInputException("line " + line
+                            + ((index < 0 || index > MOST_FEATURES)
+                                    ? ": the index " + index + " is not from 0 to the limit of " + MOST_FEATURES
+                                    : " has the index " + index + " twice"));
+                }
                 seen.set(index);
                 indices.accept(index);
-                bytes.putInt(index).putDouble(Double.parseDouble(word.substring(colon + 1)));
+                bytes.putInt(index).putDouble(JavaDoubleParser.parseDouble(word, colon + 1, word.length() - colon - 1));
             } catch (NumberFormatException malformed) {
                 throw new InvalidInputException(
                         "line " + line + ": '" + Reading.excerpt(word) + "' is not of the form index:value", malformed);

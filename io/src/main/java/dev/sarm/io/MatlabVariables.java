@@ -156,6 +156,9 @@ final class MatlabVariables {
                 "each sample of shape %s has more than the limit of %s values",
                 shape,
                 ArrayHeader.LARGEST_SAMPLE);
+        int[] stored = IntStream.range(0, shape.size())
+                .map(index -> ColumnMajor.index(shape, index))
+                .toArray();
         return new Samples() {
             @Override
             public int count() {
@@ -172,10 +175,12 @@ final class MatlabVariables {
                 return Reading.byLibrary(
                                 "MATLAB file",
                                 () -> Tensor.table(positions.length, shape.size(), (row, index) -> {
-                                    int stored = ColumnMajor.index(shape, index);
                                     int sample = Objects.checkIndex(positions[row], count);
                                     return value(
-                                            matrix, byRows ? stored * count + sample : sample * shape.size() + stored);
+                                            matrix,
+                                            byRows
+                                                    ? stored[index] * count + sample
+                                                    : sample * stored.length + stored[index]);
                                 }))
                         .reshape(shape.times(positions.length).extents());
             }

@@ -1,5 +1,6 @@
 package dev.sarm.io;
 
+import ch.randelshofer.fastdoubleparser.JavaDoubleParser;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -22,7 +23,7 @@ enum Numeral {
     TEXT;
 
     private static final int LONGEST = 400;
-    private static final int EXACT_DIGITS = 16;
+
     private static final Pattern WITH_POINT = pattern(",", "\\.");
     private static final Pattern WITH_COMMA = pattern("\\.", ",");
     private static final Set<String> GAPS = Set.of("", "?", "-", "na", "n/a", "#n/a", "nan", "null");
@@ -33,10 +34,15 @@ enum Numeral {
     }
 
     static Numeral of(String cell) {
-        Numeral plain = ofPlain(cell);
-        if (plain != TEXT || cell.length() > LONGEST) {
-            return plain;
-        }
+        return of(cell.toCharArray(), 0, cell.length());
+    }
+
+    static Numeral of(char[] text, int from, int to) {
+        Numeral plain = ofPlain(text, from, to);
+        return (plain != TEXT || to - from > LONGEST) ? plain : ofUnusual(new String(text, from, to - from));
+    }
+
+    private static Numeral ofUnusual(String cell) {
         if (GAPS.contains(cell.toLowerCase(Locale.ROOT))) {
             return MISSING;
         }
@@ -48,23 +54,40 @@ enum Numeral {
         return point ? POINT : comma ? COMMA : TEXT;
     }
 
-    /** The usual cells, of digits with a sign and a mark, without the cost of a pattern. Any other counts as text. */
-    private static Numeral ofPlain(String cell) {
-        int first = cell.startsWith("-") ? 1 : 0;
-        int mark = -1;
-        for (int at = first; at < cell.length(); at++) {
-            char letter = cell.charAt(at);
-            if ((letter == '.' || letter == ',') && mark < 0 && at > first) {
-                mark = at;
-            } else if (letter < '0' || letter > '9') {
-                return TEXT;
-            }
+    /** The usual cells, of digits with a sign, a mark and an exponent, without the cost of a pattern. Any other counts as text. */
+    private static Numeral ofPlain(char[] text, int from, int to) {
+        int first = (from < to && text[from] == '-') ? from + 1 : from;
+        int mark = afterDigits(text, first, to);
+        if (mark == first || mark == to) {
+            return mark == first ? TEXT : WHOLE;
         }
-        if (mark < 0) {
-            return cell.length() > first ? WHOLE : TEXT;
+        boolean marked = text[mark] == '.' || text[mark] == ',';
+        int end = marked ? afterDigits(text, mark + 1, to) : mark;
+        if (end < to && !isExponent(text, end, to)) {
+            return TEXT;
         }
-        boolean unsure = cell.length() - mark == 4 && mark - first <= 3 && cell.charAt(first) != '0';
-        return cell.charAt(mark) == '.' ? (unsure ? UNSURE_POINT : POINT) : (unsure ? UNSURE_COMMA : COMMA);
+        if (!marked) {
+            return UNMARKED;
+        }
+        boolean unsure = end - mark == 4 && mark - first <= 3 && text[first] != '0';
+        return text[mark] == '.' ? (unsure ? UNSURE_POINT : POINT) : (unsure ? UNSURE_COMMA : COMMA);
+    }
+
+    private static int afterDigits(char[] text, int from, int to) {
+        int at = from;
+        while (at < to && isDigit(text[at])) {
+            at++;
+        }
+        return at;
+    }
+
+    private static boolean isDigit(char letter) {
+        return letter >= '0' && letter <= '9';
+    }
+
+    private static boolean isExponent(char[] text, int from, int to) {
+        int digits = (from + 1 < to && (text[from + 1] == '-' || text[from + 1] == '+')) ? from + 2 : from + 1;
+        return (text[from] == 'e' || text[from] == 'E') && digits < to && afterDigits(text, digits, to) == to;
     }
 
     boolean isNumber() {
@@ -76,17 +99,16 @@ enum Numeral {
     }
 
     /** The value of a cell that is a number with this decimal mark. */
-    static double value(String cell, char mark) {
-        if (cell.length() < EXACT_DIGITS && ofPlain(cell) == WHOLE) {
-            return (double) Long.parseLong(cell);
-        }
-        StringBuilder plain = new StringBuilder(cell.length());
-        for (int at = 0; at < cell.length(); at++) {
-            char letter = cell.charAt(at);
-            if ((letter >= '0' && letter <= '9') || letter == mark || "+-eE".indexOf(letter) >= 0) {
-                plain.append(letter == mark ? '.' : letter);
+    static double value(char[] text, int from, int to, char mark) {
+
+        char[] plain = new char[to - from];
+        int length = 0;
+        for (int at = from; at < to; at++) {
+            char letter = text[at];
+            if (isDigit(letter) || letter == mark || letter == '-' || letter == 'e' || letter == 'E') {
+                plain[length++] = letter == mark ? '.' : letter;
             }
         }
-        return Double.parseDouble(plain.toString());
+        return JavaDoubleParser.parseDouble(plain, 0, length);
     }
 }

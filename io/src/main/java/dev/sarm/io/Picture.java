@@ -85,15 +85,14 @@ public record Picture(Tensor pixels, Optional<Tensor> alpha, int bits) {
     private static Tensor bands(DecodedImage image, int first, int count) {
         int height = image.shape().extent(0);
         int width = image.shape().extent(1);
-        int white = (1 << image.bits()) - 1;
-        IntFunction<double[]> rows = image.rows();
+        IntFunction<double[]> rows = image.rows((1 << image.bits()) - 1);
         return Tensor.build(DType.FLOAT32, Shape.of(height, width, count), values -> {
             FloatBuffer out = (FloatBuffer) values;
             for (int y = 0; y < height; y++) {
                 double[] row = rows.apply(y);
                 for (int at = first, step = row.length / width; at < row.length; at += step) {
                     for (int band = 0; band < count; band++) {
-                        out.put((float) (row[at + band] * white));
+                        out.put((float) row[at + band]);
                     }
                 }
             }

@@ -4,14 +4,12 @@ import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.learn.data.InputForm;
 import dev.sarm.learn.data.Resampling;
-import dev.sarm.tensor.Buffers;
 import dev.sarm.tensor.DType;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.io.IOException;
-import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
 import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 
 /** Turns picture files into samples of one shape: upright, laid over white, stretched to size, and grey or in colour. */
 public final class PictureFitting {
@@ -22,23 +20,28 @@ public final class PictureFitting {
 
     /** One sample in the form that a model takes, from the bytes of a picture file. */
     public static Tensor decode(byte[] file, InputForm form) throws IOException {
-        Shape shape = form.shape();
         requirePictures(form);
-        DecodedImage image = DecodedImage.of(file);
+        return fit(DecodedImage.of(file), form);
+    }
+
+    static Tensor fit(DecodedImage image, InputForm form) {
+        Shape shape = form.shape();
         int height = image.shape().extent(0);
         int width = image.shape().extent(1);
         int from = image.shape().extent(2);
-        IntFunction<double[]> stored = image.rows();
-        IntFunction<double[]> rows =
-                y -> convert(stored.apply(y), from, image.hasAlpha(), shape.extent(2), form.white());
+        IntFunction<double[]> stored = image.rows(form.white());
+        double[] converted = new double[width * shape.extent(2)];
+        IntFunction<double[]> rows = (from == shape.extent(2) && !image.hasAlpha())
+                ? stored
+                : y -> convert(stored.apply(y), from, image.hasAlpha(), shape.extent(2), form.white(), converted);
         return Reading.byLibrary(
                 "picture",
                 () -> Tensor.build(DType.FLOAT32, shape, out -> {
                     if (height == shape.extent(0) && width == shape.extent(1)) {
-                        int length = shape.rowShape().size();
-                        IntStream.range(0, height)
-                                .forEach(y ->
-                                        Buffers.copy(DoubleBuffer.wrap(rows.apply(y)), 0, out, y * length, length));
+                        float[] values = ((FloatBuffer) out).array();
+                        for (int y = 0; y < height; y++) {
+                            narrow(rows.apply(y), values, y);
+                        }
                     } else {
                         new Resampling(Shape.of(height, width, shape.extent(2)), shape.extent(0), shape.extent(1), 1)
                                 .apply(rows, out, 0);
@@ -57,16 +60,22 @@ public final class PictureFitting {
                 "the training images had negative values, so the scale for a picture is unknown; prepare it in the same way, as an array");
     }
 
-    private static double[] convert(double[] row, int from, boolean alpha, int to, double white) {
+    private static void narrow(double[] row, float[] values, int y) {
+        for (int at = 0; at < row.length; at++) {
+            values[y * row.length + at] = (float) row[at];
+        }
+    }
+
+    private static double[] convert(double[] row, int from, boolean alpha, int to, double white, double[] out) {
         int bands = from + (alpha ? 1 : 0);
-        double[] out = new double[row.length / bands * to];
-        for (int at = 0, next = 0; at < row.length; at += bands) {
-            double opacity = alpha ? row[at + from] : 1;
-            for (int channel = 0; channel < to; channel++) {
-                double value = from <= to
-                        ? row[at + channel % from]
-                        : LUMA[0] * row[at] + LUMA[1] * row[at + 1] + LUMA[2] * row[at + 2];
-                out[next++] = white * (value * opacity + (1 - opacity));
+
+        for (int channel = 0; channel < to; channel++) {
+            int band = channel % from;
+            for (int at = 0, next = channel; at < row.length; at += bands, next += to) {
+                double opacity = alpha ? row[at + from] / white : 1;
+                double value =
+                        from <= to ? row[at + band] : LUMA[0] * row[at] + LUMA[1] * row[at + 1] + LUMA[2] * row[at + 2];
+                out[next] = value * opacity + white * (1 - opacity);
             }
         }
         return out;

@@ -9,8 +9,6 @@ import dev.sarm.spi.ThreadBudget;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
 import java.nio.file.FileVisitOption;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
@@ -21,10 +19,14 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.ToIntFunction;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** One picture file, or all those under a folder, decoded once into 16 bits a value. A class is a folder at the first level. */
 final class PictureSet implements Samples {
@@ -57,26 +59,41 @@ final class PictureSet implements Samples {
                 .map(file -> folder ? root.relativize(file) : Objects.requireNonNull(file.getFileName()))
                 .toList();
         Optional<Labels> labels = labelled ? Optional.of(labels(relative)) : Optional.empty();
-        Batch batch = new Batch(files, folder ? relative : List.of());
-        InputForm form = reader.like().isPresent()
-                ? reader.like().get()
-                : InputForm.of(commonShape(batch.map(0, files.size(), DecodedImage::header), reader, labelled));
+        PictureFiles pictures = new PictureFiles(files, folder ? relative : List.of(), reader.threads());
+        Function<List<Shape>, InputForm> formFor =
+                shapes -> reader.like().orElseGet(() -> InputForm.of(commonShape(shapes, reader, labelled)));
+        InputForm expected = formFor.apply(reader.like().isPresent() ? List.of() : pictures.likelyShapes());
+        List<Shape> shapes = new ArrayList<>();
+        Samples levels = decode(pictures, expected, shapes::add);
+        InputForm form = formFor.apply(shapes);
+        return new Contents(
+                new PictureSet(
+                        form.equals(expected) ? levels : decode(pictures, form, shape -> {}),
+                        form,
+                        relative.stream().map(Path::toString).toList()),
+                labels::orElseThrow);
+    }
+
+    private static Samples decode(PictureFiles pictures, InputForm form, Consumer<Shape> ownShapes) throws IOException {
         PictureFitting.requirePictures(form);
         InputForm wide = new InputForm(form.shape(), List.of(), LEVELS);
+        int count = pictures.files().size();
         int step = Math.max(ThreadBudget.CORES, BATCH_VALUES / form.shape().size());
         try (ByteSink sink = new ByteSink()) {
-            for (int first = 0; first < files.size(); first += step) {
-                batch.map(
-                                first,
-                                Math.min(step, files.size() - first),
-                                file -> rounded(PictureFitting.decode(file, wide)))
-                        .forEach(sink::write);
+            for (int first = 0; first < count; first += step) {
+                pictures.map(
+                                IntStream.range(first, Math.min(count, first + step))
+                                        .toArray(),
+                                file -> {
+                                    DecodedImage image = DecodedImage.of(file);
+                                    return Map.entry(image.shape(), rounded(PictureFitting.fit(image, wide)));
+                                })
+                        .forEach(decoded -> {
+                            ownShapes.accept(decoded.getKey());
+                            sink.write(decoded.getValue());
+                        });
             }
-            Samples levels = StoredArray.of(">u2", files.size(), form.shape(), sink.finish());
-            return new Contents(
-                    new PictureSet(
-                            levels, form, relative.stream().map(Path::toString).toList()),
-                    labels::orElseThrow);
+            return StoredArray.of("<u2", count, form.shape(), sink.finish());
         }
     }
 
@@ -129,56 +146,26 @@ final class PictureSet implements Samples {
     }
 
     /** The median height and width, and colour if any picture has it. */
-    private static Shape commonShape(List<DecodedImage.Header> headers, DataReader reader, boolean shrink) {
-        ToIntFunction<ToIntFunction<DecodedImage.Header>> median =
-                side -> headers.stream().mapToInt(side).sorted().toArray()[headers.size() / 2];
-        int height = median.applyAsInt(DecodedImage.Header::height);
-        int width = median.applyAsInt(DecodedImage.Header::width);
+    private static Shape commonShape(List<Shape> shapes, DataReader reader, boolean shrink) {
+        IntFunction<int[]> sorted = axis ->
+                shapes.stream().mapToInt(shape -> shape.extent(axis)).sorted().toArray();
+        int height = sorted.apply(0)[shapes.size() / 2];
+        int width = sorted.apply(1)[shapes.size() / 2];
         double factor = shrink ? Math.min(1, (double) TRAINING_SIDE / Math.max(height, width)) : 1;
         Shape size = reader.pictureSize().orElse(Shape.of((int) Math.max(1, Math.round(height * factor)), (int)
                 Math.max(1, Math.round(width * factor))));
-        return Shape.of(
-                size.extent(0),
-                size.extent(1),
-                headers.stream().mapToInt(DecodedImage.Header::channels).max().orElseThrow());
+        return Shape.of(size.extent(0), size.extent(1), sorted.apply(2)[shapes.size() - 1]);
     }
 
     private static byte[] rounded(Tensor picture) {
-        ByteBuffer bytes = ByteBuffer.allocate(
-                Shape.of(Short.BYTES, picture.shape().size()).size());
-        for (float value : picture.toFloatArray()) {
-            bytes.putShort((short) Math.min(LEVELS, Math.round(value)));
+        float[] values = picture.toFloatArray();
+        byte[] bytes = new byte[Shape.of(Short.BYTES, values.length).size()];
+        for (int at = 0; at < values.length; at++) {
+            int level = Math.min(LEVELS, (int) (values[at] + 0.5));
+            bytes[2 * at] = (byte) level;
+            bytes[2 * at + 1] = (byte) (level >> Byte.SIZE);
         }
-        return bytes.array();
-    }
-
-    private interface Decoder<T> {
-        T apply(byte[] file) throws IOException;
-    }
-
-    /** @param names what messages call each file; none if the caller names the only one */
-    private record Batch(List<Path> files, List<Path> names) {
-        /** Decodes some of the files on all cores. */
-        <T> List<T> map(int first, int count, Decoder<T> decoder) throws IOException {
-            List<T> results = new ArrayList<>(Collections.nCopies(count, null));
-            try {
-                ThreadBudget.run(ThreadBudget.CORES, count, index -> {
-                    Reading.Step<T> step = () -> decoder.apply(DecodedImage.bytes(files.get(first + index)));
-                    try {
-                        results.set(
-                                index,
-                                names.isEmpty()
-                                        ? step.run()
-                                        : Reading.from(names.get(first + index).toString(), step));
-                    } catch (IOException failure) {
-                        throw new UncheckedIOException(failure);
-                    }
-                });
-            } catch (UncheckedIOException failure) {
-                throw Objects.requireNonNull(failure.getCause());
-            }
-            return results;
-        }
+        return bytes;
     }
 
     @Override

@@ -7,6 +7,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.zip.ZipException;
@@ -39,11 +40,13 @@ final class Reading {
         });
     }
 
-    static void requirePlainFile(Path file) {
-        require(!Files.isDirectory(file), "this is a folder, not a file");
-        require(
-                Files.isRegularFile(file) || !Files.exists(file),
-                "this is a pipe or a device; save its contents to a file");
+    static void requirePlainFile(Path file) throws IOException {
+        requirePlainFile(Files.readAttributes(file, BasicFileAttributes.class));
+    }
+
+    static void requirePlainFile(BasicFileAttributes file) {
+        require(!file.isDirectory(), "this is a folder, not a file");
+        require(file.isRegularFile(), "this is a pipe or a device; save its contents to a file");
     }
 
     /** Runs a library's decoder. These meet damage with any exception, and may size an array by a damaged count. */
@@ -73,6 +76,6 @@ final class Reading {
     }
 
     static String excerpt(String text, int length) {
-        return text.length() <= length ? text : text.substring(0, length) + "…";
+        return text.length() <= length ? text : text.substring(0, length - 1) + "…";
     }
 }

@@ -19,9 +19,15 @@ final class TableColumn {
     private final boolean hasHeader;
     private final Map<Numeral, String> examples = new EnumMap<>(Numeral.class);
     private final Set<String> distinct = new HashSet<>();
+
+    /** A bit for each whole number below 64 that is among the distinct cells, which spares most searches of them. */
+    private long smallNumbers;
+
+    private int kinds;
     private long numbers;
     private long words;
     private int longest;
+    private boolean hasManyValues;
 
     TableColumn(int index, List<String> header) {
         this.index = index;
@@ -29,16 +35,29 @@ final class TableColumn {
         hasHeader = !header.isEmpty();
     }
 
-    void add(String cell, long line, boolean countDistinct) {
-        Numeral kind = Numeral.of(cell);
+    @SuppressWarnings("EnumOrdinal") // A set of bits, since this runs for every cell.
+    void add(Cells row, long line, boolean countDistinct) {
+        Numeral kind = row.kind(index);
+        int length = row.length(index);
         numbers += kind.isNumber() ? 1 : 0;
-        words += (!kind.isNumber() && !cell.isEmpty()) ? 1 : 0;
-        longest = Math.max(longest, cell.length());
-        if (!examples.containsKey(kind)) {
-            examples.put(kind, "'" + Reading.excerpt(cell) + "' in line " + line);
+        words += (!kind.isNumber() && length > 0) ? 1 : 0;
+        longest = Math.max(longest, length);
+        if ((kinds & (1 << kind.ordinal())) == 0) {
+            kinds |= 1 << kind.ordinal();
+            examples.put(kind, "'" + Reading.excerpt(row.get(index)) + "' in line " + line);
         }
-        if (countDistinct && distinct.size() <= MOST_CLASSES) {
-            distinct.add(cell);
+        if (countDistinct && !hasManyValues) {
+            addDistinct(row, kind);
+        }
+    }
+
+    private void addDistinct(Cells row, Numeral kind) {
+        double value = kind == Numeral.WHOLE ? row.value(index, '.') : -1;
+        long bit = (value >= 0 && value < Long.SIZE) ? 1L << (int) value : 0;
+        if ((smallNumbers & bit) == 0) {
+            smallNumbers |= bit;
+            distinct.add(row.get(index));
+            hasManyValues = distinct.size() > MOST_CLASSES;
         }
     }
 
@@ -71,8 +90,10 @@ final class TableColumn {
         return distinct.size() >= 2
                 && distinct.size() <= Math.min(MOST_CLASSES, numbers / 2)
                 && distinct.stream()
-                        .allMatch(cell ->
-                                Numeral.isNumber(cell) && Numeral.value(cell, cell.contains(",") ? ',' : '.') % 1 == 0);
+                        .allMatch(cell -> Numeral.isNumber(cell)
+                                && Numeral.value(cell.toCharArray(), 0, cell.length(), cell.contains(",") ? ',' : '.')
+                                                % 1
+                                        == 0);
     }
 
     /** Whether float32 holds every value exactly. */

@@ -4,16 +4,12 @@ import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.learn.data.InputForm;
 import dev.sarm.learn.data.Labels;
-import dev.sarm.learn.data.Samples;
 import dev.sarm.tensor.InvalidInputException;
 import dev.sarm.tensor.Shape;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -21,7 +17,10 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** CSV and its kin. One pass finds out what each column holds, and a second reads the values. */
+/**
+ * CSV and its kin. One pass finds out what each column holds, and reads the values as the first rows suggest. Only if
+ * the later rows say otherwise does a second pass read them again.
+ */
 final class TableFile {
     /** Distinct values are counted for the first and last columns, where labels and row names lie. */
     private static final int WATCHED_COLUMNS = 2048;
@@ -29,7 +28,22 @@ final class TableFile {
     /** With so many rows for each class, a class that only the first row has is more likely a header. */
     private static final int COMMON = 10;
 
-    private TableFile() {}
+    private static final int FIRST_ROWS = 300;
+
+    private final Path file;
+    private final DataReader reader;
+    private final boolean labelled;
+    private final TableLayout layout;
+
+    /** The values as the first rows suggest, until a row does not fit that. */
+    private Optional<TableValues> guess = Optional.empty();
+
+    private TableFile(Path file, DataReader reader, boolean labelled, TableLayout layout) {
+        this.file = file;
+        this.reader = reader;
+        this.labelled = labelled;
+        this.layout = layout;
+    }
 
     static Contents read(Path file, DataReader reader, boolean labelled) throws IOException {
         Set<String> known = Stream.of(
@@ -39,43 +53,60 @@ final class TableFile {
                 .flatMap(names -> names)
                 .map(TableLayout::key)
                 .collect(Collectors.toSet());
-        TableLayout layout = TableLayout.of(file, known);
-        ColumnRoles roles = ColumnRoles.of(survey(file, layout), reader, labelled);
-        List<TableColumn> features = roles.features();
-        char mark = decimalMark(features, layout.separator());
-        boolean narrow = features.stream().allMatch(TableColumn::isSmallWholeNumbers);
-        ByteBuffer row = ByteBuffer.allocate(features.size() * (narrow ? Float.BYTES : Double.BYTES));
-        List<String> labels = new ArrayList<>();
-        Map<String, String> shared = new HashMap<>();
-        try (ByteSink sink = new ByteSink()) {
+        return new TableFile(file, reader, labelled, TableLayout.of(file, known)).read();
+    }
+
+    private Contents read() throws IOException {
+        List<TableColumn> first = survey(layout.firstLine() + FIRST_ROWS);
+        tryGuess(() -> guess = Optional.of(valuesOf(first)));
+        try (TableValues values = valuesOf(survey(Long.MAX_VALUE))) {
+            if (guess.filter(values::readsAs).isPresent()) {
+                return contents(guess.get());
+            }
+            dropGuess();
             layout.forEach(file, (line, cells) -> {
-                row.clear();
-                for (TableColumn column : features) {
-                    double value = value(cells, column, mark, line);
-                    if (narrow) {
-                        row.putFloat((float) value);
-                    } else {
-                        row.putDouble(value);
-                    }
-                }
-                sink.write(row.array());
-                labels.add(
-                        labelled
-                                ? shared.computeIfAbsent(
-                                        label(cells, roles.labels().orElseThrow(), line), name -> name)
-                                : "");
+                values.add(line, cells);
                 return true;
             });
-            Shape shape = reader.like()
-                    .map(InputForm::shape)
-                    .filter(given -> given.size() == features.size())
-                    .orElse(Shape.of(features.size()));
-            Samples rows = StoredArray.of(narrow ? ">f4" : ">f8", labels.size(), shape, sink.finish());
-            return new Contents(Contents.named(rows, names(features)), () -> labels(labels, layout));
+            return contents(values);
+        } finally {
+            dropGuess();
         }
     }
 
-    private static List<TableColumn> survey(Path file, TableLayout layout) throws IOException {
+    /** A fault is reported once the whole table has shown what its columns are. */
+    private void tryGuess(Runnable step) {
+        try {
+            step.run();
+        } catch (InvalidInputException perhapsMisguided) {
+            dropGuess();
+        }
+    }
+
+    private void dropGuess() {
+        guess.ifPresent(TableValues::close);
+        guess = Optional.empty();
+    }
+
+    private TableValues valuesOf(List<TableColumn> columns) {
+        ColumnRoles roles = ColumnRoles.of(columns, reader, labelled);
+        return new TableValues(
+                roles.features(),
+                labelled ? roles.labels() : Optional.empty(),
+                decimalMark(roles.features(), layout.separator()));
+    }
+
+    private Contents contents(TableValues values) {
+        int size = values.features.size();
+        Shape shape = reader.like()
+                .map(InputForm::shape)
+                .filter(given -> given.size() == size)
+                .orElse(Shape.of(size));
+        return new Contents(
+                Contents.named(values.finish(shape), names(values.features)), () -> labels(values.labels, layout));
+    }
+
+    private List<TableColumn> survey(long lastLine) throws IOException {
         List<TableColumn> columns = new ArrayList<>();
         layout.forEach(file, (line, cells) -> {
             require(
@@ -89,9 +120,10 @@ final class TableFile {
                 columns.add(new TableColumn(columns.size(), layout.header()));
             }
             for (int index = 0; index < cells.size(); index++) {
-                columns.get(index).add(cells.get(index), line, index < WATCHED_COLUMNS || index == cells.size() - 1);
+                columns.get(index).add(cells, line, index < WATCHED_COLUMNS || index == cells.size() - 1);
             }
-            return true;
+            tryGuess(() -> guess.ifPresent(values -> values.add(line, cells)));
+            return line < lastLine;
         });
         return columns;
     }
@@ -114,25 +146,6 @@ final class TableFile {
                 "%s may have three decimals or a thousands separator, and no other number settles it; save the numbers with another count of decimals, or with no grouping",
                 unsure.orElse(""));
         return comma.isPresent() ? ',' : '.';
-    }
-
-    private static double value(List<String> cells, TableColumn column, char mark, long line) {
-        String cell = column.index < cells.size() ? cells.get(column.index) : "";
-        Numeral kind = Numeral.of(cell);
-        if (!kind.isNumber()) {
-            throw new InvalidInputException("line " + line + ", " + column + ": "
-                    + (kind == Numeral.MISSING
-                            ? "the value is missing; fill it in or remove the row"
-                            : "'" + Reading.excerpt(cell) + "' is not a number"));
-        }
-        return Numeral.value(cell, mark);
-    }
-
-    private static String label(List<String> cells, TableColumn column, long line) {
-        if (column.index >= cells.size() || cells.get(column.index).isEmpty()) {
-            throw new InvalidInputException("line " + line + ", " + column + ": the label is missing");
-        }
-        return TextRows.requireDecoded(cells.get(column.index), line);
     }
 
     /** None, unless each column has one of its own. */

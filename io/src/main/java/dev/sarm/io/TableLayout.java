@@ -81,7 +81,7 @@ record TableLayout(char separator, List<String> header, long firstLine) {
         List<Row> rows = new ArrayList<>();
         AtomicInteger cellCount = new AtomicInteger();
         TextRows.forEach(file, separator, (line, cells) -> {
-            rows.add(new Row(line, cells));
+            rows.add(new Row(line, List.copyOf(cells)));
             return rows.size() < SNIFFED_ROWS && (cellCount.addAndGet(cells.size()) < SNIFFED_CELLS || rows.size() < 4);
         });
         return rows;

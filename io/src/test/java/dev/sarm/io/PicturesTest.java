@@ -72,6 +72,23 @@ class PicturesTest {
     }
 
     @Test
+    void oneColourPictureAmongManyGreyOnesGivesAllColour() throws IOException {
+        byte[] grey = TestFiles.picture(halves(2, 2, BufferedImage.TYPE_BYTE_GRAY), "png");
+        for (int index = 0; index < 600; index++) {
+            write("set/" + (1000 + index) + ".png", grey);
+        }
+        BufferedImage red = new BufferedImage(2, 2, BufferedImage.TYPE_INT_RGB);
+        red.setRGB(0, 0, 0xFF0000);
+        write("set/1001.png", TestFiles.picture(red, "png"));
+        Tensor found = DataReader.STANDARD
+                .threads(1)
+                .readSamples(folder.resolve("set"))
+                .read(new int[] {0, 1});
+        assertThat(found.rows(0, 1).toDoubleArray()).containsExactly(0, 0, 0, 255, 255, 255, 0, 0, 0, 255, 255, 255);
+        assertThat(found.rows(1, 1).toDoubleArray()).containsExactly(255, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
+    }
+
+    @Test
     void whatIsNotAFolderOfClassesIsNamed() throws IOException {
         byte[] png = TestFiles.picture(halves(2, 2, BufferedImage.TYPE_BYTE_GRAY), "png");
         write("set/train/cat/a.png", png);

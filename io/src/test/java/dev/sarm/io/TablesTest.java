@@ -8,6 +8,7 @@ import dev.sarm.learn.Recipe;
 import dev.sarm.learn.data.Dataset;
 import dev.sarm.tensor.InvalidInputException;
 import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
@@ -20,6 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -166,6 +168,56 @@ class TablesTest {
                 "été");
         assertThatThrownBy(() -> DataReader.STANDARD.labels("kinds").readDataset(file))
                 .hasMessageContaining("'kinds' is no file, and none of the 4 columns");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "-1.234567890123456789e+00",
+                "2e3",
+                "+2.5E-3",
+                ".5",
+                "7.",
+                "-0",
+                "9007199254740993",
+                "123456789012345678901",
+                "4.9e-324"
+            })
+    void aNumberIsRoundedToTheNearestDouble(String cell) throws IOException {
+        assertThat(DataFiles.readSamples(file("0.5," + cell + "\n0.25,1\n"))
+                        .read(new int[] {0})
+                        .get(0, 1))
+                .isEqualTo(Double.parseDouble(cell));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"1e", "1e+", "1.5e2.5", "1.5f", "0x10", "--1"})
+    void whatOnlyBeginsAsANumberIsRefused(String cell) {
+        assertThatThrownBy(() -> DataFiles.readSamples(file("0.5,1\n0.5,2\n0.5,3\n0.5," + cell + "\n")))
+                .hasMessageContaining("'" + cell + "' is not a number");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "1 | 2 | 1 | 2",
+                "1 | 16777217 | 1 | 16777217",
+                "1 | 0,5 | 1 | 0.5",
+                "1.250 | 0,5 | 1250 | 0.5",
+                "1.250 | 0.5 | 1.25 | 0.5"
+            })
+    void theLastRowOfALongTableDecidesHowTheFirstIsRead(String first, String last, double early, double late)
+            throws IOException {
+        Tensor ends = DataFiles.readSamples(file((first + "\t7\n").repeat(1000) + last + "\t7\n"))
+                .read(new int[] {0, 1000});
+        assertThat(ends.toDoubleArray()).containsExactly(early, 7, late, 7);
+    }
+
+    @Test
+    void aGapLateInALongTableIsReportedWithItsLine() {
+        assertThatThrownBy(() -> DataFiles.readSamples(file("1,7\n".repeat(1000) + "NA,7\n1,7\n")))
+                .hasMessageContaining("line 1001, column 1: the value is missing");
     }
 
     @Test

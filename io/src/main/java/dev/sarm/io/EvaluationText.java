@@ -1,4 +1,4 @@
-package dev.sarm.cli;
+package dev.sarm.io;
 
 import dev.sarm.learn.Evaluation;
 import dev.sarm.tensor.SparseMatrix;
@@ -11,7 +11,7 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /** An evaluation's accuracy by class and its confusion matrix, as lines of text. */
-final class EvaluationText {
+public final class EvaluationText {
     /** With more classes the matrix would not fit a screen, so each row names its commonest mistake. */
     private static final int MOST_COLUMNS = 20;
 
@@ -19,7 +19,7 @@ final class EvaluationText {
 
     private EvaluationText() {}
 
-    static String table(Evaluation result) {
+    public static String table(Evaluation result) {
         List<String> names =
                 result.classes().stream().map(EvaluationText::shown).toList();
         SparseMatrix counts = result.confusion();
@@ -53,7 +53,7 @@ final class EvaluationText {
         return text.toString();
     }
 
-    static List<Long> row(SparseMatrix counts, int row) {
+    public static List<Long> row(SparseMatrix counts, int row) {
         long[] cells = new long[counts.columns()];
         int[] columns = counts.indices(row);
         double[] values = counts.values(row);
@@ -72,15 +72,13 @@ final class EvaluationText {
                 .orElse("");
     }
 
-    static String percent(double share) {
+    public static String percent(double share) {
         return String.format(Locale.ROOT, "%.2f%%", 100 * share);
     }
 
     /** A name that cannot move the terminal's cursor or break the table. */
-    static String shown(String name) {
+    public static String shown(String name) {
         String plain = name.replaceAll("\\p{Cc}", " ");
-        return plain.isEmpty()
-                ? " "
-                : plain.length() > LONGEST_NAME ? plain.substring(0, LONGEST_NAME - 1) + "…" : plain;
+        return plain.isEmpty() ? " " : Reading.excerpt(plain, LONGEST_NAME);
     }
 }
