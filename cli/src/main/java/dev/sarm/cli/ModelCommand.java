@@ -7,6 +7,8 @@ import dev.sarm.learn.Predictor;
 import dev.sarm.learn.data.Samples;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
@@ -21,11 +23,18 @@ abstract class ModelCommand extends ComputingCommand {
     @Mixin
     DataOptions reading = new DataOptions();
 
+    private @Nullable Classifier loaded;
+
     abstract void run(Classifier model) throws IOException;
 
     @Override
+    final void readAhead() throws IOException {
+        loaded = ModelFile.load(modelFile);
+    }
+
+    @Override
     final void run(Options options) throws IOException {
-        run(ModelFile.load(modelFile).with(options));
+        run(Objects.requireNonNull(loaded).with(options));
     }
 
     final void requireOutput(Path output) throws IOException {

@@ -6,6 +6,7 @@ import dev.sarm.tensor.Tensor;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -25,9 +26,15 @@ public final class Rehearsal {
             "features model.sarm x.npy -o out.npy",
             "show model.sarm -o picture.png",
             "predict model.sarm picture.png",
+            "predict model.sarm colour.jpg",
+            "predict model.sarm colour.png",
+            "predict model.sarm one.npy",
+            "train rows.csv --set head.epochs=1 -o table.sarm",
+            "predict table.sarm rows.csv",
             "learn x.npy --atoms 9 --rounds 2 -o atoms.npy",
             "learn x.npy --atoms 9 --rounds 2 --method online -o atoms.npy",
             "denoise small.png -o clean.png",
+            "inpaint small.png --mask small.png -o clean.png",
             "encode atoms.npy x.npy --method ormp --sparsity 3 -o out.npz",
             "encode atoms.npy x.npy --method lasso --lambda 9 -o out.npy",
             "encode atoms.npy x.npy --method arm --iterations 1 -o out.npy",
@@ -40,27 +47,37 @@ public final class Rehearsal {
     /** Works in the given folder, which must exist. */
     public static void main(String[] arguments) throws IOException {
         Path folder = Path.of(arguments[0]);
-        DataFiles.writeNpy(
-                DemoCommand.sample("t10k")
-                        .samples()
-                        .read(IntStream.range(0, IMAGES).toArray()),
-                folder.resolve("x.npy"));
-        DataFiles.writeNpy(
-                Tensor.of(IntStream.range(0, IMAGES).mapToDouble(i -> i % 2).toArray(), IMAGES),
-                folder.resolve("y.npy"));
-        new Picture(
-                        DataFiles.readTensor(folder.resolve("x.npy")).rows(0, 2).reshape(56, 28, 1),
-                        Optional.empty(),
-                        Byte.SIZE)
-                .write(folder.resolve("small.png"));
+        writeInputs(folder);
         for (String command : COMMANDS) {
             String[] words = Arrays.stream(command.split(" "))
-                    .map(word -> word.contains(".") ? folder.resolve(word).toString() : word)
+                    .map(word ->
+                            word.matches("\\w+\\.\\w+") ? folder.resolve(word).toString() : word)
                     .toArray(String[]::new);
             StringWriter output = new StringWriter();
             if (Sarm.run(new PrintWriter(output), new PrintWriter(output), words) != 0) {
                 throw new IllegalStateException(command + " failed: " + output);
             }
         }
+    }
+
+    private static void writeInputs(Path folder) throws IOException {
+        Tensor images = DemoCommand.sample("t10k")
+                .samples()
+                .read(IntStream.range(0, IMAGES).toArray());
+        DataFiles.writeNpy(images, folder.resolve("x.npy"));
+        DataFiles.writeNpy(images.rows(0, 1).reshape(28, 28), folder.resolve("one.npy"));
+        DataFiles.writeNpy(
+                Tensor.of(IntStream.range(0, IMAGES).mapToDouble(i -> i % 2).toArray(), IMAGES),
+                folder.resolve("y.npy"));
+        Files.write(
+                folder.resolve("rows.csv"),
+                IntStream.range(0, IMAGES)
+                        .mapToObj(i -> i + ".5," + i % 7 + (i % 2 == 0 ? ",even" : ",odd"))
+                        .toList());
+        new Picture(images.rows(0, 2).reshape(56, 28, 1), Optional.empty(), Byte.SIZE)
+                .write(folder.resolve("small.png"));
+        Picture colour = new Picture(images.rows(0, 3).reshape(28, 28, 3), Optional.empty(), Byte.SIZE);
+        colour.write(folder.resolve("colour.png"));
+        colour.write(folder.resolve("colour.jpg"));
     }
 }

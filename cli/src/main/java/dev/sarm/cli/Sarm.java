@@ -9,7 +9,11 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
+import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -21,7 +25,15 @@ import picocli.CommandLine.ScopeType;
 @Command(
         name = "sarm",
         description = "Sparse coding, and image classifiers that need no back-propagation.",
-        subcommands = {
+        footer = {
+            "%nExamples:",
+            "  sarm demo",
+            "  sarm train photos/ --holdout 0.2 -o model.sarm",
+            "  sarm predict model.sarm new.jpg",
+            "%nEach command has its own --help."
+        })
+public final class Sarm {
+    private static final List<Class<?>> COMMANDS = List.of(
             DemoCommand.class,
             BackendsCommand.class,
             RecipesCommand.class,
@@ -34,16 +46,7 @@ import picocli.CommandLine.ScopeType;
             DenoiseCommand.class,
             InpaintCommand.class,
             ShowCommand.class,
-            CompletionCommand.class
-        },
-        footer = {
-            "%nExamples:",
-            "  sarm demo",
-            "  sarm train photos/ --holdout 0.2 -o model.sarm",
-            "  sarm predict model.sarm new.jpg",
-            "%nEach command has its own --help."
-        })
-public final class Sarm {
+            CompletionCommand.class);
     private static final int FAILURE = 1;
     private static final int BAD_INPUT = 2;
 
@@ -62,16 +65,51 @@ public final class Sarm {
 
     private Sarm() {}
 
-    public static void main(String[] arguments) {
-        System.exit(run(
+    public static void main(String[] arguments) throws InterruptedException {
+        // Each spares picocli a search through all the jars, for types that no option has.
+        System.setProperty("picocli.disable.closures", "true");
+        System.setProperty("picocli.converters.excludes", "java.(sql|time).*");
+        Thread loading = new Thread(() -> loadBackendFor(arguments));
+        loading.start();
+        int status = run(
                 new PrintWriter(System.out, false, StandardCharsets.UTF_8),
                 new PrintWriter(System.err, true, StandardCharsets.UTF_8),
-                arguments));
+                arguments);
+        loading.join();
+        System.exit(status);
+    }
+
+    /** The backend's libraries load while the arguments are parsed and a model is read, which take about as long. */
+    private static void loadBackendFor(String[] arguments) {
+        if (computingCommand(arguments).isPresent()) {
+            Matcher named = Pattern.compile(" --backend[ =](\\S*)").matcher(String.join(" ", arguments));
+            try {
+                ComputingCommand.backend(named.find() ? named.group(1) : null);
+            } catch (InvalidInputException | IllegalStateException unavailable) {
+                // The command asks again, and reports it.
+            }
+        }
+    }
+
+    private static Optional<Class<?>> computingCommand(String[] arguments) {
+        for (Class<?> type : COMMANDS) {
+            if (arguments.length > 0
+                    && ComputingCommand.class.isAssignableFrom(type)
+                    && type.getAnnotation(Command.class).name().equals(arguments[0])) {
+                return Optional.of(type);
+            }
+        }
+        return Optional.empty();
     }
 
     static int run(PrintWriter out, PrintWriter err, String... arguments) {
-        CommandLine command = new CommandLine(new Sarm())
-                .setOut(out)
+        CommandLine command = new CommandLine(new Sarm());
+        // Reflecting on every command's options would take a tenth of a second.
+        computingCommand(arguments)
+                .<List<Class<?>>>map(List::of)
+                .orElse(COMMANDS)
+                .forEach(command::addSubcommand);
+        command.setOut(out)
                 .setErr(err)
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
