@@ -16,7 +16,7 @@ public:
     }
 
     void append(double pivot) {
-        if (size + 1 == stride) grow(2 * stride);
+        if (size + 1 == stride) grow(2 * stride + 8);  // Rows a power of two apart would share their cache sets.
         product[size++] = -1;
         addSquare(1 / pivot);
     }
@@ -58,10 +58,10 @@ private:
 
     void addSquare(double factor) {
         const double* const vector = product;
-        for (Index j = 0, end = padded(size), rows = size, step = stride; j < end; j += L) {
-            const Vector<double> part = factor * load(vector + j);
-            double* at = inverse + j;
-            for (Index i = 0; i < rows; i++, at += step) store(at, load(at) + vector[i] * part);
+        for (Index i = 0, end = padded(size), rows = size; i < rows; i++) {
+            const double weight = factor * vector[i];
+            double* const row = inverse + i * stride;
+            for (Index j = 0; j < end; j += L) store(row + j, load(row + j) + weight * load(vector + j));
         }
     }
 };
@@ -76,6 +76,7 @@ public:
           lambdas(atomLambdas),
           ridges(atomRidges),
           active(capacity),
+          positions(atoms.dimension),
           coefficients(capacity),
           signs(capacity),
           overlaps(capacity),
@@ -110,7 +111,7 @@ private:
     const bool isSigned;
     const T *const lambdas, *const ridges;
     InverseGram inverse;
-    Scratch<int> active;
+    Scratch<int> active, positions;
     Scratch<double> coefficients, signs, overlaps;
     Scratch<T> weights, limits, ownRows;
     const T* products = nullptr;
@@ -159,7 +160,7 @@ private:
 
     void bringIn(int atom) {
         limits[atom] = std::numeric_limits<T>::infinity();
-        if (!atoms.gram) atoms.computeGramRow(atom, nullptr, weights, ownRows + count * atoms.stride);
+        if (!atoms.gram) atoms.computeGramRow(atom, nullptr, weights, positions, ownRows + count * atoms.stride);
         const double correlation = correlationOf(count, atom);
         const double sign = correlation < 0 && isSigned ? -1 : 1;
         double excess = larger(0.0, sign * correlation - lambdas[atom]), amount = 0;

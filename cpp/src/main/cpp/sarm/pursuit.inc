@@ -8,6 +8,7 @@ public:
         : atoms(dictionary),
           capacity(mostAtoms),
           chosen(capacity),
+          positions(atoms.dimension),
           amounts(capacity),
           inversePivots(capacity),
           overlaps(capacity),
@@ -42,7 +43,7 @@ private:
 
     const Atoms<T> atoms;
     const int capacity;
-    Scratch<int> chosen;
+    Scratch<int> chosen, positions;
     Scratch<double> amounts, inversePivots;
     Scratch<T> overlaps, weights, remaining, directions;
     T* correlations = nullptr;
@@ -103,7 +104,7 @@ private:
         if (atoms.gram && !mask) {
             row = atoms.gram + atom * stride;
         } else {
-            atoms.computeGramRow(atom, mask, weights, direction);
+            atoms.computeGramRow(atom, mask, weights, positions, direction);
             if (mask) rescale(scales[atom], direction);
         }
         for (int i = 0; i < step; i++) overlaps[i] = -earlier[i * stride + atom];

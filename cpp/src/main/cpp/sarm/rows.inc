@@ -170,12 +170,15 @@ struct Atoms {
     const T* gram;
 
     // One atom's products with all, over the values that a mask row marks with 1, or over all if it is null.
-    void computeGramRow(int atom, const T* observed, T* weights, T* out) const {
+    void computeGramRow(int atom, const T* observed, T* weights, int* positions, T* out) const {
         const T* row = given + atom * givenStride;
         for (int i = 0; i < dimension; i++) weights[i] = scales[atom] * (observed ? observed[i] * row[i] : row[i]);
         std::memset(out, 0, sizeof(T) * static_cast<std::size_t>(padded));
         if (transposed) {
-            addCombination(Consecutive<T>{weights}, dimension, transposed, stride, out, padded);
+            // A mask leaves many weights zero, and their rows need not be read.
+            int bounds[2];
+            compactRows(1, dimension, weights, 0, bounds, positions, weights);
+            addCombination(Listed<T>{positions, weights, 1}, bounds[1], transposed, stride, out, padded);
         } else {
             correlateRows(weights, count, dimension, given, givenStride, scales, out);
         }

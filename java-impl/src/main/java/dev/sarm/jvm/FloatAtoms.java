@@ -17,11 +17,13 @@ final class FloatAtoms {
     private final PackedAtoms atoms;
     private final FloatRows rows;
     private final float[] weights;
+    private final int[] positions;
 
     FloatAtoms(PackedAtoms atoms, int capacity, FloatRows rows) {
         this.atoms = atoms;
         this.rows = rows;
-        consecutive = new int[Math.max(capacity, atoms.dimension())];
+        consecutive = new int[capacity];
+        positions = new int[atoms.dimension()];
         Arrays.setAll(consecutive, i -> i);
         weights = new float[atoms.dimension()];
     }
@@ -40,13 +42,21 @@ final class FloatAtoms {
         if (transposed == null) {
             rows.correlate(weights, 0, atoms.given(), array(atoms.scales()), out, outAt);
         } else {
+            // A mask leaves many weights zero, and their rows need not be read.
+            int count = 0;
+            for (int i = 0; i < weights.length; i++) {
+                float weight = weights[i];
+                positions[count] = i;
+                weights[count] = weight;
+                count += Bits.nonZero(weight);
+            }
             rows.addCombination(
                     1,
-                    consecutive,
+                    positions,
                     weights,
                     0,
                     0,
-                    weights.length,
+                    count,
                     array(transposed),
                     0,
                     atoms.stride(),

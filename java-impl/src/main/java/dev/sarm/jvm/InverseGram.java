@@ -53,7 +53,7 @@ final class InverseGram {
     /** Adds the atom whose products g with the others were last passed to {@link #times}; pivot = its square − gᵀH g. */
     void append(double pivot) {
         if (size == stride) {
-            grow(2 * stride);
+            grow(2 * stride + PADDING); // Rows a power of two apart would share their cache sets.
         }
         product[size++] = -1;
         addSquare(1 / pivot);

@@ -24,6 +24,10 @@ public final class Inpainter {
     private static final int PASSES = 3;
     private static final int SIDE = 10;
     private static final int STRIDE = 2;
+
+    /** An earlier pass only gives the next dictionary something to learn from. */
+    private static final int EARLY_STRIDE = 3;
+
     private static final int ATOMS = 256;
     private static final int SAMPLED_PATCHES = 30_000;
     private static final int ROUNDS = 25;
@@ -33,7 +37,7 @@ public final class Inpainter {
     private static final Omp FILLING = Omp.withSparsity(8);
 
     /** A patch with a smaller share of known pixels says too little to be coded. */
-    private static final double LEAST_KNOWN = 0.1;
+    private static final float LEAST_KNOWN = 0.1f;
 
     /** The weight of the earlier guess, which decides only where no patch is coded. */
     private static final float GUESS_WEIGHT = 1e-6f;
@@ -104,22 +108,22 @@ public final class Inpainter {
             PatchAverage average = new PatchAverage(estimate, GUESS_WEIGHT);
             ScratchPool<Tile> tiles = new ScratchPool<>(() -> new Tile(scope, estimate));
             BlockPool masks = new BlockPool(scope, estimate.length());
-            average.forEachTile(scope, STRIDE, options.progress(), "inpaint " + (pass + 1) + " of " + PASSES, all -> {
-                int[] corners = Arrays.stream(all)
-                        .filter(corner -> isWorthCoding(estimate, corner))
-                        .toArray();
+            int stride = pass == PASSES - 1 ? STRIDE : EARLY_STRIDE;
+            average.forEachTile(scope, stride, options.progress(), "inpaint " + (pass + 1) + " of " + PASSES, all -> {
+                float[] weights = new float[all.length];
+                int count = 0;
+                for (int corner : all) {
+                    all[count] = corner;
+                    weights[count] = weight(estimate, corner);
+                    count += weights[count] > 0 ? 1 : 0;
+                }
+                int[] corners = Arrays.copyOf(all, count);
                 if (corners.length > 0) {
                     tiles.use(tile -> masks.use(corners.length, observed -> {
                         scope.upload(cutKnown(estimate, corners, tile), observed[0]);
                         tile.approximate(corners.length, coder, atoms, Optional.of(observed[0]));
                         for (int slot = 0; slot < corners.length; slot++) {
-                            average.add(
-                                    corners[slot],
-                                    weight(estimate, corners[slot]),
-                                    tile.patches,
-                                    slot,
-                                    tile.means,
-                                    slot);
+                            average.add(corners[slot], weights[slot], tile.patches, slot, tile.means, slot);
                         }
                     }));
                 }
@@ -143,15 +147,10 @@ public final class Inpainter {
         return count;
     }
 
-    private boolean isWorthCoding(Planes image, int corner) {
-        int count = knownIn(image, corner);
-        return count < image.side * image.side && count >= LEAST_KNOWN * image.side * image.side;
-    }
-
-    /** A patch counts for more the more of it is known. */
+    /** A patch counts for more the more of it is known. One that is whole, or says too little, gets 0 and is not coded. */
     private float weight(Planes image, int corner) {
         float share = (float) knownIn(image, corner) / (image.side * image.side);
-        return share * share * share * share;
+        return (share < 1 && share >= LEAST_KNOWN) ? share * share * share * share : 0;
     }
 
     /** Cuts patches with zeros at their missing pixels, and returns 1 for each known value and 0 for each missing one. */
