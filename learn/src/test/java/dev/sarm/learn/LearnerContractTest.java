@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.sarm.backend.Backend;
 import dev.sarm.conformance.Backends;
 import dev.sarm.learn.coding.Dictionary;
 import dev.sarm.learn.coding.Lasso;
@@ -22,6 +23,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -91,6 +93,20 @@ class LearnerContractTest {
                             .fit(data.signals())))
                     .isGreaterThanOrEqualTo(0.9);
         }
+    }
+
+    @Test
+    void aSmallMemoryBudgetBoundsWhatIsResident() {
+        Backend small = Backends.get(backend).withMemoryBudget(1 << 20);
+        AtomicLong peak = new AtomicLong();
+        Options watched = Options.on(small)
+                .withProgress((stage, done, total) -> peak.accumulateAndGet(small.offHeapBytes(), Math::max));
+        Tensor many = Samples.of(SIGNALS)
+                .read(IntStream.range(0, 60_000)
+                        .map(row -> row % SIGNALS.shape().extent(0))
+                        .toArray());
+        assertUnitAtoms(learner(1).rounds(2).options(watched).build().fit(many), 12);
+        assertThat(peak.get()).isLessThan(3 << 19);
     }
 
     @Test

@@ -4,6 +4,7 @@ import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.coding.Omp;
 import dev.sarm.learn.flow.Features;
+import dev.sarm.learn.support.Budget;
 import dev.sarm.ops.CodingProblem;
 import dev.sarm.spi.Counts;
 import dev.sarm.tensor.Shape;
@@ -27,7 +28,7 @@ public final class KSvd extends DictionaryLearner {
     /** Few signals need more rounds to escape a poor start, and can afford them. */
     private static final int SIGNALS_CODED = 400_000;
 
-    /** More signals than this many values go through in parts, each with a sweep over the atoms. */
+    /** More signals than this many values, or than the memory budget holds, go through in parts, each with a sweep over the atoms. */
     private static final int PART_VALUES = 1 << 25;
 
     private final CodingProblem problem;
@@ -72,7 +73,11 @@ public final class KSvd extends DictionaryLearner {
                             .weights()
                             .get(Checkpoint.ATOMS, source.shape().times(atoms).extents())))
                     .orElseGet(() -> start.atoms(source, atoms, random(-1)));
-            parts = Counts.pieces(source.count(), Math.max(1, PART_VALUES / size));
+            long room = Budget.reserve(
+                    workspace, (long) atoms * size, "K-SVD with " + atoms + " atoms of " + size + " values");
+            long values =
+                    Math.min(PART_VALUES, room / (2L * workspace.dtype().bytes())); // The signals and their residuals.
+            parts = Counts.pieces(source.count(), (int) Math.max(1, values / size));
             signals = workspace.zeros(Counts.pieces(source.count(), parts), size);
             residuals = workspace.zeros(signals.rows(), size);
             if (parts == 1) {

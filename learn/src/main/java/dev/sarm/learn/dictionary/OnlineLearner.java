@@ -7,6 +7,7 @@ import dev.sarm.learn.coding.Omp;
 import dev.sarm.learn.coding.SparseCoder;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.learn.flow.Features;
+import dev.sarm.learn.support.Batches;
 import dev.sarm.ops.CodingProblem;
 import dev.sarm.spi.Counts;
 import dev.sarm.tensor.Shape;

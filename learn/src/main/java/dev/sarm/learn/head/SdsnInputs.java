@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
  * The inputs of the module that is being fitted, a batch at a time: the features less their mean and over their spread,
  * a constant, and the scores of the module before.
  */
-final class SdsnInputs implements SdsnObjective.Batches {
+final class SdsnInputs implements SdsnHidden.Batches {
     private static final int BATCH_VALUES = 1 << 22;
     private static final int PROBE_ROWS = 256;
 

@@ -11,7 +11,6 @@ import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.atomic.DoubleAdder;
-import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 
 /**
@@ -22,11 +21,6 @@ import java.util.stream.IntStream;
  * </pre>
  */
 record SdsnObjective(Activation activation, double alpha, double beta, int groups) {
-    /** The training samples, in the same order on each visit. */
-    interface Batches {
-        /** Hands out inputs X with their one-hot targets T. */
-        void forEach(BiConsumer<Matrix, Matrix> batch);
-    }
 
     /** The upper layer: U, and the row b. */
     record Readout(Matrix weights, Matrix offsets) {
@@ -38,27 +32,25 @@ record SdsnObjective(Activation activation, double alpha, double beta, int group
     }
 
     Matrix hidden(Workspace scope, Matrix inputs, Matrix lower) {
-        Matrix hidden = scope.multiply(Product.A_BT, inputs, lower);
-        activation.apply(scope, hidden, scope.row(0));
+        Matrix hidden = scope.zeros(inputs.rows(), lower.rows());
+        activation.respond(scope, inputs, lower, hidden);
         return hidden;
     }
 
     /** The sums from which U and b follow, with H measured from a shift. */
-    Map<String, Tensor> moments(Workspace workspace, Batches batches, Matrix lower, Matrix shift, int classes) {
-        int units = lower.rows();
+    Map<String, Tensor> moments(Workspace workspace, SdsnHidden batches, Tensor lower, Matrix shift, int classes) {
+        int units = shift.columns();
         Matrix gram = workspace.zeros(units, units);
         Matrix cross = workspace.zeros(units, classes);
         Matrix hiddenSum = workspace.zeros(1, units);
         Matrix targetSum = workspace.zeros(1, classes);
-        batches.forEach((inputs, targets) -> {
-            try (Workspace scope = workspace.scope()) {
-                Matrix hidden = hidden(scope, inputs, lower);
-                scope.zip(Binary.SUBTRACT, hidden, shift, hidden);
-                scope.syrk(1, hidden, 1, gram);
-                scope.gemm(Product.AT_B, 1, hidden, targets, 1, cross);
-                Rows.addSum(scope, 1, hidden, hiddenSum);
-                Rows.addSum(scope, 1, targets, targetSum);
-            }
+        batches.forEach(workspace, lower, (scope, inputs, unshifted, targets) -> {
+            Matrix hidden = scope.zeros(inputs.rows(), units);
+            scope.zip(Binary.SUBTRACT, unshifted, shift, hidden);
+            scope.syrk(1, hidden, 1, gram);
+            scope.gemm(Product.AT_B, 1, hidden, targets, 1, cross);
+            Rows.addSum(scope, 1, hidden, hiddenSum);
+            Rows.addSum(scope, 1, targets, targetSum);
         });
         return Map.of(
                 "gram",
@@ -75,22 +67,19 @@ record SdsnObjective(Activation activation, double alpha, double beta, int group
      * The sums f − α ‖U‖² and ∂f/∂W = (φ′ ∘ (2 (H U + b − T) Uᵀ + β H / H̃))ᵀ X, where H̃ holds the norm of each unit's group.
      * At the best U and b this is also the gradient with them solved again.
      */
-    Map<String, Tensor> gradient(Workspace workspace, Batches batches, Matrix lower, Readout readout) {
+    Map<String, Tensor> gradient(Workspace workspace, SdsnHidden batches, Tensor lower, Readout readout) {
         DoubleAdder value = new DoubleAdder();
-        Matrix out = workspace.zeros(lower.rows(), lower.columns());
-        batches.forEach((inputs, targets) -> {
-            try (Workspace scope = workspace.scope()) {
-                Matrix hidden = hidden(scope, inputs, lower);
-                Matrix residuals = readout.scores(scope, hidden);
-                scope.addScaled(-1, targets, 1, residuals);
-                Matrix errors = scope.zeros(hidden.rows(), hidden.columns());
-                value.add(squares(scope, residuals) + (beta > 0 ? beta * groupNorms(scope, hidden, errors) : 0));
-                scope.gemm(Product.A_BT, 2, residuals, readout.weights, beta, errors);
-                Matrix slopes = scope.zeros(hidden.rows(), hidden.columns());
-                activation.slope(scope, hidden, slopes);
-                scope.zip(Binary.MULTIPLY, errors, slopes, errors);
-                scope.gemm(Product.AT_B, 1, errors, inputs, 1, out);
-            }
+        Matrix out = workspace.zeros(lower.shape().extent(0), lower.shape().extent(1));
+        batches.forEach(workspace, lower, (scope, inputs, hidden, targets) -> {
+            Matrix residuals = readout.scores(scope, hidden);
+            scope.addScaled(-1, targets, 1, residuals);
+            Matrix errors = scope.zeros(hidden.rows(), hidden.columns());
+            value.add(squares(scope, residuals) + (beta > 0 ? beta * groupNorms(scope, hidden, errors) : 0));
+            scope.gemm(Product.A_BT, 2, residuals, readout.weights, beta, errors);
+            Matrix slopes = scope.zeros(hidden.rows(), hidden.columns());
+            activation.slope(scope, hidden, slopes);
+            scope.zip(Binary.MULTIPLY, errors, slopes, errors);
+            scope.gemm(Product.AT_B, 1, errors, inputs, 1, out);
         });
         return Map.of("value", Weights.of(value.sum()), "gradient", workspace.download(out));
     }

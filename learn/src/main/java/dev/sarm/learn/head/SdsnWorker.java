@@ -9,8 +9,10 @@ import dev.sarm.learn.support.Budget;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Weights;
 import dev.sarm.ops.Binary;
+import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.util.Map;
+import java.util.Optional;
 
 /** An {@link SdsnHead}'s work on one part of the samples. Every job but the first two names the modules fitted so far. */
 final class SdsnWorker implements Shards.Worker {
@@ -25,6 +27,7 @@ final class SdsnWorker implements Shards.Worker {
     private final Shard shard;
     private final SdsnObjective objective;
     private final SdsnInputs inputs;
+    private final SdsnHidden hidden;
     private final int units;
     private final int classes;
     private int modules = -1;
@@ -41,15 +44,23 @@ final class SdsnWorker implements Shards.Worker {
                 workspace,
                 units * (6L * units + 4 * (size + classes)) + (long) labels.count() * classes,
                 "an S-DSN of " + units + " units for " + classes + " classes and " + size + " features");
+        long hiddenValues = (long) labels.count() * units;
+        int bytes = workspace.dtype().bytes();
+        boolean keepsHidden =
+                hiddenValues <= Shape.MAX_SIZE && (hiddenValues + labels.count() * size) * bytes <= budget / 2;
         inputs = new SdsnInputs(
                 workspace,
                 new FeatureCache(
                         shard.features(),
                         labels,
                         precision,
-                        budget,
+                        budget - (keepsHidden ? hiddenValues * bytes : 0),
                         shard.random().apply(0)),
                 units);
+        hidden = new SdsnHidden(
+                objective.activation(),
+                inputs,
+                keepsHidden ? Optional.of(workspace.zeros(labels.count(), units)) : Optional.empty());
     }
 
     @Override
@@ -69,12 +80,8 @@ final class SdsnWorker implements Shards.Worker {
                 case PROBE -> shard.first() ? Map.of(PROBE, scope.download(inputs.probe(scope))) : Map.of();
                 case MOMENTS ->
                     objective.moments(
-                            scope,
-                            inputs,
-                            lower(scope, arguments),
-                            scope.upload(arguments.get("shift", 1, units)),
-                            classes);
-                case GRADIENT -> objective.gradient(scope, inputs, lower(scope, arguments), readout(scope, arguments));
+                            scope, hidden, lower(arguments), scope.upload(arguments.get("shift", 1, units)), classes);
+                case GRADIENT -> objective.gradient(scope, hidden, lower(arguments), readout(scope, arguments));
                 default -> Map.of(SPARSENESS, Weights.of(sparseness / shard.total()));
             };
         }
@@ -91,19 +98,20 @@ final class SdsnWorker implements Shards.Worker {
         }
         for (; arguments.within(SdsnHead.module(modules)).has("lower"); modules++) {
             Weights module = arguments.within(SdsnHead.module(modules));
-            Matrix lower = lower(scope, module);
+            Matrix lower = scope.upload(lower(module));
             SdsnObjective.Readout readout = readout(scope, module);
             sparseness = 0;
+            hidden.forget();
             inputs.advance((inner, batch) -> {
-                Matrix hidden = objective.hidden(inner, batch, lower);
-                sparseness += SdsnObjective.sparseness(inner, hidden);
-                return readout.scores(inner, hidden);
+                Matrix responses = objective.hidden(inner, batch, lower);
+                sparseness += SdsnObjective.sparseness(inner, responses);
+                return readout.scores(inner, responses);
             });
         }
     }
 
-    private Matrix lower(Workspace scope, Weights module) {
-        return scope.upload(module.get("lower", units, inputs.width()));
+    private Tensor lower(Weights module) {
+        return module.get("lower", units, inputs.width());
     }
 
     private SdsnObjective.Readout readout(Workspace scope, Weights module) {

@@ -49,7 +49,7 @@ public final class Spectrum {
     }
 
     /** A new matrix of the eigenvectors, each times a function of its eigenvalue. */
-    public Matrix scaledVectors(Workspace workspace, DoubleUnaryOperator factor) {
+    Matrix scaledVectors(Workspace workspace, DoubleUnaryOperator factor) {
         Matrix scaled = workspace.zeros(values.length, values.length);
         workspace.copy(vectors, scaled);
         Rows.scale(workspace, scaled, Arrays.stream(values).map(factor).toArray());

@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 /** A chain of steps that ends in a linear head's scores, with the gradient of that head's loss. */
 public record Network(List<Step> steps, LinearHead head) {
     /** Zeros in the shape of each step's parameters. */
-    public List<List<Matrix>> newGradients(Workspace workspace) {
+    List<List<Matrix>> newGradients(Workspace workspace) {
         return steps.stream()
                 .map(step -> step.parameters().stream()
                         .map(values -> workspace.zeros(values.rows(), values.columns()))
@@ -28,18 +28,23 @@ public record Network(List<Step> steps, LinearHead head) {
     List<Traced> forward(Workspace scope, Matrix input) {
         List<Traced> traces = new ArrayList<>();
         for (Step step : steps) {
-            traces.add(step.apply(
-                    scope,
-                    traces.isEmpty() ? input : traces.get(traces.size() - 1).output()));
+            traces.add(step.apply(scope, lastOutput(traces, input)));
         }
         return traces;
     }
 
+    Matrix scores(Workspace scope, Matrix input) {
+        return lastOutput(forward(scope, input), input);
+    }
+
+    private static Matrix lastOutput(List<Traced> traces, Matrix input) {
+        return traces.isEmpty() ? input : traces.get(traces.size() - 1).output();
+    }
+
     /** Adds the gradient of the summed loss of some samples, which are of the given classes. */
-    public void addGradient(Workspace scope, Matrix input, int[] classes, List<List<Matrix>> sums) {
+    void addGradient(Workspace scope, Matrix input, int[] classes, List<List<Matrix>> sums) {
         List<Traced> traces = forward(scope, input);
-        Supplier<Matrix> gradient =
-                () -> head.lossGradient(scope, traces.get(traces.size() - 1).output(), classes);
+        Supplier<Matrix> gradient = () -> head.lossGradient(scope, lastOutput(traces, input), classes);
         int first = IntStream.range(0, steps.size())
                 .filter(index -> !sums.get(index).isEmpty())
                 .findFirst()

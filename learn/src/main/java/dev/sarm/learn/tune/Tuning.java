@@ -5,6 +5,7 @@ import dev.sarm.backend.Traced;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.flow.Features;
+import dev.sarm.learn.support.Batches;
 import dev.sarm.learn.support.Budget;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Sampling;
@@ -121,7 +122,7 @@ public record Tuning(int epochs, double dropout, double rate) {
             long layers = gradients.stream().filter(own -> !own.isEmpty()).count();
             try (Workspace scope = workspace.scope()) {
                 Matrix probe = input.sample(scope, pieceRows, random);
-                Matrix before = scores(scope, probe);
+                Matrix before = network.scores(scope, probe);
                 for (int index = 0; index < typicalInputs.length; index++) {
                     List<Matrix> parameters = network.steps().get(index).parameters();
                     if (!parameters.isEmpty()) {
@@ -147,7 +148,7 @@ public record Tuning(int epochs, double dropout, double rate) {
                     scope.zip(Binary.SUBTRACT, signs, scope.row(0.5), signs);
                     scope.addScaled(2 * TRIAL * units[at], signs, 1, parameters.get(at));
                 }
-                Matrix change = scores(scope, probe);
+                Matrix change = network.scores(scope, probe);
                 IntStream.range(0, units.length)
                         .forEach(at ->
                                 scope.addScaled(-2 * TRIAL * units[at], gradients.get(at), 1, parameters.get(at)));
@@ -156,25 +157,14 @@ public record Tuning(int epochs, double dropout, double rate) {
             }
         }
 
-        private Matrix scores(Workspace scope, Matrix samples) {
-            List<Traced> traces = network.forward(scope, samples);
-            return traces.get(traces.size() - 1).output();
-        }
-
         void run() {
-            int batches = Counts.pieces(input.count(), BATCH);
-            long steps = (long) epochs * batches;
+            int steps = Math.multiplyExact(epochs, Counts.pieces(input.count(), BATCH));
+            Batches batches = new Batches(input.count(), BATCH, epoch -> random);
             LongConsumer done = input.progress().begin("tuning", steps);
-            for (long epoch = 0; epoch < epochs; epoch++) {
-                int[] order = Sampling.distinct(input.count(), input.count(), random);
-                for (int batch = 0; batch < batches; batch++) {
-                    double time = (epoch * batches + batch + 0.5) / steps;
-                    step(
-                            Arrays.copyOfRange(order, (int) ((long) batch * order.length / batches), (int)
-                                    ((batch + 1L) * order.length / batches)),
-                            rate * Math.min(time / WARM_UP, 1 - time));
-                    done.accept(1);
-                }
+            for (int step = 0; step < steps; step++) {
+                double time = (step + 0.5) / steps;
+                step(batches.of(step), rate * Math.min(time / WARM_UP, 1 - time));
+                done.accept(1);
             }
         }
 

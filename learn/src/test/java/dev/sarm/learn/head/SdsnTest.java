@@ -18,6 +18,7 @@ import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.function.DoubleUnaryOperator;
 import java.util.function.ToDoubleFunction;
@@ -44,10 +45,13 @@ class SdsnTest {
     private static SdsnModule module(Workspace workspace, SdsnObjective settings, Tensor lower) {
         Matrix inputs = workspace.upload(INPUTS);
         Matrix targets = workspace.upload(TARGETS);
-        SdsnObjective.Batches batches = batch -> {
-            batch.accept(inputs.rows(0, 9), targets.rows(0, 9));
-            batch.accept(inputs.rows(9, 14), targets.rows(9, 14));
-        };
+        SdsnHidden batches = new SdsnHidden(
+                settings.activation(),
+                batch -> {
+                    batch.accept(inputs.rows(0, 9), targets.rows(0, 9));
+                    batch.accept(inputs.rows(9, 14), targets.rows(9, 14));
+                },
+                Optional.of(workspace.zeros(23, lower.shape().extent(0))));
         return new SdsnModule(
                 workspace,
                 settings,
@@ -62,14 +66,14 @@ class SdsnTest {
                                 settings.moments(
                                         workspace,
                                         batches,
-                                        workspace.upload(given.get("lower")),
+                                        given.get("lower"),
                                         workspace.upload(given.get("shift")),
                                         3);
                             default ->
                                 settings.gradient(
                                         workspace,
                                         batches,
-                                        workspace.upload(given.get("lower")),
+                                        given.get("lower"),
                                         new SdsnObjective.Readout(
                                                 workspace.upload(given.get("upper")),
                                                 workspace.upload(given.get("offsets"))));

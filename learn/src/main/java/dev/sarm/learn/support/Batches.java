@@ -1,27 +1,26 @@
-package dev.sarm.learn.dictionary;
+package dev.sarm.learn.support;
 
-import dev.sarm.learn.support.Sampling;
 import dev.sarm.spi.Counts;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.function.IntFunction;
 
 /** Mini-batches that go through the signals in a new random order on each pass. */
-final class Batches {
+public final class Batches {
     private final int count;
     private final int size;
     private final IntFunction<Random> randomForPass;
     private int pass = -1;
     private int[] order = new int[0];
 
-    Batches(int count, int size, IntFunction<Random> randomForPass) {
+    public Batches(int count, int size, IntFunction<Random> randomForPass) {
         this.count = count;
         this.size = size;
         this.randomForPass = randomForPass;
     }
 
     /** The positions of one round's batch. Those of a pass differ in size by at most one. */
-    int[] of(int round) {
+    public int[] of(int round) {
         int perPass = Counts.pieces(count, size);
         if (pass != round / perPass) {
             pass = round / perPass;
