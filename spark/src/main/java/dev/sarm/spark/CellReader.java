@@ -27,6 +27,10 @@ record CellReader(String column, List<Integer> extents, double white) implements
         this(column, Arrays.stream(form.shape().extents()).boxed().toList(), form.white());
     }
 
+    CellReader of(String otherColumn) {
+        return new CellReader(otherColumn, extents, white);
+    }
+
     static void requireReadable(StructType schema, String column) {
         DataType type = schema.apply(column).dataType();
         require(

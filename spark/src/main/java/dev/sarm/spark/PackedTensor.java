@@ -31,8 +31,12 @@ final class PackedTensor implements Serializable {
         return dtype.view(ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN));
     }
 
+    Shape shape() {
+        return Shape.of(extents);
+    }
+
     Tensor unpack() {
-        return Tensor.build(dtype, Shape.of(extents), target -> Buffers.copy(values(), 0, target, 0, target.limit()));
+        return Tensor.build(dtype, shape(), target -> Buffers.copy(values(), 0, target, 0, target.limit()));
     }
 
     /** The sum, in float64, so that the order in which parts arrive hardly shows. */

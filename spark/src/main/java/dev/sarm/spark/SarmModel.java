@@ -35,7 +35,8 @@ public final class SarmModel extends Model<SarmModel> implements PredictionParam
     private final String uid;
     private @Nullable Packed packed;
 
-    private record Packed(String manifest, Map<String, PackedTensor> arrays) implements Serializable {
+    private record Packed(String manifest, Map<String, PackedTensor> arrays, CellReader reader)
+            implements Serializable {
         Classifier unpack() {
             return Classifier.restore(
                     Json.parse(manifest.getBytes(StandardCharsets.UTF_8), "the manifest"),
@@ -65,7 +66,10 @@ public final class SarmModel extends Model<SarmModel> implements PredictionParam
     }
 
     SarmModel holding(Classifier classifier) {
-        packed = new Packed(Json.line(classifier.manifest()), PackedTensor.packAll(classifier.arrays()));
+        packed = new Packed(
+                Json.line(classifier.manifest()),
+                PackedTensor.packAll(classifier.arrays()),
+                new CellReader("", classifier.input()));
         return this;
     }
 
@@ -102,7 +106,7 @@ public final class SarmModel extends Model<SarmModel> implements PredictionParam
         return AddedColumns.to(
                 frame,
                 transformSchema(frame.schema()),
-                new CellReader(getOrDefault(featuresCol()), classifier().input()),
+                model.value().reader().of(getOrDefault(featuresCol())),
                 closeLater -> {
                     Predictor predictor = model.value()
                             .unpack()

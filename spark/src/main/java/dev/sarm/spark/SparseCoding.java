@@ -90,8 +90,7 @@ public final class SparseCoding extends Model<SparseCoding> implements CodingPar
         CoderChoice choice = CoderChoice.of(this);
         String backend = getOrDefault(backend());
         CellReader reader = new CellReader(
-                getOrDefault(featuresCol()),
-                InputForm.of(dictionary().atoms().shape().rowShape()));
+                getOrDefault(featuresCol()), InputForm.of(shared.value().shape().rowShape()));
         return AddedColumns.to(frame, transformSchema(frame.schema()), reader, closeLater -> {
             Encoder encoder =
                     choice.coder().prepare(Dictionary.of(shared.value().unpack()), Options.on(Tasks.forTask(backend)));
