@@ -1,6 +1,7 @@
 package dev.sarm.bench;
 
 import dev.sarm.backend.Backend;
+import dev.sarm.learn.Options;
 import dev.sarm.learn.support.Json;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -14,6 +15,9 @@ public final class Benchmarks {
     private static final String USAGE = """
             usage: jmh/run kernels [JMH OPTIONS]           time the kernels on each backend
                    jmh/run peers PEERS.py [WORKLOAD...]    time ours beside the peers ($PYTHON runs them)
+                   jmh/run breadth [GROUP|SETUP|NAME...]   time every operation at three sizes
+                       groups: coders learners fits predictions files commands
+                       setups: native, java or plain, with /float32 or /float64
                    jmh/run latency DATA PER_CLASS          time the classification of one sample
                    jmh/run restore FOLDER/NAME             time denoising and inpainting, and score them
                    jmh/run workload INPUTS NAME BACKEND [MEASURE=VALUE...]
@@ -33,7 +37,11 @@ public final class Benchmarks {
         } else if (mode.equals("latency") && words.size() == 3) {
             Latency.run(Path.of(words.get(1)), Integer.parseInt(words.get(2)));
         } else if (mode.equals("restore") && words.size() == 2) {
-            Restoration.run(words.get(1));
+            new Restoration(words.get(1), Options.defaults()).printAll();
+        } else if (mode.equals("breadth")) {
+            System.exit(Breadth.run(words.subList(1, words.size())) ? 0 : 1);
+        } else if (mode.equals("slice") && words.size() >= 3) {
+            System.exit(Breadth.slice(words.get(1), words.get(2), words.subList(3, words.size())) ? 0 : 1);
         } else if (mode.equals("workload") && words.size() >= 4) {
             Map<String, Double> peer = words.stream()
                     .skip(4)

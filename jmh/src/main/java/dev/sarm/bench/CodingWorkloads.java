@@ -7,7 +7,6 @@ import dev.sarm.learn.coding.Encoder;
 import dev.sarm.learn.coding.Lasso;
 import dev.sarm.learn.coding.Omp;
 import dev.sarm.learn.data.Samples;
-import dev.sarm.learn.dictionary.KSvd;
 import dev.sarm.learn.dictionary.OnlineLearner;
 import dev.sarm.learn.dictionary.Start;
 import dev.sarm.tensor.DType;
@@ -79,30 +78,14 @@ record CodingWorkloads(Options options) {
             double rmse = score(signals, learner.fit(signals));
             if (rmse <= wantedRmse || wantedRmse == 0 || rounds > MOST_LEARNING_ROUNDS) {
                 return Map.of(
-                        "seconds",
-                        Timed.of(() -> learner.fit(signals)).seconds(),
-                        "rmse",
-                        rmse,
-                        "rounds",
-                        (double) rounds,
-                        "ksvd_round_seconds",
-                        ksvdRound(signals, start));
+                        "seconds", Timed.of(() -> learner.fit(signals)).seconds(), "rmse", rmse, "rounds", (double)
+                                rounds);
             }
         }
     }
 
     private double score(Tensor signals, Dictionary dictionary) {
         return rmse(residuals(signals, dictionary, ormp(signals, dictionary, 8)));
-    }
-
-    /** A tenth of a whole fit of ten rounds. */
-    private double ksvdRound(Tensor signals, Dictionary start) {
-        KSvd learner = KSvd.builder()
-                .start(Start.from(start))
-                .rounds(10)
-                .options(options)
-                .build();
-        return Timed.of(() -> learner.fit(signals)).seconds() / 10;
     }
 
     /** The weights are prepared beforehand, as the peer's are. */

@@ -1,115 +1,138 @@
 package dev.sarm.bench;
 
 import dev.sarm.backend.Backend;
-import dev.sarm.backend.BackendStatus;
-import dev.sarm.learn.support.Json;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Runs each workload on the peers and then on our backends, one process at a time, and prints the ratios. */
+/** Runs each workload on the peers and then on our CPU backends, and prints the table of docs/performance.md. */
 final class PeerComparison {
     private static final String PYTHON = System.getenv().getOrDefault("PYTHON", "python3");
-    private static final String ROW = "%-15s %-8s %9s %7s  %s%n";
+    private static final List<String> BACKENDS = List.of("native", "java");
+    private static final Map<String, String> PEERS = Map.of(
+            "numpy",
+            "NumPy",
+            "torch",
+            "PyTorch",
+            "spams",
+            "SPAMS",
+            "sporco",
+            "SPORCO",
+            "denoise",
+            "K-SVD on SPAMS",
+            "inpaint",
+            "scikit-image");
+    private static final Map<String, String> MEASURES =
+            Map.of("rmse", "RMSE", "objective", "objective", "mean", "mean", "density", "density", "psnr", "PSNR");
 
-    private PeerComparison() {}
+    private final Path script;
+    private final Path inputs;
+    private final Map<String, List<Map<String, Object>>> restored = new HashMap<>();
 
-    static void run(Path script, List<String> workloads) throws IOException, InterruptedException {
-        Path inputs = Files.createTempDirectory("sarm-peers");
-        try {
-            lines(List.of(PYTHON, "-B", script.toString(), "inputs", inputs.toString()));
-            System.out.printf(ROW, "workload", "by", "seconds", "ratio", "quality");
-            for (String workload : workloads) {
-                compare(script, inputs, workload);
+    private PeerComparison(Path script, Path inputs) {
+        this.script = script;
+        this.inputs = inputs;
+    }
+
+    static void run(Path script, List<String> workloads) throws IOException {
+        workloads.forEach(Workloads::size);
+        try (Scratch scratch = Scratch.create()) {
+            PeerComparison comparison = new PeerComparison(script.toAbsolutePath(), scratch.folder());
+            if (!workloads.stream().allMatch(Workloads::restores)) {
+                python(script, "inputs", scratch.folder().toString());
             }
-        } finally {
-            try (Stream<Path> files = Files.list(inputs)) {
-                files.forEach(file -> file.toFile().delete());
-            }
-            Files.delete(inputs);
+            System.out.println(
+                    "| Workload | Size | Peer | Its seconds | `native` | `java` | Quality: the peer's, ours |");
+            System.out.println("|---|---|---|---|---|---|---|");
+            workloads.forEach(comparison::compare);
         }
     }
 
-    private static void compare(Path script, Path inputs, String workload) throws IOException, InterruptedException {
-        double fastest = Double.NaN;
-        List<String> quality = new ArrayList<>();
-        for (Map<String, Object> row :
-                lines(List.of(PYTHON, "-B", script.toString(), "run", inputs.toString(), workload))) {
-            row.remove("workload");
-            double seconds = print(workload, String.valueOf(row.remove("peer")), row, Double.NaN);
-            if (Double.isNaN(fastest) || seconds < fastest) {
-                fastest = seconds;
-                quality = row.entrySet().stream()
-                        .filter(entry -> entry.getValue() instanceof Number)
-                        .map(entry -> entry.getKey() + "=" + entry.getValue())
-                        .toList();
-            }
-        }
-        for (BackendStatus backend : Backend.installed()) {
-            // A JVM for each, so that one backend's profile cannot slow another's code.
-            List<String> command = new ArrayList<>(List.of(
-                    Path.of(System.getProperty("java.home"), "bin", "java").toString()));
-            command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
-            command.addAll(List.of(
-                    "-cp",
-                    System.getProperty("java.class.path"),
-                    Benchmarks.class.getName(),
-                    "workload",
-                    inputs.toString(),
-                    workload,
-                    backend.name()));
-            command.addAll(quality);
-            print(
-                    workload,
-                    backend.name(),
-                    backend.available() ? lines(command).get(0) : Map.of("skipped", backend.detail()),
-                    fastest);
-        }
+    private static List<Map<String, Object>> python(Path script, String... arguments) {
+        return Processes.objects(Stream.concat(Stream.of(PYTHON, "-B", script.toString()), Arrays.stream(arguments))
+                .toList());
     }
 
-    /** Prints a row, and returns its seconds, or NaN if it was skipped. */
-    private static double print(String workload, String name, Map<String, Object> row, double peerSeconds) {
-        double seconds = row.get("seconds") instanceof Number number ? number.doubleValue() : Double.NaN;
-        String quality = new TreeMap<>(row)
-                .entrySet().stream()
-                        .filter(entry -> !entry.getKey().equals("seconds"))
-                        .map(entry -> entry.getKey() + " "
-                                + (entry.getValue() instanceof Number value
-                                        ? format("%.6g", value.doubleValue())
-                                        : entry.getValue()))
-                        .collect(Collectors.joining(", "));
-        System.out.printf(ROW, workload, name, format("%.4f", seconds), format("%.2f", peerSeconds / seconds), quality);
-        return seconds;
-    }
-
-    private static String format(String pattern, double value) {
-        return Double.isNaN(value) ? "" : String.format(Locale.ROOT, pattern, value);
-    }
-
-    /** The JSON lines that a command prints. */
-    private static List<Map<String, Object>> lines(List<String> command) throws IOException, InterruptedException {
-        ProcessBuilder builder = new ProcessBuilder(command);
-        builder.environment().remove("OPENBLAS_NUM_THREADS"); // The launcher sets it, and the peers need their threads.
-        Process process = builder.start();
-        CompletableFuture<List<String>> errors = CompletableFuture.supplyAsync(
-                () -> process.errorReader().lines().toList());
-        List<String> output = process.inputReader().lines().toList();
-        if (process.waitFor() != 0) {
-            throw new IOException(String.join(" ", command) + " failed:\n" + String.join("\n", errors.join()));
+    /** {@code restore.py} lies beside {@code peers.py}, and does both jobs on a picture at once. */
+    private List<Map<String, Object>> peers(String workload) {
+        if (!Workloads.restores(workload)) {
+            return python(script, "run", inputs.toString(), workload);
         }
-        return output.stream()
-                .filter(line -> line.startsWith("{"))
-                .map(line -> Json.parse(line.getBytes(StandardCharsets.UTF_8), command.get(0)))
+        String[] jobAndPicture = workload.split("-", 2);
+        return restored
+                .computeIfAbsent(jobAndPicture[1], picture -> python(script.resolveSibling("restore.py"), picture))
+                .stream()
+                .filter(row -> jobAndPicture[0].equals(row.get("job")))
                 .toList();
+    }
+
+    private void compare(String workload) {
+        List<Map<String, Object>> peers = peers(workload);
+        Map<String, Object> fastest = peers.stream()
+                .min(Comparator.comparingDouble(row -> number(row, "seconds")))
+                .orElseThrow();
+        List<Map<String, Object>> ours = BACKENDS.stream()
+                .map(backend -> ours(workload, backend, fastest))
+                .toList();
+        for (int index = 0; index < peers.size(); index++) {
+            Map<String, Object> peer = peers.get(index);
+            String name = String.valueOf(peer.getOrDefault("peer", peer.get("job")));
+            System.out.printf(
+                    "|%s| %s | %s | %s | %s |%n",
+                    index == 0 ? " `" + workload + "` | " + Workloads.size(workload) + " " : " | ",
+                    PEERS.getOrDefault(name, name),
+                    rounded(number(peer, "seconds"), 3),
+                    ours.stream()
+                            .map(row -> rounded(number(peer, "seconds") / number(row, "seconds"), 2))
+                            .collect(Collectors.joining(" | ")),
+                    quality(
+                            peer,
+                            ours.stream()
+                                    .filter(row -> !row.isEmpty())
+                                    .findFirst()
+                                    .orElseThrow()));
+        }
+    }
+
+    /** Nothing for a backend that cannot run. The other measures go to standard error. */
+    private Map<String, Object> ours(String workload, String backend, Map<String, Object> peer) {
+        if (Backend.installed().stream().noneMatch(status -> status.name().equals(backend) && status.available())) {
+            return Map.of();
+        }
+        Path folder = Workloads.restores(workload) ? script.resolveSibling("../data/images") : inputs;
+        List<String> arguments = new ArrayList<>(List.of("workload", folder.toString(), workload, backend));
+        MEASURES.keySet().stream().filter(peer::containsKey).forEach(key -> arguments.add(key + "=" + peer.get(key)));
+        Map<String, Object> row =
+                Processes.objects(Processes.benchmarks(true, arguments)).get(0);
+        System.err.println(workload + " on " + backend + ": " + new TreeMap<>(row));
+        return row;
+    }
+
+    private static String quality(Map<String, Object> peer, Map<String, Object> ours) {
+        return MEASURES.entrySet().stream()
+                .filter(measure -> peer.containsKey(measure.getKey()))
+                .map(measure -> measure.getValue() + " " + rounded(number(peer, measure.getKey()), 4) + ", "
+                        + rounded(number(ours, measure.getKey()), 4))
+                .collect(Collectors.joining("; "));
+    }
+
+    private static double number(Map<String, Object> row, String key) {
+        return row.get(key) instanceof Number number ? number.doubleValue() : Double.NaN;
+    }
+
+    private static String rounded(double value, int digits) {
+        return Double.isNaN(value)
+                ? "skipped"
+                : String.format(
+                        Locale.ROOT, "%." + Math.max(0, digits - 1 - (int) Math.floor(Math.log10(value))) + "f", value);
     }
 }

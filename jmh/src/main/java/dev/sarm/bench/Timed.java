@@ -1,24 +1,53 @@
 package dev.sarm.bench;
 
+import java.lang.management.ManagementFactory;
+import java.util.Comparator;
+import java.util.Objects;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** The best of three warm runs, as in {@code peers.py}, and a result. */
 record Timed<T>(double seconds, T result) {
-    /** Long enough for the JIT compiler to finish. */
-    private static final long WARM_UP_NANOS = 5_000_000_000L;
+    static final double WINDOW_SECONDS = 0.7;
+
+    /** The JIT compiler has finished once it takes under a fiftieth of a window of time. */
+    private static final int QUIET = 50;
+
+    private static final int MOST_WINDOWS = 7;
 
     static <T> Timed<T> of(Supplier<T> job) {
+        return of(job, WINDOW_SECONDS);
+    }
+
+    static <T> Timed<T> of(Supplier<T> job, double windowSeconds) {
+        warmUp(job, windowSeconds);
+        return Stream.generate(() -> once(job))
+                .limit(3)
+                .min(Comparator.comparingDouble(Timed::seconds))
+                .orElseThrow();
+    }
+
+    static void warmUp(Supplier<?> job, double windowSeconds) {
+        long window = (long) (windowSeconds * 1e9);
         long begin = System.nanoTime();
-        T result = job.get();
-        while (System.nanoTime() - begin < WARM_UP_NANOS) {
-            result = job.get();
-        }
-        long best = Long.MAX_VALUE;
-        for (int run = 0; run < 3; run++) {
+        boolean compiling = true;
+        while (compiling && System.nanoTime() - begin < MOST_WINDOWS * window) {
+            long compiled = compilingNanos();
             long start = System.nanoTime();
-            result = job.get();
-            best = Math.min(best, System.nanoTime() - start);
+            while (System.nanoTime() - start < window) {
+                Objects.requireNonNull(job.get());
+            }
+            compiling = QUIET * (compilingNanos() - compiled) > System.nanoTime() - start;
         }
-        return new Timed<>(best / 1e9, result);
+    }
+
+    private static long compilingNanos() {
+        return 1_000_000 * ManagementFactory.getCompilationMXBean().getTotalCompilationTime();
+    }
+
+    static <T> Timed<T> once(Supplier<T> job) {
+        long start = System.nanoTime();
+        T result = job.get();
+        return new Timed<>((System.nanoTime() - start) / 1e9, result);
     }
 }

@@ -1,5 +1,7 @@
 package dev.sarm.bench;
 
+import static dev.sarm.tensor.InvalidInputException.require;
+
 import dev.sarm.backend.Backend;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
@@ -39,26 +41,42 @@ final class Workloads {
         this.backend = backend;
     }
 
-    static final List<String> NAMES = List.of(
-            "gemm",
-            "forward-narrow",
-            "forward-wide",
-            "omp-small",
-            "omp-large",
-            "lasso",
-            "learn",
-            "arm-dense",
-            "arm-sparse",
-            "conv-large",
-            "conv-small",
-            "conv-learn");
+    private static final List<Map.Entry<String, String>> SIZES = List.of(
+            Map.entry("gemm", "2048³, resident"),
+            Map.entry("forward-narrow", "10,000 images, 1→8→8, 7 × 7"),
+            Map.entry("forward-wide", "10,000 images, 1→32→64, 5 × 5"),
+            Map.entry("omp-small", "100,000 × 64, 256 atoms, `ormp` to 8"),
+            Map.entry("omp-large", "10,000 × 784, 1,024 atoms, `ormp` to 30"),
+            Map.entry("lasso", "100,000 × 64, 256 atoms"),
+            Map.entry("learn", "256 atoms from 100,000 patches, online"),
+            Map.entry("arm-dense", "10,000 × 784, 1,024 atoms, k = 3"),
+            Map.entry("arm-sparse", "The same, k = 10, 8% non-zero"),
+            Map.entry("conv-large", "256 × 256, 64 filters, 50 steps"),
+            Map.entry("conv-small", "1,000 × 28 × 28, 32 filters, 10 steps"),
+            Map.entry("conv-learn", "Ten 256 × 256 pictures, 32 filters"),
+            Map.entry("denoise-barbara", "512 × 512, σ = 25"),
+            Map.entry("denoise-house", "256 × 256, σ = 25"),
+            Map.entry("inpaint-barbara", "512 × 512, half missing"),
+            Map.entry("inpaint-house", "256 × 256, half missing"));
+
+    static final List<String> NAMES = SIZES.stream().map(Map.Entry::getKey).toList();
+
+    static String size(String name) {
+        require(NAMES.contains(name), "unknown workload '%s'; there are %s", name, NAMES);
+        return SIZES.get(NAMES.indexOf(name)).getValue();
+    }
+
+    /** Whether its peer is {@code restore.py}, and its inputs the pictures that that reads. */
+    static boolean restores(String name) {
+        return name.startsWith("denoise-") || name.startsWith("inpaint-");
+    }
 
     /** The seconds, and the measures of quality under the peer's names for them. A learner runs until it has the peer's. */
     Map<String, Double> run(String name, Map<String, Double> peer) throws IOException {
         CodingWorkloads coding = new CodingWorkloads(Options.on(backend));
         ConvolutionalWorkloads convolutional = new ConvolutionalWorkloads(Options.on(backend));
         return switch (name) {
-            case "gemm" -> gemm();
+            case "gemm" -> Map.of("seconds", productSeconds(backend, GEMM_SIDE, Timed.WINDOW_SECONDS));
             case "forward-narrow" -> forward("narrow");
             case "forward-wide" -> forward("wide");
             case "omp-small" -> coding.pursuit(input("patches"), dictionary("patch_dictionary"), 8);
@@ -73,8 +91,15 @@ final class Workloads {
             case "conv-learn" ->
                 convolutional.learn(
                         input("pictures"), dictionary("start_filters"), 0.1, peer.getOrDefault("objective", 0.0));
+            case "denoise-barbara", "denoise-house" -> restoration(name).denoise(Restoration.KNOWN_SIGMA);
+            case "inpaint-barbara", "inpaint-house" -> restoration(name).inpaint();
             default -> throw new InvalidInputException("unknown workload '" + name + "'; there are " + NAMES);
         };
+    }
+
+    private Restoration restoration(String name) {
+        return new Restoration(
+                inputs.resolve(name.substring(name.indexOf('-') + 1)).toString(), Options.on(backend));
     }
 
     private Dictionary dictionary(String name) throws IOException {
@@ -86,18 +111,19 @@ final class Workloads {
     }
 
     /** Resident operands and a given output, as in the peer. */
-    private Map<String, Double> gemm() {
+    static double productSeconds(Backend backend, int side, double windowSeconds) {
         try (Workspace workspace = backend.open()) {
             Random random = new Random(0);
-            Matrix a = workspace.upload(Sampling.uniform(GEMM_SIDE, GEMM_SIDE, random));
-            Matrix b = workspace.upload(Sampling.uniform(GEMM_SIDE, GEMM_SIDE, random));
-            Matrix c = workspace.zeros(GEMM_SIDE, GEMM_SIDE);
-            double seconds = Timed.of(() -> {
-                        workspace.gemm(Product.A_B, 1, a, b, 0, c);
-                        return c;
-                    })
+            Matrix a = workspace.upload(Sampling.uniform(side, side, random));
+            Matrix b = workspace.upload(Sampling.uniform(side, side, random));
+            Matrix c = workspace.zeros(side, side);
+            return Timed.of(
+                            () -> {
+                                workspace.gemm(Product.A_B, 1, a, b, 0, c);
+                                return c;
+                            },
+                            windowSeconds)
                     .seconds();
-            return Map.of("seconds", seconds, "gflops", 2 * Math.pow(GEMM_SIDE, 3) / seconds / 1e9);
         }
     }
 
