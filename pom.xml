@@ -31,6 +31,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
     <cpp.warnings>-Wall</cpp.warnings>
+    <cuda.warnings>--Wreorder</cuda.warnings>
     <lint.strict>true</lint.strict>
     <errorprone.options>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.*</errorprone.options>
   </properties>
@@ -194,6 +195,7 @@
       <id>lint</id>
       <properties>
         <cpp.warnings>-Wall -Wextra -Wno-unused-parameter -Werror</cpp.warnings>
+        <cuda.warnings>--Wreorder --Werror all-warnings</cuda.warnings>
       </properties>
       <build>
         <plugins>

@@ -16,7 +16,7 @@
     <condition property="usable"><equals arg1="${status}" arg2="0"/></condition>
     <uptodate property="current" targetfile="${marker}">
       <srcresources>
-        <fileset dir="${here}"/>
+        <fileset dir="${here}" includes="build.xml src/main/cpp/**"/>
         <file file="${bindings}"/>
       </srcresources>
     </uptodate>

@@ -7,6 +7,7 @@ import dev.sarm.ops.FilterBank;
 import dev.sarm.spi.CodeStepKernel;
 import dev.sarm.spi.Device;
 import dev.sarm.spi.View;
+import dev.sarm.tensor.Shape;
 import java.util.List;
 import java.util.Optional;
 
@@ -30,6 +31,16 @@ public final class ConvolutionalOperations {
     /** Prepares (FᴴF + ρI)⁻¹, for maps that cover the whole canvas with one channel for each filter. */
     public FrequencySolve prepareCodeSolve(FilterBank bank) {
         return new FrequencySolve(workspace, bank, true);
+    }
+
+    /** Returns false if the backend has no fused form of {@link FrequencySolve#advance}. */
+    boolean advanceSolve(Shape canvas, Matrix inverse, double rho, Matrix residuals, Matrix multipliers, Matrix drive) {
+        return arena.call(
+                () -> device.advanceSolve(canvas, inverse.view, rho, residuals.view, multipliers.view, drive.view),
+                inverse,
+                residuals,
+                multipliers,
+                drive);
     }
 
     /** Prepares the step on the codes. The backend filters directly where that is cheaper, and otherwise by FFT. */

@@ -2,11 +2,13 @@ package dev.sarm.backend;
 
 import static dev.sarm.tensor.InvalidInputException.require;
 
+import dev.sarm.ops.Binary;
 import dev.sarm.ops.FilterBank;
 import dev.sarm.spi.Counts;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -75,13 +77,27 @@ public final class FrequencySolve {
     }
 
     private synchronized Matrix inverse(double rho) {
+        require(rho > 0 && Double.isFinite(rho), "rho must be a finite number above 0, not %s", rho);
         return inverses.computeIfAbsent(
                 rho, key -> workspace.upload(HermitianInverse.ofEach(gram, small, rho, !channelsAreFewer)));
     }
 
+    /** ADMM's solve and its update, for each row: drive ← the solution for u + r, and then u ← u − ρ · drive. */
+    public void advance(double rho, Matrix residuals, Matrix multipliers, Matrix drive) {
+        Shape canvas = Shape.of(spectra.height(), spectra.width(), maps);
+        List.of(residuals, multipliers, drive).forEach(matrix -> matrix.requireShape(drive.rows(), canvas.size()));
+        multipliers.requireApartFrom(residuals);
+        drive.requireApartFrom(residuals);
+        drive.requireApartFrom(multipliers);
+        if (filters.isPresent() || !operations.advanceSolve(canvas, inverse(rho), rho, residuals, multipliers, drive)) {
+            workspace.zip(Binary.ADD, multipliers, residuals, drive);
+            apply(rho, drive, drive);
+            workspace.addScaled(-rho, drive, 1, multipliers);
+        }
+    }
+
     /** Solves for each row, whose channels are interleaved. The output may be the input. */
     public void apply(double rho, Matrix in, Matrix out) {
-        require(rho > 0 && Double.isFinite(rho), "rho must be a finite number above 0, not %s", rho);
         in.requireShape(out.rows(), Shape.of(maps, spectra.pixels()).size());
         out.requireShape(in.rows(), in.columns());
         Matrix inverse = inverse(rho);

@@ -5,7 +5,6 @@ import dev.sarm.tensor.SparseCodes;
 import java.util.Optional;
 
 /** A {@link CodingProblem} on a resident dictionary. It lives as long as its workspace, and many threads may run it. */
-@FunctionalInterface
 public interface PreparedCoder {
     /**
      * Codes each row.
@@ -13,4 +12,7 @@ public interface PreparedCoder {
      * @param observed for pursuit only: 1 where a value is known, and 0 where it is missing and the signal holds 0
      */
     SparseCodes encode(Matrix signals, Optional<Matrix> observed);
+
+    /** Codes each row into a row of {@code codes}, zeros included, so that a GPU need not hand them to the heap. */
+    void encodeInto(Matrix signals, Matrix codes);
 }

@@ -5,7 +5,11 @@ import static dev.sarm.tensor.InvalidInputException.require;
 import dev.sarm.ops.CodingProblem;
 import dev.sarm.spi.CodingKernel;
 import dev.sarm.spi.Device;
+import dev.sarm.tensor.SparseCodes;
 import dev.sarm.tensor.SparseMatrix;
+import dev.sarm.tensor.Tensor;
+import java.util.List;
+import java.util.Optional;
 
 /** The operations of a {@link Workspace} that find sparse codes, multiply by them, or fit atoms to them. */
 public final class SparseOperations {
@@ -28,21 +32,64 @@ public final class SparseOperations {
                         () -> device.prepare(problem, dictionary.view, Math.max(1, expectedSignals)),
                         CodingKernel::close),
                 dictionary);
-        int dimension = dictionary.columns();
-        return (signals, observed) -> {
-            signals.requireShape(signals.rows(), dimension);
-            Matrix mask = observed.orElse(signals);
-            mask.requireShape(signals.rows(), dimension);
-            require(
-                    observed.isEmpty() || problem instanceof CodingProblem.Pursuit,
-                    "only pursuit can leave out missing values");
-            return arena.call(
-                    kernel.resource(),
-                    () -> kernel.value().run(signals.view, observed.map(matrix -> matrix.view)),
-                    signals,
-                    mask,
-                    dictionary);
+        return new PreparedCoder() {
+            @Override
+            public SparseCodes encode(Matrix signals, Optional<Matrix> observed) {
+                signals.requireShape(signals.rows(), dictionary.columns());
+                Matrix mask = observed.orElse(signals);
+                mask.requireShape(signals.rows(), dictionary.columns());
+                require(
+                        observed.isEmpty() || problem instanceof CodingProblem.Pursuit,
+                        "only pursuit can leave out missing values");
+                return arena.call(
+                        kernel.resource(),
+                        () -> kernel.value().run(signals.view, observed.map(matrix -> matrix.view)),
+                        signals,
+                        mask,
+                        dictionary);
+            }
+
+            @Override
+            public void encodeInto(Matrix signals, Matrix codes) {
+                signals.requireShape(codes.rows(), dictionary.columns());
+                codes.requireShape(signals.rows(), dictionary.rows());
+                codes.requireApartFrom(signals);
+                codes.requireApartFrom(dictionary);
+                if (!arena.call(
+                        kernel.resource(),
+                        () -> kernel.value().runInto(signals.view, codes.view),
+                        signals,
+                        codes,
+                        dictionary)) {
+                    Tensor dense = encode(signals, Optional.empty()).toDense();
+                    arena.run(() -> device.upload(dense.values(), codes.view), codes);
+                }
+            }
         };
+    }
+
+    /**
+     * The fused step of an ARM, on a backend whose dense products outrun any that skip zeros.
+     *
+     * @param knees three rows with a column for each atom: the upper knee, the lower knee and the slope below it
+     */
+    public Optional<ArmStep> prepareArmStep(Matrix knees) {
+        knees.requireShape(3, knees.columns());
+        return arena.call(() -> device.prepareArmStep(knees.view), knees).map(kernel -> (drive, lateral, codes) -> {
+            Matrix other = lateral.orElse(drive);
+            for (Matrix input : List.of(drive, other)) {
+                input.requireShape(codes.rows(), knees.columns());
+                codes.requireShape(input.rows(), input.columns());
+                codes.requireApartFrom(input);
+            }
+            codes.requireApartFrom(knees);
+            arena.run(
+                    () -> kernel.run(drive.view, lateral.map(matrix -> matrix.view), codes.view),
+                    knees,
+                    drive,
+                    other,
+                    codes);
+        });
     }
 
     /** c += α a b. */

@@ -7,6 +7,7 @@ import dev.sarm.ops.FilterBank;
 import dev.sarm.ops.Product;
 import dev.sarm.ops.Reduction;
 import dev.sarm.ops.Unary;
+import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.SparseMatrix;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
@@ -29,7 +30,7 @@ public interface Device extends AutoCloseable {
     /** The bytes that a caller may plan to keep resident. */
     long memoryBudget();
 
-    /** Zeroed memory for so many values. Throws {@link OutOfMemoryError} if there is none. */
+    /** Zeroed memory for so many values. Throws {@link OutOfMemoryError} or {@link DeviceException} if there is none. */
     Memory allocate(int count);
 
     /** Memory for {@link #quantize}, whose elements are single bytes. */
@@ -124,6 +125,20 @@ public interface Device extends AutoCloseable {
     /** The fused kernel, or nothing to have it composed from the primitives. */
     default Optional<Kernel> prepare(Convolution convolution) {
         return Optional.empty();
+    }
+
+    /** The fused step, for a device whose dense products outrun any that skip zeros, or nothing. */
+    default Optional<ArmStepKernel> prepareArmStep(View knees) {
+        return Optional.empty();
+    }
+
+    /**
+     * The fused form of {@code FrequencySolve.advance}. Returns false, having done nothing, to have it composed.
+     *
+     * @param inverse a spectrum for each entry of the channels × channels matrices, row by row
+     */
+    default boolean advanceSolve(Shape canvas, View inverse, double rho, View residuals, View multipliers, View drive) {
+        return false;
     }
 
     /** Frees what the device itself holds. All memory and kernels were freed before. */

@@ -12,10 +12,14 @@ import org.junit.jupiter.api.Assumptions;
 public final class Backends {
     private Backends() {}
 
-    /** The names of all installed backends and of those that the property {@code sarm.required} lists. */
+    /**
+     * The names of all installed backends and of those that the property {@code sarm.required} lists, or the one that
+     * {@code sarm.only} gives.
+     */
     public static List<String> names() {
         return Stream.concat(Backend.installed().stream().map(BackendStatus::name), required().stream())
                 .distinct()
+                .filter(name -> name.equals(System.getProperty("sarm.only", name)))
                 .toList();
     }
 

@@ -52,6 +52,8 @@ final class CodingCases {
                         bench -> lasso(bench, flag, n[0], n[1], n[2])));
             }
         }
+        // More atoms than a GPU's block keeps in registers, and more directions than fit its shared memory.
+        cases.add(new Case("ormp with 2100 atoms", bench -> pursuit(bench, true, 2, 2100, 40)));
         return cases;
     }
 
@@ -95,6 +97,14 @@ final class CodingCases {
                     expected,
                     1000 * bench.workspace.dtype().epsilon());
             assertThat(codes.stopReasons()).containsOnly(StopReason.SPARSITY);
+            if (!masked) {
+                Matrix resident = bench.output(count, size);
+                coder.encodeInto(bench.input(signals), resident);
+                bench.expect(
+                        bench.workspace.download(resident).toDoubleArray(),
+                        expected,
+                        1000 * bench.workspace.dtype().epsilon());
+            }
         }
     }
 

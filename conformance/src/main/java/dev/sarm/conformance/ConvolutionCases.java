@@ -33,7 +33,8 @@ final class ConvolutionCases {
         {67, 53, 1, 3, 5},
         {31, 43, 16, 3, 16},
         {3, 257, 9, 3, 12},
-        {131, 2, 3, 4, 2}
+        {131, 2, 3, 4, 2},
+        {5, 6, 2, 3, 131}
     };
 
     private static final int RANDOM_SIZES = 25;

@@ -138,12 +138,17 @@ final class ConvolutionalCodingCases {
             double[][] right = bench.gaussian(2, gram.length);
             Matrix out = bench.output(2, gram.length);
             solve.apply(rho, bench.input(right), out);
-            bench.expect(
-                    out,
-                    product(
-                            right,
-                            inverse(matrix(gram.length, gram.length, (i, j) -> gram[i][j] + (i == j ? rho : 0)))),
-                    512);
+            double[][] solution = product(
+                    right, inverse(matrix(gram.length, gram.length, (i, j) -> gram[i][j] + (i == j ? rho : 0))));
+            bench.expect(out, solution, 512);
+
+            double[][] before = bench.gaussian(2, gram.length);
+            Matrix multipliers = bench.guarded(before);
+            Matrix drive = bench.output(2, gram.length);
+            solve.advance(
+                    rho, bench.input(matrix(2, gram.length, (i, j) -> right[i][j] - before[i][j])), multipliers, drive);
+            bench.expect(drive, solution, 512);
+            bench.expect(multipliers, matrix(2, gram.length, (i, j) -> before[i][j] - rho * solution[i][j]), 512);
         }
     }
 

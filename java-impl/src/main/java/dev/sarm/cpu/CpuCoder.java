@@ -1,11 +1,10 @@
 package dev.sarm.cpu;
 
-import static dev.sarm.tensor.InvalidInputException.require;
-
 import dev.sarm.ops.Binary;
 import dev.sarm.ops.CodingProblem;
 import dev.sarm.ops.Reduction;
 import dev.sarm.spi.CodingKernel;
+import dev.sarm.spi.CodingLimits;
 import dev.sarm.spi.Counts;
 import dev.sarm.spi.Memory;
 import dev.sarm.spi.ScratchPool;
@@ -45,14 +44,13 @@ final class CpuCoder implements CodingKernel {
     /** What the lasso is taken to use, when deciding on a Gram matrix. */
     private static final int TYPICAL_SUPPORT = 20;
 
-    private static final StopReason[] REASONS = StopReason.values();
-
     private final CodingProblem problem;
     private final CpuParts parts;
     private final int threads;
     private final Allocations memory;
     private final PackedAtoms atoms;
     private final double[] inverseNorms;
+    private final CodingLimits limits;
     private final int capacity;
     private final int blockRows;
     private final Memory lambdas;
@@ -73,7 +71,6 @@ final class CpuCoder implements CodingKernel {
         this.threads = threads;
         this.memory = memory;
         int count = dictionary.rows();
-        int rank = Math.min(count, dictionary.columns());
         blockRows = (int) Math.min(Math.min(BLOCK_ROWS, Math.max(96, BLOCK_VALUES / count)), expectedSignals);
 
         int padded = Counts.roundUp(
@@ -88,9 +85,8 @@ final class CpuCoder implements CodingKernel {
 
         CodingProblem.ElasticNet net =
                 problem instanceof CodingProblem.ElasticNet given ? given : new CodingProblem.ElasticNet(0, 0, false);
-        capacity = problem instanceof CodingProblem.Pursuit pursuit
-                ? Math.min(pursuit.sparsity(), rank)
-                : net.ridge() > 0 ? count : rank;
+        limits = CodingLimits.of(problem, dictionary);
+        capacity = limits.capacity();
         int rowsUsed = problem instanceof CodingProblem.Pursuit ? capacity - 1 : Math.min(capacity, TYPICAL_SUPPORT);
         // Rows a power of two apart would share their cache sets.
         PackedAtoms bare = new PackedAtoms(padded, padded + 16, dictionary, scales.start(), null, null);
@@ -113,14 +109,10 @@ final class CpuCoder implements CodingKernel {
         ridges = perAtom(net.ridge(), 2);
     }
 
-    /** An infinite norm would scale its row to nothing, and so give a wrong code without a sign of it. */
     private double[] finiteNorms(View norms, String owner) {
         double[] values = parts.read(norms);
-        require(
-                Buffers.firstNonFinite(DoubleBuffer.wrap(values), 0, values.length) < 0,
-                "the norm of %s overflows %s; scale the data down",
-                owner,
-                parts.dtype());
+        CodingLimits.requireFiniteNorms(
+                Buffers.firstNonFinite(DoubleBuffer.wrap(values), 0, values.length) < 0, owner, parts.dtype());
         return values;
     }
 
@@ -232,11 +224,9 @@ final class CpuCoder implements CodingKernel {
             int[] outcome = parts.readInts(outcomes, 2 * rows);
             int[] starts = new int[rows + 1];
             StopReason[] reasons = new StopReason[rows];
-            boolean limitedByRank = problem instanceof CodingProblem.Pursuit pursuit && pursuit.sparsity() > capacity;
             for (int row = 0; row < rows; row++) {
                 starts[row + 1] = starts[row] + outcome[2 * row];
-                StopReason reason = REASONS[outcome[2 * row + 1]];
-                reasons[row] = reason == StopReason.SPARSITY && limitedByRank ? StopReason.NO_GAIN : reason;
+                reasons[row] = limits.reason(outcome[2 * row + 1]);
             }
             int[] found = parts.readInts(indices, starts[rows]);
             double[] coefficients = found.length == 0 ? new double[0] : parts.read(View.dense(values, 1, found.length));

@@ -9,30 +9,30 @@ import org.bytedeco.javacpp.FloatPointer;
 import org.bytedeco.javacpp.Pointer;
 
 /** An address outside the heap, with the size of the elements there. */
-record NativeMemory(long address, int elementBytes) implements Memory {
+public record NativeMemory(long address, int elementBytes) implements Memory {
     @Override
     public Memory plus(int elements) {
         return new NativeMemory(address + (long) elements * elementBytes, elementBytes);
     }
 
-    static long address(Memory memory) {
+    public static long address(Memory memory) {
         return ((NativeMemory) memory).address;
     }
 
-    static long address(View view) {
+    public static long address(View view) {
         return address(view.start());
     }
 
-    static FloatPointer floats(Memory memory) {
+    public static FloatPointer floats(Memory memory) {
         return new FloatPointer(new Borrowed(address(memory)));
     }
 
-    static DoublePointer doubles(Memory memory) {
+    public static DoublePointer doubles(Memory memory) {
         return new DoublePointer(new Borrowed(address(memory)));
     }
 
     /** So many elements as bytes in the machine's order. */
-    static ByteBuffer buffer(Memory memory, int count) {
+    public static ByteBuffer buffer(Memory memory, int count) {
         long bytes = (long) count * ((NativeMemory) memory).elementBytes;
         return new BytePointer(new Borrowed(address(memory))).capacity(bytes).asByteBuffer();
     }

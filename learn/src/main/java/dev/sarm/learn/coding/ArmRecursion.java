@@ -5,6 +5,7 @@ import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Transform;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.support.Rows;
+import dev.sarm.ops.Product;
 import dev.sarm.spi.Counts;
 import dev.sarm.tensor.Shape;
 import java.util.Optional;
@@ -78,24 +79,56 @@ final class ArmRecursion {
     Transform with(Workspace scope, Shrinkage shrinkage) {
         Shrinkage.Prepared shrink = shrinkage.prepare(scope, atoms.rows(), step);
         return (signals, codes) -> scratch.use(signals.rows(), buffers -> {
-            Matrix drive = buffers[0];
-            Matrix values = buffers[1];
-            workspace.fill(0, drive);
-            encoding.addProduct(signals, 1, drive);
-            shrink.offset(drive);
-            shrink.apply(drive, codes);
+            begin(shrink, signals, buffers[0], codes);
             for (int iteration = 0; iteration < iterations; iteration++) {
-                workspace.copy(drive, values);
-                addLateral(codes, Rows.density(workspace, codes), values, buffers[2]);
-                shrink.apply(values, codes);
+                advance(shrink, buffers[0], buffers[1], buffers[2], codes);
             }
         });
     }
 
+    private void begin(Shrinkage.Prepared shrink, Matrix signals, Matrix drive, Matrix codes) {
+        if (shrink.fused().isPresent()) {
+            workspace.gemm(Product.A_B, 1, signals, encoding.matrix, 0, drive);
+            shrink.applyFused(drive, Optional.empty(), codes);
+        } else {
+            workspace.fill(0, drive);
+            encoding.addProduct(signals, 1, drive);
+            shrink.offset(drive);
+            shrink.apply(drive, codes);
+        }
+    }
+
+    private void advance(Shrinkage.Prepared shrink, Matrix drive, Matrix values, Matrix reconstruction, Matrix codes) {
+        if (shrink.fused().isPresent()) {
+            writeLateral(codes, values, reconstruction);
+            shrink.applyFused(drive, Optional.of(values), codes);
+        } else {
+            workspace.copy(drive, values);
+            addLateral(codes, Rows.density(workspace, codes), values, reconstruction);
+            shrink.apply(values, codes);
+        }
+    }
+
+    /** Whether the square matrix is the cheaper way, when a product with the codes costs this share of a dense one. */
+    private boolean squareIsCheaper(double share) {
+        return lateral.isPresent() && share * atoms.rows() <= (share + 1) * atoms.columns();
+    }
+
+    /** By dense products alone, so that nothing has to be read back from the backend. */
+    private void writeLateral(Matrix codes, Matrix values, Matrix reconstruction) {
+        if (squareIsCheaper(1)) {
+            workspace.gemm(Product.A_B, 1, codes, lateral.orElseThrow().matrix, 0, values);
+            return;
+        }
+        workspace.copy(codes, values);
+        workspace.gemm(Product.A_B, 1, codes, atoms, 0, reconstruction);
+        workspace.gemm(Product.A_B, -1, reconstruction, encoding.matrix, 1, values);
+    }
+
     private void addLateral(Matrix codes, double density, Matrix values, Matrix reconstruction) {
         double share = codes.rows() < FEW_ROWS ? density : Math.min(1, SPARSE_COST * density);
-        if (lateral.isPresent() && share * atoms.rows() <= (share + 1) * atoms.columns()) {
-            lateral.get().addProduct(codes, density, values);
+        if (squareIsCheaper(share)) {
+            lateral.orElseThrow().addProduct(codes, density, values);
             return;
         }
         workspace.addScaled(1, codes, 1, values);

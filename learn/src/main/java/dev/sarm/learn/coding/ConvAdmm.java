@@ -81,24 +81,32 @@ public final class ConvAdmm {
             multipliers = buffers[2];
             drive = buffers[3];
             measures = buffers[4];
-            for (int row = 0;
-                    row < given.rows();
-                    row++) { // The rest of each canvas is never written, so it stays zero.
-                workspace.copy(
-                        given.row(row).reshape(bank.height(), bank.width() * bank.channels()),
-                        imageIn(bank, images.row(row)));
-            }
+            lay(given);
             workspace.copy(images, residuals);
             workspace.fill(0, multipliers);
             workspace.fill(0, codes);
         }
 
+        /** Copies images to their canvases in the fewest calls. The rest of a canvas is never written, so it stays zero. */
+        private void lay(Matrix given) {
+            int line = bank.width() * bank.channels();
+            if (given.columns() == images.columns()) {
+                workspace.copy(given, images);
+            } else if (given.rows() <= bank.height()) {
+                for (int row = 0; row < given.rows(); row++) {
+                    workspace.copy(given.row(row).reshape(bank.height(), line), imageIn(bank, images.row(row)));
+                }
+            } else {
+                for (int y = 0; y < bank.height(); y++) {
+                    int pixel = (bank.margin() + y) * bank.canvas().extent(1) + bank.margin();
+                    workspace.copy(given.columns(y * line, line), images.columns(pixel * bank.channels(), line));
+                }
+            }
+        }
+
         public void advance(double lambda, double rho, int steps) {
             for (int done = 0; done < steps; done++) {
-                workspace.addScaled(1, residuals, 1, multipliers);
-                solve.apply(rho, multipliers, drive);
-                workspace.addScaled(-rho, drive, 1, multipliers);
-                workspace.addScaled(-1, residuals, 1, multipliers);
+                solve.advance(rho, residuals, multipliers, drive);
                 step.apply(drive, lambda / rho, signed, codes, residuals, measures);
                 workspace.addScaled(1, images, -1, residuals);
                 workspace.addScaled(1, residuals, 1, multipliers);

@@ -2,13 +2,15 @@ package dev.sarm.learn.coding;
 
 import static dev.sarm.tensor.InvalidInputException.require;
 
+import dev.sarm.backend.ArmStep;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.ops.Binary;
 import dev.sarm.ops.CodingProblem;
 import dev.sarm.tensor.DType;
-import java.util.Arrays;
+import dev.sarm.tensor.Tensor;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
@@ -58,21 +60,28 @@ record Shrinkage(List<Double> lambdas, boolean signed, List<Double> slopes, int 
         double[] thresholds = perAtom(lambdas, atoms)
                 .map(lambda -> Math.min(most, lambda * step))
                 .toArray();
+        double[] below = perAtom(slopes.isEmpty() ? List.of(signed ? 1.0 : 0.0) : slopes, atoms)
+                .toArray();
+        Matrix knees = workspace.upload(Tensor.table(
+                3,
+                atoms,
+                (row, atom) -> row == 2 ? below[atom] : row == 1 && signed ? -thresholds[atom] : thresholds[atom]));
         return new Prepared(
                 workspace,
                 this,
-                workspace.row(thresholds),
-                workspace.row(Arrays.stream(thresholds).map(value -> -value).toArray()),
-                workspace.row(
-                        perAtom(slopes.isEmpty() ? List.of(0.0) : slopes, atoms).toArray()));
+                knees.row(0),
+                knees.row(1),
+                knees.row(2),
+                workspace.sparse().prepareArmStep(knees));
     }
 
     private static DoubleStream perAtom(List<Double> values, int atoms) {
         return IntStream.range(0, atoms).mapToDouble(atom -> values.get(atom % values.size()));
     }
 
-    /** Resident thresholds and slopes. The slopes are zeros unless the form is leaky. */
-    record Prepared(Workspace workspace, Shrinkage form, Matrix upper, Matrix lower, Matrix slopes) {
+    /** The resident knees and slopes of an {@link ArmStep}, and that step if the backend has it. */
+    record Prepared(
+            Workspace workspace, Shrinkage form, Matrix upper, Matrix lower, Matrix slopes, Optional<ArmStep> fused) {
         /** Takes the threshold off the input's share of every step, where the form allows, so that it is done once. */
         void offset(Matrix drive) {
             if (!form.signed) {
@@ -92,8 +101,18 @@ record Shrinkage(List<Double> lambdas, boolean signed, List<Double> slopes, int 
                 workspace.zip(Binary.MULTIPLY, values, slopes, out);
                 workspace.zip(Binary.MAX, values, out, out);
             }
+            keepLargest(out);
+        }
+
+        /** codes = shrink(drive + lateral) by the fused step, which needs no offset. */
+        void applyFused(Matrix drive, Optional<Matrix> lateral, Matrix codes) {
+            fused.orElseThrow().apply(drive, lateral, codes);
+            keepLargest(codes);
+        }
+
+        private void keepLargest(Matrix codes) {
             if (form.keep > 0) {
-                workspace.sparse().keepLargest(form.keep, out);
+                workspace.sparse().keepLargest(form.keep, codes);
             }
         }
     }

@@ -109,7 +109,8 @@ public final class Features {
     /** Hands out the features of all samples in order, a batch at a time. */
     public void stream(String stage, Consumer<Tensor> consumer) {
         LongConsumer done = progress.begin(stage, count());
-        int batch = Counts.roundUp(Math.max(ThreadBudget.CORES, BATCH_VALUES / shape().size()), pipeline.blockRows());
+        int wanted = Math.max(ThreadBudget.CORES, BATCH_VALUES / shape().size());
+        int batch = Counts.roundUp(wanted, Math.min(wanted, pipeline.blockRows()));
         for (int first = 0, rows; first < count(); first += rows) {
             rows = Math.min(batch, count() - first);
             consumer.accept(toTensor(first, rows, done));

@@ -18,6 +18,9 @@ public final class Pipeline {
     /** No layer's wish for many rows makes a block larger than this. */
     private static final int MOST_BLOCK_VALUES = 1 << 22;
 
+    /** A block of samples passes through the heap, however large a block the backend likes. */
+    private static final int MOST_INPUT_VALUES = 1 << 24;
+
     private final Workspace workspace;
     private final Shape input;
     private final List<Layer> layers;
@@ -46,7 +49,8 @@ public final class Pipeline {
                 .toArray();
         int widest = Arrays.stream(widths).max().orElseThrow();
         int wanted = layers.stream().mapToInt(Layer::leastBlockRows).max().orElse(1);
-        blockRows = Math.max(workspace.blockRows(widest), Math.min(wanted, MOST_BLOCK_VALUES / Math.max(1, widest)));
+        int liked = Math.min(workspace.blockRows(widest), Math.max(1, MOST_INPUT_VALUES / Math.max(1, input.size())));
+        blockRows = Math.max(liked, Math.min(wanted, MOST_BLOCK_VALUES / Math.max(1, widest)));
         inputs = new BlockPool(workspace, Arrays.copyOf(widths, layers.size()));
         outputs = new BlockPool(workspace, widths[layers.size()]);
     }

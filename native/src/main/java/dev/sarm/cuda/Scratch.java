@@ -1,0 +1,100 @@
+package dev.sarm.cuda;
+
+import dev.sarm.spi.Memory;
+import dev.sarm.spi.View;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
+import java.nio.IntBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+
+/** Memory on the card that is freed together. Unless a method says otherwise, it holds anything at first. */
+final class Scratch implements AutoCloseable {
+    private final CudaDevice device;
+    private final Gpu gpu;
+    private final List<Memory> held = new ArrayList<>();
+
+    Scratch(CudaDevice device) {
+        this.device = device;
+        gpu = device.card.gpu;
+    }
+
+    /** Builds something that will own new memory, and frees that memory if the building fails. */
+    static <T> T handOver(CudaDevice device, Function<Scratch, T> owner) {
+        Scratch memory = new Scratch(device);
+        try {
+            return owner.apply(memory);
+        } catch (RuntimeException | Error failure) {
+            memory.close();
+            throw failure;
+        }
+    }
+
+    Memory bytes(long count) {
+        return hold(gpu.allocate(count, 1));
+    }
+
+    Memory ints(long count) {
+        return hold(gpu.allocate(count, Integer.BYTES));
+    }
+
+    /** One int that is 0. */
+    Memory flag() {
+        return hold(gpu.zeros(1, Integer.BYTES));
+    }
+
+    Memory doubles(long count) {
+        return hold(gpu.allocate(count, Double.BYTES));
+    }
+
+    Memory values(long count) {
+        return hold(gpu.allocate(count, device.dtype.bytes()));
+    }
+
+    View matrix(int rows, int columns) {
+        return View.dense(values(Shape.of(rows, columns).size()), rows, columns);
+    }
+
+    View zeros(int rows, int columns) {
+        return View.dense(hold(device.allocate(Shape.of(rows, columns).size())), rows, columns);
+    }
+
+    /** With a row for each entry of the first axis. */
+    View copyOf(Tensor tensor) {
+        View copy = matrix(tensor.shape().extent(0), tensor.shape().rowShape().size());
+        device.upload(tensor.values(), copy);
+        return copy;
+    }
+
+    /** With no gaps between the rows. */
+    View copyOf(View view) {
+        View copy = matrix(view.rows(), view.columns());
+        device.addScaled(1, view, 0, copy);
+        return copy;
+    }
+
+    Memory copyOf(int[] table) {
+        return copyOf(IntBuffer.wrap(table));
+    }
+
+    Memory copyOf(IntBuffer table) {
+        Memory copy = ints(table.limit());
+        device.card.transfers.upload(
+                copy,
+                table.limit(),
+                (piece, first) -> piece.asIntBuffer().put(0, table, first, piece.limit() / Integer.BYTES));
+        return copy;
+    }
+
+    private Memory hold(Memory memory) {
+        held.add(memory);
+        return memory;
+    }
+
+    @Override
+    public void close() {
+        held.forEach(gpu::free);
+        held.clear();
+    }
+}
