@@ -161,11 +161,15 @@ class HeadTest {
                 .isEqualTo(head("ridge", 1, cache).fit(data, Options.on(roomy)).arrays());
     }
 
+    static Stream<Arguments> backendsAndCaches() {
+        return Backends.names().stream()
+                .flatMap(name -> Stream.of("exact", "bytes", "sparse").map(cache -> Arguments.of(name, cache)));
+    }
+
     @ParameterizedTest
-    @ValueSource(strings = {"exact", "bytes", "sparse"})
-    void costlyFeaturesAreSpilledToTheSameBitsAndLeaveNoFile(String cache) throws IOException {
+    @MethodSource("backendsAndCaches")
+    void costlyFeaturesAreSpilledToTheSameBitsAndLeaveNoFile(String name, String cache) throws IOException {
         Dataset data = blobs(3000, 40, 0);
-        for (String name : Backends.names()) {
             Backend backend = Backends.get(name);
             Recipe recipe = Examples.recipe(
                     "{'type':'project','size':50}", "{'loss':'ridge','passes':1,'cache':'" + cache + "'}");
@@ -181,7 +185,6 @@ class HeadTest {
                                     (stage, done, total) -> assertThat(stage).isNotEqualTo("head"))))
                     .isInstanceOf(AssertionError.class);
             assertThat(openSpillFiles()).isEqualTo(open);
-        }
     }
 
     /** Their names are gone at once, so only Linux's list of open files shows them. */

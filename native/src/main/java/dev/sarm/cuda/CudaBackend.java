@@ -62,8 +62,9 @@ public final class CudaBackend implements BackendProvider {
             } catch (DeviceException failure) {
                 return new Opened(null, failure.getMessage());
             } catch (LinkageError failure) {
-                // The message starts with the path of the binding that needed the library.
-                String cause = String.valueOf(failure.getMessage()).replaceFirst("^/.*?\\.so: ", "");
+                // The first attempt names the missing library, after the path of the binding that needed it.
+                Throwable first = Objects.requireNonNullElse(failure.getCause(), failure);
+                String cause = String.valueOf(first.getMessage()).replaceFirst("^/.*\\.so: ", "");
                 return new Opened(
                         null, "it needs NVIDIA's driver, and CUDA 13's libraries on LD_LIBRARY_PATH (" + cause + ")");
             }
