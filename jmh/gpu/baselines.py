@@ -18,7 +18,7 @@ import torch
 from torch.fft import irfft2, rfft2
 from torch.nn.functional import embedding_bag, normalize
 
-RUNS = 5
+RUNS = 4  # The first warms up.
 
 
 def write_inputs(folder, images):

@@ -1,6 +1,7 @@
 package dev.sarm.cli;
 
 import dev.sarm.backend.Backend;
+import dev.sarm.spi.DeviceException;
 import dev.sarm.tensor.InvalidInputException;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -154,7 +155,7 @@ public final class Sarm {
                 || failure instanceof FileSystemException) {
             return fail(err, BAD_INPUT, failure.getMessage());
         }
-        if (failure instanceof IOException) {
+        if (failure instanceof IOException || failure instanceof DeviceException) {
             return fail(err, FAILURE, failure.getMessage());
         }
         throw failure;

@@ -23,11 +23,12 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.function.Supplier;
 
 /** Our side of {@code gpu/baselines.py}. It prints a JSON line for each workload, and leaves some codes to be scored. */
 public final class GpuWorkloads {
     private static final int SCORED_VALUES = 1 << 24;
-    private static final int RUNS = 5;
+    private static final double WARM_UP_WINDOW_SECONDS = 0.1;
 
     private final Backend backend = Backend.named("cuda");
     private final Path folder;
@@ -96,7 +97,7 @@ public final class GpuWorkloads {
             Matrix codes = workspace.zeros(in.rows(), layer.output().size());
             double seconds = best(() -> {
                 transform.apply(in, codes);
-                workspace.download(codes.row(0).columns(0, 1)); // Waits for the card.
+                return workspace.download(codes.row(0).columns(0, 1)); // Waits for the card.
             });
             DataFiles.writeNpy(
                     workspace.download(codes.rows(0, SCORED_VALUES / codes.columns())),
@@ -105,13 +106,7 @@ public final class GpuWorkloads {
         }
     }
 
-    private static double best(Runnable job) {
-        long best = Long.MAX_VALUE;
-        for (int run = 0; run < RUNS; run++) {
-            long start = System.nanoTime();
-            job.run();
-            best = Math.min(best, System.nanoTime() - start);
-        }
-        return best / 1e9;
+    private static double best(Supplier<Object> job) {
+        return Timed.of(job, WARM_UP_WINDOW_SECONDS).seconds();
     }
 }

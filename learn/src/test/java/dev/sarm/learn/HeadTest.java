@@ -170,21 +170,21 @@ class HeadTest {
     @MethodSource("backendsAndCaches")
     void costlyFeaturesAreSpilledToTheSameBitsAndLeaveNoFile(String name, String cache) throws IOException {
         Dataset data = blobs(3000, 40, 0);
-            Backend backend = Backends.get(name);
-            Recipe recipe = Examples.recipe(
-                    "{'type':'project','size':50}", "{'loss':'ridge','passes':1,'cache':'" + cache + "'}");
-            long before = SpillFile.bytesRead();
-            long open = openSpillFiles();
-            Options cramped = Options.on(backend.withMemoryBudget(60_000));
-            assertThat(recipe.fit(data, cramped).arrays())
-                    .isEqualTo(recipe.fit(data, Options.on(backend)).arrays());
-            assertThat(SpillFile.bytesRead() - before).isGreaterThan(3000 * 50);
-            assertThatThrownBy(() -> recipe.fit(
-                            data,
-                            cramped.withProgress(
-                                    (stage, done, total) -> assertThat(stage).isNotEqualTo("head"))))
-                    .isInstanceOf(AssertionError.class);
-            assertThat(openSpillFiles()).isEqualTo(open);
+        Backend backend = Backends.get(name);
+        Recipe recipe =
+                Examples.recipe("{'type':'project','size':50}", "{'loss':'ridge','passes':1,'cache':'" + cache + "'}");
+        long before = SpillFile.bytesRead();
+        long open = openSpillFiles();
+        Options cramped = Options.on(backend.withMemoryBudget(60_000));
+        assertThat(recipe.fit(data, cramped).arrays())
+                .isEqualTo(recipe.fit(data, Options.on(backend)).arrays());
+        assertThat(SpillFile.bytesRead() - before).isGreaterThan(3000 * 50);
+        assertThatThrownBy(() -> recipe.fit(
+                        data,
+                        cramped.withProgress(
+                                (stage, done, total) -> assertThat(stage).isNotEqualTo("head"))))
+                .isInstanceOf(AssertionError.class);
+        assertThat(openSpillFiles()).isEqualTo(open);
     }
 
     /** Their names are gone at once, so only Linux's list of open files shows them. */
