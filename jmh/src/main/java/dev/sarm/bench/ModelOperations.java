@@ -94,8 +94,9 @@ record ModelOperations(Options options) {
             if (fitted.isEmpty()) {
                 fitted.add(fit(kind, kind.usual));
             }
-            Dataset data = Synthetic.labelled(kind.data, count)
-                    .select(IntStream.range(0, count).toArray());
+            // The first samples are those that it was fitted on, which src would code at once.
+            Dataset data = Synthetic.labelled(kind.data, kind.usual + count)
+                    .select(IntStream.range(kind.usual, kind.usual + count).toArray());
             return () -> call.apply(fitted.get(0), data);
         });
     }
