@@ -17,12 +17,14 @@ import java.util.Optional;
 /**
  * A recipe with every setting decided.
  *
+ * @param mirror whether the head sees the mean of the features of each image and of its mirror image
  * @param settings all of them as JSON values, defaults included
  */
 record Stack(
         String name,
         String description,
         List<Stage> stages,
+        boolean mirror,
         Head head,
         Optional<Tuning> tuning,
         Validation validation,
@@ -44,6 +46,7 @@ record Stack(
                         layer -> new Stage(
                                 LayerSpec.read(layer),
                                 layer.optionalNumber("share", 1e-9, 1).orElse(1))),
+                source.withDefault("mirror", false).flag("mirror"),
                 source.object("head", Head::read),
                 source.optionalObject("tune", Tuning::read),
                 source.optionalObject("validation", Validation::read).orElse(Validation.DEFAULT),
@@ -54,7 +57,7 @@ record Stack(
         return stack;
     }
 
-    /** A new list of the layers that some arrays make of these stages. */
+    /** A new list of the layers that some arrays make of these stages, from the input to what the head sees. */
     List<Layer> layers(Shape input, Map<String, Tensor> arrays) {
         List<Layer> layers = new ArrayList<>();
         Shape shape = input;
@@ -63,7 +66,7 @@ record Stack(
             layers.add(layer);
             shape = layer.output();
         }
-        return layers;
+        return mirror ? new ArrayList<>(List.of(Mirror.averaging(input, layers))) : layers;
     }
 
     /** The first layer that tuning changes. */
@@ -74,6 +77,7 @@ record Stack(
     }
 
     private void checkTunable(Settings source) {
+        source.check(!mirror, "tuning does not go with 'mirror'");
         source.check(head instanceof LinearHead, "tuning needs a linear head");
         for (int index = 0; index < stages.size(); index++) {
             LayerSpec.Role role = stages.get(index).spec.role();

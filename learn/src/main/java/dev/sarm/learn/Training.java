@@ -66,7 +66,11 @@ final class Training {
     }
 
     Classifier run() {
-        return run(() -> withFeatures(advanced, "", features -> stack.head().fit(features, train.labels(), random)));
+        Function<Features, Map<String, Tensor>> fitHead =
+                features -> stack.head().fit(features, train.labels(), random);
+        return run(() -> stack.mirror()
+                ? withFeatures(train, input, stack.layers(input, arrays), "", fitHead)
+                : withFeatures(advanced, "", fitHead));
     }
 
     /** Fits the layers on this training's data, and the head on the parts that a function makes ready for it. */
@@ -138,8 +142,13 @@ final class Training {
     }
 
     private <T> T withFeatures(Dataset data, String label, Function<Features, T> work) {
+        return withFeatures(data, shapeAfter(advancedBy), fitted.subList(advancedBy, fitted.size()), label, work);
+    }
+
+    private <T> T withFeatures(
+            Dataset data, Shape shape, List<Layer> layers, String label, Function<Features, T> work) {
         try (Workspace workspace = options.backend().open()) {
-            return work.apply(new Pipeline(workspace, shapeAfter(advancedBy), fitted.subList(advancedBy, fitted.size()))
+            return work.apply(new Pipeline(workspace, shape, layers)
                     .over(
                             data.samples(),
                             (stage, done, total) -> options.progress().update(label + stage, done, total)));

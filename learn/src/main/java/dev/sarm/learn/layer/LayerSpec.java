@@ -24,6 +24,7 @@ public interface LayerSpec {
         CONV_ARM,
         PCANET,
         POOL,
+        SQUEEZE,
         ILLUMINATION,
         PROJECT,
         NORMALIZE,
@@ -50,6 +51,7 @@ public interface LayerSpec {
             case CONV_ARM -> ConvArmSpec.read(settings);
             case PCANET -> PcaNet.read(settings);
             case POOL -> PoolSpec.read(settings);
+            case SQUEEZE -> Squeeze.read(settings);
             case ILLUMINATION -> Illumination.read(settings);
             case PROJECT -> Projection.read(settings);
             case WHITEN -> Whiten.read(settings);

@@ -1,0 +1,72 @@
+package dev.sarm.learn.layer;
+
+import dev.sarm.backend.Matrix;
+import dev.sarm.backend.Workspace;
+import dev.sarm.learn.data.Labels;
+import dev.sarm.learn.flow.Features;
+import dev.sarm.learn.flow.Layer;
+import dev.sarm.learn.support.Rows;
+import dev.sarm.learn.support.Settings;
+import dev.sarm.learn.support.Spectrum;
+import dev.sarm.learn.support.Weights;
+import dev.sarm.ops.Binary;
+import dev.sarm.ops.Product;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
+import java.util.Map;
+import java.util.Random;
+
+/**
+ * Replaces the channels of each pixel, less their mean, by their leading principal components. The cost of the next
+ * layer's filters is in proportion to the channels that are left.
+ *
+ * @param channels the most that are kept
+ */
+record Squeeze(int channels, boolean center) implements LayerSpec {
+    private static final int SAMPLE_PIXELS = 20_000;
+
+    static Squeeze read(Settings settings) {
+        return new Squeeze(
+                settings.integer("channels", 1, 8192),
+                settings.withDefault("center", true).flag("center"));
+    }
+
+    @Override
+    public int leastSide() {
+        return 1;
+    }
+
+    @Override
+    public Map<String, Tensor> fit(Features input, Labels labels, Random random) {
+        try (Workspace scope = input.workspace().scope()) {
+            Matrix pixels = PatchSampler.sample(scope, input, labels, 1, SAMPLE_PIXELS, FilterSource.PCA, random)
+                    .rows();
+            Matrix mean = center ? Rows.center(scope, pixels) : scope.zeros(1, pixels.columns());
+            Matrix directions = Spectrum.ofRows(scope, pixels).vectors().rows(0, Math.min(channels, pixels.columns()));
+            return Map.of(
+                    "directions",
+                    scope.download(directions),
+                    "offsets",
+                    scope.download(scope.multiply(Product.A_BT, mean, directions)));
+        }
+    }
+
+    @Override
+    public Layer build(Shape input, Weights weights) {
+        int given = PatchSampler.length(input, 1);
+        int kept = Math.min(channels, given);
+        int pixels = input.size() / given;
+        Tensor directions = weights.get("directions", kept, given);
+        Tensor offsets = weights.get("offsets", 1, kept);
+        return Layer.inBlocks(Shape.of(input.extent(0), input.extent(1), kept), input.size(), workspace -> {
+            Matrix residentDirections = workspace.upload(directions);
+            Matrix residentOffsets = workspace.upload(offsets);
+            return (scope, maps) -> {
+                Matrix components =
+                        scope.multiply(Product.A_BT, maps.reshape(maps.rows() * pixels, given), residentDirections);
+                scope.zip(Binary.SUBTRACT, components, residentOffsets, components);
+                return components.reshape(maps.rows(), pixels * kept);
+            };
+        });
+    }
+}
