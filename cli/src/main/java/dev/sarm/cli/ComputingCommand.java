@@ -162,11 +162,7 @@ abstract class ComputingCommand implements Callable<Integer> {
                                                 ", ", ": ", columns.size() > SHOWN_COLUMNS ? ", …" : ""))));
         Map<String, String> chosen = recipe.chosenIn(model);
         if (!chosen.isEmpty()) {
-            report(
-                    "chosen",
-                    chosen,
-                    "chose     "
-                            + chosen.entrySet().stream().map(Object::toString).collect(Collectors.joining(" ")));
+            reportChosen(chosen);
         }
         if (!model.sparseness().isEmpty()) {
             report(
@@ -176,6 +172,15 @@ abstract class ComputingCommand implements Callable<Integer> {
                             .map(value -> String.format(Locale.ROOT, "%.3f", value))
                             .collect(Collectors.joining(", ", "sparse    ", " (Hoyer's measure of each module)")));
         }
+    }
+
+    final void reportChosen(Map<String, String> settings) {
+        report("chosen", settings, "chose     " + spelled(settings));
+    }
+
+    /** As {@code --set} takes them. */
+    static String spelled(Map<String, String> settings) {
+        return settings.entrySet().stream().map(Object::toString).collect(Collectors.joining(" "));
     }
 
     final Evaluation evaluate(Classifier model, Dataset test) {

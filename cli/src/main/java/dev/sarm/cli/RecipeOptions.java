@@ -2,9 +2,6 @@ package dev.sarm.cli;
 
 import static dev.sarm.tensor.InvalidInputException.require;
 
-import dev.sarm.io.ModelFile;
-import dev.sarm.learn.Classifier;
-import dev.sarm.learn.Options;
 import dev.sarm.learn.Recipe;
 import dev.sarm.learn.data.Dataset;
 import java.io.IOException;
@@ -15,11 +12,12 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The options of {@code train} that say what to fit. */
+/** The options that say what to fit. */
 final class RecipeOptions {
     private static final int LARGEST_RECIPE = 1 << 20;
 
@@ -51,36 +49,11 @@ final class RecipeOptions {
     @Nullable
     Double dropout;
 
-    @Option(
-            names = "--keep",
-            paramLabel = "MODEL",
-            description = "Keep this model's layers, and fit the recipe after them (default: the model's head alone).")
-    @Nullable
-    Path keptFile;
-
-    @Option(names = "--depth", paramLabel = "N", description = "Keep only the first N layers of that model.")
-    @Nullable
-    Integer depth;
-
     /** For the shell to complete. */
     static final class BuiltIn implements Iterable<String> {
         @Override
         public Iterator<String> iterator() {
             return Recipe.names().iterator();
-        }
-    }
-
-    /** A recipe or else the default for the data, with changes, and any layers that go before it. */
-    record Plan(Optional<Recipe> chosen, List<String> changes, Optional<Classifier> kept, int depth) {
-        Recipe recipeFor(Dataset train) {
-            return chosen.orElseGet(() -> Recipe.defaultFor(train.samples().shape()))
-                    .with(changes.toArray(String[]::new));
-        }
-
-        Classifier fit(Dataset train, Options options) {
-            Recipe recipe = recipeFor(train);
-            return kept.map(model -> recipe.fitAfter(model, depth, train, options))
-                    .orElseGet(() -> recipe.fit(train, options));
         }
     }
 
@@ -92,24 +65,20 @@ final class RecipeOptions {
         return isFile ? Path.of(name) : null;
     }
 
-    /** Reads the files that the options name. */
-    Plan read() throws IOException {
-        require(keptFile != null || depth == null, "--depth needs --keep");
-        Optional<Classifier> kept = keptFile == null ? Optional.empty() : Optional.of(ModelFile.load(keptFile));
+    /** Reads any file that the options name. With no recipe named and no fallback, the data decide. */
+    Function<Dataset, Recipe> read(Optional<Recipe> fallback) throws IOException {
         Path file = file();
         Optional<Recipe> chosen = file != null
                 ? Optional.of(read(file))
-                : Optional.ofNullable(name)
-                        .map(Recipe::named)
-                        .or(() -> kept.map(model -> model.recipe().headAlone()));
-        List<String> all = Stream.of(
+                : Optional.ofNullable(name).map(Recipe::named).or(() -> fallback);
+        String[] all = Stream.of(
                         changes.stream(),
                         Stream.ofNullable(epochs).map(count -> count == 0 ? "tune=null" : "tune.epochs=" + count),
                         Stream.ofNullable(dropout).map(share -> "tune.dropout=" + share))
                 .flatMap(part -> part)
-                .toList();
-        int layers = depth != null ? depth : kept.map(Classifier::depth).orElse(0);
-        return new Plan(chosen, all, kept, layers);
+                .toArray(String[]::new);
+        return train -> chosen.orElseGet(() -> Recipe.defaultFor(train.samples().shape()))
+                .with(all);
     }
 
     private static Recipe read(Path file) throws IOException {

@@ -39,6 +39,7 @@ public final class Sarm {
             BackendsCommand.class,
             RecipesCommand.class,
             TrainCommand.class,
+            SearchCommand.class,
             EvaluateCommand.class,
             PredictCommand.class,
             FeaturesCommand.class,

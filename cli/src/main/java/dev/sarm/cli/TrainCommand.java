@@ -41,16 +41,14 @@ final class TrainCommand extends ComputingCommand {
     @Mixin
     DataOptions reading = new DataOptions();
 
-    @Option(
-            names = "--size",
-            split = "x",
-            paramLabel = "HEIGHTxWIDTH",
-            hideParamSyntax = true,
-            description = "The size that picture files get (default: their median, at most 96).")
-    int @Nullable [] size;
+    @Mixin
+    SizeOption size = new SizeOption();
 
     @Mixin
     RecipeOptions what = new RecipeOptions();
+
+    @Mixin
+    KeepOptions keep = new KeepOptions();
 
     @Option(names = "--test", paramLabel = "DATA", description = "Report the accuracy on these data.")
     @Nullable
@@ -101,7 +99,7 @@ final class TrainCommand extends ComputingCommand {
     @Override
     void run(Options options) throws IOException {
         checkOptions();
-        RecipeOptions.Plan plan = what.read();
+        KeepOptions.Plan plan = keep.read(what);
         Dataset all = reader(plan).readDataset(data);
         Inputs.check(data, () -> all.samples().requireFinite(dtype));
         Optional<Dataset> given = testData == null ? Optional.empty() : Optional.of(readTest(testData, all));
@@ -115,7 +113,7 @@ final class TrainCommand extends ComputingCommand {
             Options own = new Options(options.backend(), seed + repeat, times);
             Classifier model = stopwatch.time(() -> plan.fit(train, own)).with(own);
             if (repeat == 0) {
-                describe(plan.recipeFor(train), model, train);
+                describe(plan.recipe().apply(train), model, train);
                 if (output != null) {
                     ModelFile.save(model, output);
                 }
@@ -144,10 +142,9 @@ final class TrainCommand extends ComputingCommand {
         }
     }
 
-    private DataReader reader(RecipeOptions.Plan plan) {
-        DataReader reader =
-                plan.kept().map(model -> reading.reader().like(model.input())).orElseGet(reading::reader);
-        return size == null ? reader : reader.pictureSize(size[0], size[size.length - 1]);
+    private DataReader reader(KeepOptions.Plan plan) {
+        return size.applyTo(
+                plan.kept().map(model -> reading.reader().like(model.input())).orElseGet(reading::reader));
     }
 
     /** A file of training labels says nothing of the test data, but a column's name does. */
@@ -163,16 +160,15 @@ final class TrainCommand extends ComputingCommand {
         require(repeats >= 1, "--repeats must be at least 1, not %s", repeats);
         require(repeats == 1 || splits || testData != null, "--repeats needs --holdout, --per-class or --test");
         require(output != null || splits || repeats > 1, "name the model file to write with -o or --output");
-        require(size == null || size.length <= 2, "--size takes HEIGHTxWIDTH, or one side");
         if (holdout != null) {
             refuse("--holdout", "--per-class", "--test");
         }
-        if (what.keptFile != null) {
+        if (keep.file != null) {
             refuse("--keep", "--size");
         }
         for (Path written : Stream.concat(Stream.ofNullable(output), Stream.ofNullable(page))
                 .toList()) {
-            Inputs.requireOutput(written, what.file(), what.keptFile);
+            Inputs.requireOutput(written, what.file(), keep.file);
             Inputs.requireApart(written, reading.reader(), data);
             if (testData != null) {
                 Inputs.requireApart(written, testReader(), testData);

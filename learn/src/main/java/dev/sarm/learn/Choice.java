@@ -6,6 +6,7 @@ import dev.sarm.learn.support.Json;
 import dev.sarm.tensor.InvalidInputException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -46,6 +47,15 @@ record Choice(Place place, List<?> candidates) {
                 Json.parse(("{\"values\": [" + json + "]}").getBytes(StandardCharsets.UTF_8), "the value of " + source)
                         .get("values"));
         return values.size() == 1 ? values.get(0) : Map.of(KEY, values);
+    }
+
+    /** What a decided recipe has for each choice, as JSON by name. It may have so many more layers at its start. */
+    static Map<String, String> valuesIn(Map<String, Object> recipe, List<Choice> choices, int keptLayers) {
+        Map<String, String> values = new LinkedHashMap<>();
+        choices.forEach(choice -> values.put(
+                choice.place.toString(),
+                Json.line(choice.place.afterLayers(keptLayers).get(recipe))));
+        return values;
     }
 
     /** A copy of the recipe with this choice open again. */

@@ -43,7 +43,7 @@ record Place(List<Object> steps) {
     private static List<Place> named(String name, Map<String, Object> recipe) {
         List<String> parts = List.of(name.toLowerCase(Locale.ROOT).split("\\.", -1));
         String first = parts.get(0);
-        if (parts.size() == 1 || first.equals("head") || first.equals("tune")) {
+        if (parts.size() == 1 || List.of("head", "tune", "validation").contains(first)) {
             return List.of(new Place(List.copyOf(parts)));
         }
         List<?> layers = (List<?>) Objects.requireNonNull(recipe.get("layers"));
@@ -56,7 +56,7 @@ record Place(List<Object> steps) {
                 .toList();
         require(
                 !places.isEmpty(),
-                "cannot set %s: the recipe has %s layers, and none is '%s'; begin with head, tune, layerN or a type of layer",
+                "cannot set %s: the recipe has %s layers, and none is '%s'; begin with head, tune, validation, layerN or a type of layer",
                 name,
                 layers.size(),
                 first);

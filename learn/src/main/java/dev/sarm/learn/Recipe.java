@@ -13,12 +13,12 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -197,28 +197,42 @@ public final class Recipe {
         return (List<?>) Objects.requireNonNull(json.get("layers"));
     }
 
+    /**
+     * Settles this recipe's choices as {@link #fit} would, and returns the recipe with the winners.
+     *
+     * @param listener hears of each trial as it ends
+     */
+    public Recipe search(Dataset train, Options options, Consumer<Trial> listener) {
+        require(
+                !choices.isEmpty(),
+                "%s has nothing to choose; give a setting several values, as in head.penalty=0.01,0.1",
+                source);
+        require(
+                !stack.validation().splits(train, options.seed()).isEmpty(),
+                "validation leaves none of the %s samples to test on",
+                train.samples().count());
+        return new Recipe(choose(Training.Kept.NOTHING, train, options, listener), source);
+    }
+
     private Training training(Training.Kept kept, Dataset train, Options options) {
-        Map<String, Object> chosen = choices.isEmpty()
-                ? given
-                : stack.validation()
-                        .choose(
-                                given,
-                                choices,
-                                train,
-                                options,
-                                (json, part) -> new Training(
-                                                read(json), kept, part, options.withProgress(Progress.NONE))
-                                        .run());
-        return new Training(read(chosen), kept, train, options);
+        return new Training(
+                choices.isEmpty() ? stack : read(choose(kept, train, options, trial -> {})), kept, train, options);
+    }
+
+    private Map<String, Object> choose(Training.Kept kept, Dataset train, Options options, Consumer<Trial> listener) {
+        return stack.validation()
+                .choose(
+                        given,
+                        choices,
+                        train,
+                        options,
+                        (json, part) -> new Training(read(json), kept, part, options.withProgress(Progress.NONE)).run(),
+                        listener);
     }
 
     /** What cross-validation picked for each of this recipe's choices in a model fitted from it, as JSON values by name. */
     public Map<String, String> chosenIn(Classifier model) {
-        Map<String, String> chosen = new LinkedHashMap<>();
-        int kept = model.depth() - stack.stages().size();
-        choices.forEach(choice -> chosen.put(
-                choice.place().toString(),
-                Json.line(choice.place().afterLayers(kept).get(model.recipe().given))));
-        return chosen;
+        return Choice.valuesIn(
+                model.recipe().given, choices, model.depth() - stack.stages().size());
     }
 }

@@ -5,68 +5,96 @@ import dev.sarm.learn.data.Split;
 import dev.sarm.learn.support.Settings;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalDouble;
 import java.util.Random;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
-import java.util.function.ToLongFunction;
 
 /**
- * Settles a recipe's choices by cross-validation, one choice after another. The first of equally good values wins.
+ * Settles a recipe's choices on samples that the trials do not train on, one choice after another. The first of equally
+ * good values wins.
  *
+ * @param holdout the share that one split tests on; with none, there is a split for each fold
  * @param samples the most that the trials use
  * @param changes to the recipe for the trials alone, such as to make them cheaper
  */
-record Validation(int folds, int samples, List<String> changes) {
-    static final Validation DEFAULT = new Validation(3, Integer.MAX_VALUE, List.of());
+record Validation(int folds, OptionalDouble holdout, int samples, List<String> changes) {
+    static final Validation DEFAULT = new Validation(3, OptionalDouble.empty(), Integer.MAX_VALUE, List.of());
 
     static Validation read(Settings settings) {
+        settings.atMostOne("folds", "holdout");
+        OptionalDouble holdout = settings.optionalNumber("holdout", 0.001, 0.999);
         return new Validation(
-                settings.withDefault("folds", DEFAULT.folds).integer("folds", 2, 100),
+                holdout.isPresent()
+                        ? DEFAULT.folds
+                        : settings.withDefault("folds", DEFAULT.folds).integer("folds", 2, 100),
+                holdout,
                 settings.optionalInteger("samples", 2, Integer.MAX_VALUE).orElse(DEFAULT.samples),
                 settings.has("with")
                         ? settings.list("with", String.class, "changes such as \"head.passes=1\"")
                         : List.of());
     }
 
-    /** The best recipe, starting from the one with each choice's first value. With one sample in each class, that one. */
+    /** The best recipe, starting from the one with each choice's first value. With nothing to test on, that one. */
     Map<String, Object> choose(
             Map<String, Object> first,
             List<Choice> choices,
             Dataset train,
             Options options,
-            BiFunction<Map<String, Object>, Dataset, Classifier> fit) {
-        int most = Math.max(samples, folds * train.labels().classes().size());
-        Dataset used = most < train.samples().count()
-                ? train.select(train.labels().drawByClass(most, new Random(options.seed())))
-                : train;
-        List<Split> splits = Split.folds(used, folds, options.seed());
+            BiFunction<Map<String, Object>, Dataset, Classifier> fit,
+            Consumer<Trial> listener) {
+        List<Split> splits = splits(train, options.seed());
+        long tested = splits.stream().mapToLong(Split::testCount).sum();
         int trials = 1
                 + choices.stream()
                         .mapToInt(choice -> choice.candidates().size() - 1)
                         .sum();
         LongConsumer done = options.progress().begin("validation", (long) trials * splits.size());
-        ToLongFunction<Map<String, Object>> correct = recipe -> splits.stream()
-                .mapToLong(split -> {
-                    int count = fit.apply(Place.change(recipe, recipe, changes), split.train())
-                            .evaluate(split.test())
-                            .correct();
-                    done.accept(1);
-                    return count;
-                })
-                .sum();
+        BiFunction<Map<String, Object>, Long, Trial> run = (recipe, toBeat) -> {
+            long start = System.nanoTime();
+            long correct = 0;
+            for (Split split : splits) {
+                correct += fit.apply(Place.change(recipe, recipe, changes), split.train())
+                        .evaluate(split.test())
+                        .correct();
+                done.accept(1);
+            }
+            Trial trial = new Trial(
+                    Choice.valuesIn(recipe, choices, 0),
+                    correct,
+                    tested,
+                    (System.nanoTime() - start) / 1e9,
+                    correct > toBeat);
+            listener.accept(trial);
+            return trial;
+        };
         Map<String, Object> best = first;
-        long bestCount = correct.applyAsLong(best);
+        Trial leader = run.apply(best, -1L);
         for (Choice choice : choices) {
             for (Object value :
                     choice.candidates().subList(1, choice.candidates().size())) {
-                Map<String, Object> trial = choice.place().set(best, value);
-                long count = correct.applyAsLong(trial);
-                if (count > bestCount) {
-                    best = trial;
-                    bestCount = count;
+                Map<String, Object> candidate = choice.place().set(best, value);
+                Trial trial = run.apply(candidate, leader.correct());
+                if (trial.leads()) {
+                    best = candidate;
+                    leader = trial;
                 }
             }
         }
         return best;
+    }
+
+    /** Those that have samples to test on. */
+    List<Split> splits(Dataset train, long seed) {
+        int most = Math.max(samples, folds * train.labels().classes().size());
+        Dataset used = most < train.samples().count()
+                ? train.select(train.labels().drawByClass(most, new Random(seed)))
+                : train;
+        if (holdout.isEmpty()) {
+            return Split.folds(used, folds, seed);
+        }
+        Split split = Split.holdOut(used, holdout.getAsDouble(), seed);
+        return split.testCount() > 0 ? List.of(split) : List.of();
     }
 }

@@ -69,6 +69,10 @@ public final class Split {
         return all.select(trained);
     }
 
+    public int testCount() {
+        return held.length;
+    }
+
     public Dataset test() {
         require(held.length > 0, "the split leaves none of the %s samples to test on", trained.length);
         return all.select(held);

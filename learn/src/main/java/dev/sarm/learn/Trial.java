@@ -1,0 +1,22 @@
+package dev.sarm.learn;
+
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/**
+ * One candidate of a search, and how it did on the validation samples.
+ *
+ * @param settings the value of each choice, as JSON by name
+ * @param leads whether it is the first, or beat all before it
+ */
+public record Trial(Map<String, String> settings, long correct, long samples, double seconds, boolean leads) {
+    public Trial {
+        settings = Collections.unmodifiableMap(new LinkedHashMap<>(settings));
+    }
+
+    /** From 0 to 1. */
+    public double accuracy() {
+        return samples == 0 ? 0 : (double) correct / samples;
+    }
+}
