@@ -22,13 +22,11 @@ import java.util.Random;
  *
  * @param channels the most that are kept
  */
-record Squeeze(int channels, boolean center) implements LayerSpec {
+record Squeeze(int channels) implements LayerSpec {
     private static final int SAMPLE_PIXELS = 20_000;
 
     static Squeeze read(Settings settings) {
-        return new Squeeze(
-                settings.integer("channels", 1, 8192),
-                settings.withDefault("center", true).flag("center"));
+        return new Squeeze(settings.integer("channels", 1, 8192));
     }
 
     @Override
@@ -41,7 +39,7 @@ record Squeeze(int channels, boolean center) implements LayerSpec {
         try (Workspace scope = input.workspace().scope()) {
             Matrix pixels = PatchSampler.sample(scope, input, labels, 1, SAMPLE_PIXELS, FilterSource.PCA, random)
                     .rows();
-            Matrix mean = center ? Rows.center(scope, pixels) : scope.zeros(1, pixels.columns());
+            Matrix mean = Rows.center(scope, pixels);
             Matrix directions = Spectrum.ofRows(scope, pixels).vectors().rows(0, Math.min(channels, pixels.columns()));
             return Map.of(
                     "directions",
