@@ -129,9 +129,7 @@ final class Training {
     private Map<String, Tensor> fit(Stack.Stage stage, String label) {
         int count = train.samples().count();
         long values = (long) count * shapeAfter(fitted.size()).size();
-        if (stage.spec().readsManySamples()
-                && advancedBy < fitted.size()
-                && values <= Math.min(MOST_KEPT_VALUES, Runtime.getRuntime().maxMemory() / 64)) {
+        if (stage.spec().readsManySamples() && advancedBy < fitted.size() && values <= mostKeptValues()) {
             advanced =
                     Dataset.of(withFeatures(advanced, label, features -> features.toTensor("input")), train.labels());
             advancedBy = fitted.size();
@@ -139,6 +137,15 @@ final class Training {
         int share = (int) Math.max(LEAST_SHARE, Math.round(stage.share() * count));
         Dataset part = share < count ? advanced.select(Sampling.distinct(count, share, random)) : advanced;
         return withFeatures(part, label, features -> stage.spec().fit(features, part.labels(), random));
+    }
+
+    /** They lie on the heap, and take at most a quarter of the budget even in float64. */
+    private long mostKeptValues() {
+        try (Workspace workspace = options.backend().open()) {
+            long budget =
+                    Math.min(workspace.memoryBudget(), Runtime.getRuntime().maxMemory() / 2);
+            return Math.min(MOST_KEPT_VALUES, budget / 4 / Double.BYTES);
+        }
     }
 
     private <T> T withFeatures(Dataset data, String label, Function<Features, T> work) {

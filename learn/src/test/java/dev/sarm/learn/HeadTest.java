@@ -152,7 +152,27 @@ class HeadTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"exact", "bytes"})
+    @MethodSource("backendsAndLosses")
+    void sparseProductsGiveTheScoresOfDenseOnes(String backend, String loss) {
+        Random random = new Random(2);
+        Labels labels = Labels.of(IntStream.range(0, 150).map(i -> i % 3).toArray());
+        // Wide enough for several blocks, with a blank row and gaps longer than a byte can count.
+        Tensor rows = Tensor.table(
+                150,
+                4200,
+                (row, at) -> row > 0 && random.nextDouble() < (at % 3 == row % 3 ? 0.02 : 0.002)
+                        ? 1 + random.nextGaussian()
+                        : 0);
+        Dataset data = Dataset.of(rows, labels);
+        Options options = Options.on(Backends.get(backend));
+        assertThat(Examples.largestDifference(
+                        head(loss, 1, "sparse").fit(data, options).scores(data.samples()),
+                        head(loss, 1, "exact").fit(data, options).scores(data.samples())))
+                .isLessThan(1e-3);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"exact", "bytes", "sparse"})
     void featuresThatDoNotFitAreRecomputedToTheSameBits(String cache) {
         Dataset data = blobs(3000, 40, 0);
         Backend roomy = Backends.get("java");

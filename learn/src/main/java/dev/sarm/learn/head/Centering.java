@@ -30,25 +30,28 @@ record Centering(Matrix mean, double spread, Matrix sketch) {
     }
 
     /** The first samples, with a spare column. */
-    private static Matrix firstRows(Workspace workspace, FeatureCache cache, int blocks) {
+    static Matrix firstRows(Workspace workspace, FeatureCache cache, double share) {
+        int blocks = sketchBlocks(cache, share);
         Matrix rows =
                 workspace.zeros(IntStream.range(0, blocks).map(cache::rows).sum(), cache.columns() + 1);
         cache.loadFirst(blocks, rows.columns(0, cache.columns()));
         return rows;
     }
 
-    static Matrix mean(Workspace workspace, FeatureCache cache, double share) {
-        return Rows.center(
-                workspace,
-                firstRows(workspace, cache, sketchBlocks(cache, share)).columns(0, cache.columns()));
+    /** A new matrix with the mean of the {@link #firstRows}. */
+    static Matrix mean(Workspace workspace, Matrix firstRows) {
+        return Rows.mean(workspace, firstRows.columns(0, firstRows.columns() - 1));
     }
 
-    /** With the spread of these samples about the given mean, and constants of 1 until {@link #withSpread}. */
-    static Centering about(Workspace workspace, FeatureCache cache, double share, Matrix mean, Random random) {
+    /**
+     * With the spread of these samples about the given mean, and constants of 1 until {@link #withSpread}.
+     *
+     * @param sketch the {@link #firstRows}, which become the sketch
+     */
+    static Centering about(Workspace workspace, FeatureCache cache, Matrix sketch, Matrix mean, Random random) {
         int size = cache.columns();
         int blockRows = cache.blockRows();
-        int blocks = sketchBlocks(cache, share);
-        Matrix sketch = firstRows(workspace, cache, blocks);
+        int blocks = Counts.pieces(sketch.rows(), blockRows);
         Matrix features = sketch.columns(0, size);
         Matrix constant = sketch.columns(size, 1);
         workspace.zip(Binary.SUBTRACT, features, mean, features);

@@ -17,6 +17,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +36,8 @@ final class FeatureCache {
     private final Precision precision;
     private final int[] order;
     private final int blockRows;
-    private final Map<Integer, Consumer<Matrix>> stored = new ConcurrentHashMap<>();
+    private final Map<Integer, Consumer<Matrix>> resident = new ConcurrentHashMap<>();
+    private final Map<Integer, Supplier<ByteBuffer>> packed = new ConcurrentHashMap<>();
     private @Nullable SpillFile spill;
 
     /** It lives as long as the workspace of the features. */
@@ -71,18 +73,18 @@ final class FeatureCache {
     }
 
     private void store(int block, Matrix values, long least, AtomicLong memory, AtomicLong disk) {
-        if (precision != Precision.SPARSE && memory.addAndGet(-least) >= 0) {
-            stored.put(block, precision.keep(workspace, values));
+        if (!isSparse() && memory.addAndGet(-least) >= 0) {
+            resident.put(block, precision.keep(workspace, values));
             return;
         }
         ByteBuffer bytes = precision.pack(workspace, values);
         int length = bytes.limit();
-        if (precision == Precision.SPARSE && memory.addAndGet(-length) >= 0) {
-            stored.put(block, out -> precision.unpack(workspace, bytes, out));
+        if (isSparse() && memory.addAndGet(-length) >= 0) {
+            packed.put(block, () -> bytes);
         } else if (disk.addAndGet(-length) >= 0) {
             SpillFile file = spill();
             long position = file.append(bytes);
-            stored.put(block, out -> precision.unpack(workspace, file.read(position, length), out));
+            packed.put(block, () -> file.read(position, length));
         }
     }
 
@@ -118,14 +120,31 @@ final class FeatureCache {
         return Math.min(blockRows, order.length - block * blockRows);
     }
 
+    boolean isSparse() {
+        return precision == Precision.SPARSE;
+    }
+
     void load(int block, Matrix out) {
-        Consumer<Matrix> reader = stored.get(block);
+        Consumer<Matrix> reader = resident.get(block);
         if (reader != null) {
             reader.accept(out);
-            return;
+        } else if (packed.containsKey(block)) {
+            precision.unpack(workspace, packed(block), out);
+        } else {
+            try (Workspace scope = workspace.scope()) {
+                precision.keep(scope, features.select(scope, positions(block))).accept(out);
+            }
+        }
+    }
+
+    /** A block as its precision packs it. */
+    ByteBuffer packed(int block) {
+        Supplier<ByteBuffer> stored = packed.get(block);
+        if (stored != null) {
+            return stored.get();
         }
         try (Workspace scope = workspace.scope()) {
-            precision.keep(scope, features.select(scope, positions(block))).accept(out);
+            return precision.pack(scope, features.select(scope, positions(block)));
         }
     }
 

@@ -3,12 +3,12 @@ package dev.sarm.learn.head;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.flow.Shard;
+import dev.sarm.learn.support.Batches;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Sampling;
 import dev.sarm.learn.support.Weights;
 import dev.sarm.ops.Reduction;
 import dev.sarm.tensor.Tensor;
-import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
@@ -68,7 +68,7 @@ final class HeadSolver {
                     cache.blocks(), cache.blocks(), shard.random().apply(pieces + 1 + pass));
             for (int batch = 0; batch < batches; batch++) {
                 double step = firstStep * (1 - (pass + (double) batch / batches) / round.passes());
-                findDirection(batch(order, batch, batches), Optional.of(loss));
+                findDirection(Batches.part(order, batch, batches), Optional.of(loss));
                 workspace.addScaled(1, gradient, MOMENTUM, velocity);
                 workspace.addScaled(-step, gradient, 1, weights);
                 workspace.addScaled(-step * MOMENTUM, velocity, 1, weights);
@@ -91,7 +91,7 @@ final class HeadSolver {
 
     /** The largest eigenvalue of the preconditioned Hessian, by power iteration on one batch. */
     private double curvature(int batches, Random random) {
-        int[] blocks = batch(IntStream.range(0, cache.blocks()).toArray(), batches - 1, batches);
+        int[] blocks = Batches.part(IntStream.range(0, cache.blocks()).toArray(), batches - 1, batches);
         workspace.upload(Sampling.uniform(weights.rows(), weights.columns(), random), weights);
         double growth = 1;
         for (int step = 0; step <= POWER_STEPS; step++) {
@@ -101,11 +101,6 @@ final class HeadSolver {
             workspace.copy(gradient, weights);
         }
         return Math.max(1, growth);
-    }
-
-    private static int[] batch(int[] order, long index, int batches) {
-        return Arrays.copyOfRange(
-                order, (int) (index * order.length / batches), (int) ((index + 1) * order.length / batches));
     }
 
     private void findDirection(int[] blocks, Optional<Loss> blockLoss) {

@@ -1,5 +1,6 @@
 package dev.sarm.learn.head;
 
+import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.flow.Shard;
@@ -25,6 +26,8 @@ final class LinearWorker implements Shards.Worker {
     private final Workspace workspace;
     private final Shard shard;
     private final FeatureCache cache;
+    private final Matrix firstRows;
+    private final Tensor mean;
     private final Loss loss;
     private final double penalty;
     private @Nullable Centering centering;
@@ -43,20 +46,20 @@ final class LinearWorker implements Shards.Worker {
                 "a head for " + classes + " classes and " + size + " features");
         cache = new FeatureCache(
                 shard.features(), labels, precision, budget, shard.random().apply(SHUFFLING));
+        firstRows = Centering.firstRows(workspace, cache, shard.share());
+        mean = shard.weighed(Centering.mean(workspace, firstRows));
     }
 
     @Override
     public Map<String, Tensor> run(String job, Weights arguments) {
         if (job.equals(MEAN)) {
-            try (Workspace scope = workspace.scope()) {
-                return Map.of(MEAN, shard.weighed(Centering.mean(scope, cache, shard.share())));
-            }
+            return Map.of(MEAN, mean);
         }
         if (centering == null) {
             centering = Centering.about(
                     workspace,
                     cache,
-                    shard.share(),
+                    firstRows,
                     workspace.upload(arguments.get(MEAN, 1, cache.columns())),
                     shard.random().apply(SKETCHING));
         }

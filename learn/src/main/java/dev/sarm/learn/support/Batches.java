@@ -26,7 +26,12 @@ public final class Batches {
             pass = round / perPass;
             order = Sampling.distinct(count, count, randomForPass.apply(pass));
         }
-        long index = round % perPass;
-        return Arrays.copyOfRange(order, (int) (index * count / perPass), (int) ((index + 1) * count / perPass));
+        return part(order, round % perPass, perPass);
+    }
+
+    /** One of so many consecutive parts of an order, which differ in size by at most one. */
+    public static int[] part(int[] order, long index, int parts) {
+        return Arrays.copyOfRange(
+                order, (int) (index * order.length / parts), (int) ((index + 1) * order.length / parts));
     }
 }

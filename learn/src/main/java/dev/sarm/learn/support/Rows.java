@@ -56,11 +56,17 @@ public final class Rows {
         }
     }
 
-    /** Subtracts the mean row from every row in place, and returns it as a new matrix. */
-    public static Matrix center(Workspace workspace, Matrix rows) {
+    /** A new matrix with the mean row. */
+    public static Matrix mean(Workspace workspace, Matrix rows) {
         Matrix mean = workspace.zeros(1, rows.columns());
         workspace.reduceColumns(Reduction.SUM, rows, mean);
         workspace.addScaled(1.0 / rows.rows(), mean, 0, mean);
+        return mean;
+    }
+
+    /** Subtracts the mean row from every row in place, and returns it as a new matrix. */
+    public static Matrix center(Workspace workspace, Matrix rows) {
+        Matrix mean = mean(workspace, rows);
         workspace.zip(Binary.SUBTRACT, rows, mean, rows);
         return mean;
     }
