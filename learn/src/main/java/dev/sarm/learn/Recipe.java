@@ -26,6 +26,7 @@ import java.util.stream.Stream;
 public final class Recipe {
     private static final List<String> BUILT_IN = List.of(
             "sarm-fast",
+            "sarm-best",
             "sarm-faces",
             "sarm-conv",
             "sarm-conv-s",

@@ -8,7 +8,7 @@ import java.util.Map;
  * One candidate of a search, and how it did on the validation samples.
  *
  * @param settings the value of each choice, as JSON by name
- * @param leads whether it is the first, or beat all before it
+ * @param leads whether it is the first, or replaced the best before it
  */
 public record Trial(Map<String, String> settings, long correct, long samples, double seconds, boolean leads) {
     public Trial {

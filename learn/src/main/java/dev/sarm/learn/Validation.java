@@ -17,10 +17,11 @@ import java.util.function.LongConsumer;
  *
  * @param holdout the share that one split tests on; with none, there is a split for each fold
  * @param samples the most that the trials use
+ * @param margin the share of the leader's errors that a value must save to replace it, so that noise does not decide
  * @param changes to the recipe for the trials alone, such as to make them cheaper
  */
-record Validation(int folds, OptionalDouble holdout, int samples, List<String> changes) {
-    static final Validation DEFAULT = new Validation(3, OptionalDouble.empty(), Integer.MAX_VALUE, List.of());
+record Validation(int folds, OptionalDouble holdout, int samples, double margin, List<String> changes) {
+    static final Validation DEFAULT = new Validation(3, OptionalDouble.empty(), Integer.MAX_VALUE, 0, List.of());
 
     static Validation read(Settings settings) {
         settings.atMostOne("folds", "holdout");
@@ -31,6 +32,7 @@ record Validation(int folds, OptionalDouble holdout, int samples, List<String> c
                         : settings.withDefault("folds", DEFAULT.folds).integer("folds", 2, 100),
                 holdout,
                 settings.optionalInteger("samples", 2, Integer.MAX_VALUE).orElse(DEFAULT.samples),
+                settings.optionalNumber("margin", 0, 1).orElse(DEFAULT.margin),
                 settings.has("with")
                         ? settings.list("with", String.class, "changes such as \"head.passes=1\"")
                         : List.of());
@@ -51,7 +53,7 @@ record Validation(int folds, OptionalDouble holdout, int samples, List<String> c
                         .mapToInt(choice -> choice.candidates().size() - 1)
                         .sum();
         LongConsumer done = options.progress().begin("validation", (long) trials * splits.size());
-        BiFunction<Map<String, Object>, Long, Trial> run = (recipe, toBeat) -> {
+        BiFunction<Map<String, Object>, Double, Trial> run = (recipe, toBeat) -> {
             long start = System.nanoTime();
             long correct = 0;
             for (Split split : splits) {
@@ -70,12 +72,12 @@ record Validation(int folds, OptionalDouble holdout, int samples, List<String> c
             return trial;
         };
         Map<String, Object> best = first;
-        Trial leader = run.apply(best, -1L);
+        Trial leader = run.apply(best, -1.0);
         for (Choice choice : choices) {
             for (Object value :
                     choice.candidates().subList(1, choice.candidates().size())) {
                 Map<String, Object> candidate = choice.place().set(best, value);
-                Trial trial = run.apply(candidate, leader.correct());
+                Trial trial = run.apply(candidate, leader.correct() + margin * (tested - leader.correct()));
                 if (trial.leads()) {
                     best = candidate;
                     leader = trial;

@@ -35,6 +35,21 @@ class SearchTest {
     }
 
     @Test
+    void aLaterValueMustSaveItsMarginOfTheErrors() {
+        List<Trial> trials = new ArrayList<>();
+        OPEN.search(DATA, Options.defaults(), trials::add);
+        double saved = 1 - (1 - trials.get(1).accuracy()) / (1 - trials.get(0).accuracy());
+        assertThat(searchWithMargin(saved - 0.01)).contains("\"lambda\": 0.5");
+        assertThat(searchWithMargin(Math.min(1, saved + 0.01))).contains("\"lambda\": 1000000");
+    }
+
+    private static String searchWithMargin(double margin) {
+        return OPEN.with("validation.margin=" + margin)
+                .search(DATA, Options.defaults(), trial -> {})
+                .toJson();
+    }
+
+    @Test
     void foldsTestEverySampleThatIsUsedOnce() {
         List<Trial> trials = new ArrayList<>();
         OPEN.with("validation.folds=2", "validation.samples=42").search(DATA, Options.defaults(), trials::add);
