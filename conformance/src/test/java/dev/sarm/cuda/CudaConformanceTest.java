@@ -13,6 +13,7 @@ import dev.sarm.spi.DeviceException;
 import dev.sarm.tensor.Tensor;
 import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The GPU against the definitions and against the Java backend. */
@@ -47,6 +48,7 @@ class CudaConformanceTest extends BackendConformance {
     }
 
     @Test
+    @Tag("card")
     void productsKeepAllBitsOfFloat32UnlessTf32IsAskedFor() {
         double value = 1 + 0x1p-20;
         assertThat(timesIdentity(value)).isEqualTo(value);
