@@ -5,7 +5,6 @@ import dev.sarm.ops.Convolution;
 import dev.sarm.ops.Product;
 import dev.sarm.ops.Reduction;
 import dev.sarm.ops.Unary;
-import dev.sarm.spi.Counts;
 import dev.sarm.tensor.Shape;
 import java.util.List;
 import java.util.Optional;
@@ -49,14 +48,11 @@ public final class ComposedConvolution implements Transform {
 
     @Override
     public void apply(Matrix input, Matrix output) {
-        int size = Counts.evenSize(
-                input.rows(), workspace.blockRows(Math.max(pooling.maps().size(), image.size())));
-        workspace.parallel(Counts.pieces(input.rows(), size), block -> {
-            int rows = Math.min(size, input.rows() - block * size);
-            try (Workspace scope = workspace.scope()) {
-                scope.copy(trace(scope, input.rows(block * size, rows)).output(), output.rows(block * size, rows));
-            }
-        });
+        workspace.mapBlocks(
+                Math.max(pooling.maps().size(), image.size()),
+                input,
+                output,
+                (scope, block) -> trace(scope, block).output());
     }
 
     /** Convolves the image in each row, and keeps what the gradient needs. */

@@ -7,6 +7,7 @@ import dev.sarm.ops.Convolution;
 import dev.sarm.ops.Product;
 import dev.sarm.ops.Reduction;
 import dev.sarm.ops.Unary;
+import dev.sarm.spi.Counts;
 import dev.sarm.spi.Device;
 import dev.sarm.spi.Kernel;
 import dev.sarm.spi.Memory;
@@ -22,6 +23,7 @@ import java.nio.FloatBuffer;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
@@ -79,6 +81,11 @@ public final class Workspace implements AutoCloseable {
         return Math.min(budget, device.memoryBudget());
     }
 
+    /** As {@link #memoryBudget}, for what an algorithm keeps on the heap, which a GPU's memory may far exceed. */
+    public long heapBudget() {
+        return Math.min(memoryBudget(), Device.HEAP_BUDGET);
+    }
+
     /**
      * Runs tasks 0 to {@code tasks} − 1 within the thread budget. Operations inside a task stay on its thread.
      *
@@ -90,6 +97,22 @@ public final class Workspace implements AutoCloseable {
         } else {
             ThreadBudget.run(device.threads(), tasks, task);
         }
+    }
+
+    /**
+     * Applies a function of each row in even blocks, within the thread budget. The function gets a scope that lasts for
+     * its block, and returns a matrix of it.
+     *
+     * @param width about how many values it needs for each row
+     */
+    public void mapBlocks(long width, Matrix in, Matrix out, BiFunction<Workspace, Matrix, Matrix> function) {
+        int size = Counts.evenSize(in.rows(), blockRows((int) Math.min(Integer.MAX_VALUE, width)));
+        parallel(Counts.pieces(in.rows(), size), block -> {
+            int rows = Math.min(size, in.rows() - block * size);
+            try (Workspace scope = scope()) {
+                scope.copy(function.apply(scope, in.rows(block * size, rows)), out.rows(block * size, rows));
+            }
+        });
     }
 
     /** A new matrix of zeros. */

@@ -21,6 +21,9 @@ import java.util.Optional;
  * may come from several threads, and a result must not depend on how many.
  */
 public interface Device extends AutoCloseable {
+    /** Half the heap's limit, which is the user's word on the machine's memory. */
+    long HEAP_BUDGET = Runtime.getRuntime().maxMemory() / 2;
+
     /** How many blocks are worth working on at once: 1 for a GPU. */
     int threads();
 

@@ -147,6 +147,16 @@ public final class SparseMatrix {
         return values.rows(starts[row], starts[row + 1] - starts[row]).toDoubleArray();
     }
 
+    /** {@code count} rows from {@code first} on. */
+    public SparseMatrix rows(int first, int count) {
+        Objects.checkFromIndexSize(first, count, rows());
+        int from = starts[first];
+        int to = starts[first + count];
+        int[] shifted = new int[count + 1];
+        Arrays.setAll(shifted, row -> starts[first + row] - from);
+        return new SparseMatrix(columns, shifted, Arrays.copyOfRange(indices, from, to), values.rows(from, to - from));
+    }
+
     public SparseMatrix transposed() {
         int[] newStarts = new int[columns + 1];
         for (int column : indices) {

@@ -3,6 +3,7 @@ package dev.sarm.cpu;
 import dev.sarm.ops.FilterBank;
 import dev.sarm.spi.CodeStepKernel;
 import dev.sarm.spi.Counts;
+import dev.sarm.spi.Device;
 import dev.sarm.spi.Memory;
 import dev.sarm.spi.ScratchPool;
 import dev.sarm.spi.ThreadBudget;
@@ -95,7 +96,7 @@ final class CpuCodeStep implements CodeStepKernel {
         double direct = (double) bank.height() * bank.width() * bank.side() * bank.side() * bank.channels();
         double bytes = canvasPixels * bank.count() * (bank.channels() + 8) * dtype.bytes();
         return canvasPixels * (FOURIER_COST + FOURIER_CHANNEL_COST * bank.channels()) < direct
-                && bytes < CpuDevice.MEMORY_BUDGET / 2.0;
+                && bytes < Device.HEAP_BUDGET / 2.0;
     }
 
     @Override

@@ -6,6 +6,7 @@ import dev.sarm.ops.Reduction;
 import dev.sarm.spi.CodingKernel;
 import dev.sarm.spi.CodingLimits;
 import dev.sarm.spi.Counts;
+import dev.sarm.spi.Device;
 import dev.sarm.spi.Memory;
 import dev.sarm.spi.ScratchPool;
 import dev.sarm.spi.ThreadBudget;
@@ -127,7 +128,7 @@ final class CpuCoder implements CodingKernel {
     /** Null if it does not fit the memory budget. */
     private @Nullable Memory gram(View transposed, int count) {
         long values = (long) count * transposed.stride();
-        if (values > Shape.MAX_SIZE || values * parts.dtype().bytes() > CpuDevice.MEMORY_BUDGET) {
+        if (values > Shape.MAX_SIZE || values * parts.dtype().bytes() > Device.HEAP_BUDGET) {
             return null;
         }
         View gram = memory.matrix(count, transposed.stride()).columns(0, count);

@@ -23,9 +23,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 
 /** A {@link Device} made of single-threaded {@link CpuParts}.  */
 public final class CpuDevice implements Device {
-    /** The heap limit is the user's word on memory, so it also bounds a backend that allocates outside the heap. */
-    static final long MEMORY_BUDGET = Runtime.getRuntime().maxMemory() / 2;
-
     /** A block of this many values stays within a core's share of the cache. */
     private static final int BLOCK_VALUES = 1 << 19;
 
@@ -66,7 +63,7 @@ public final class CpuDevice implements Device {
 
     @Override
     public long memoryBudget() {
-        return MEMORY_BUDGET;
+        return HEAP_BUDGET; // It bounds a backend that allocates outside the heap too.
     }
 
     @Override

@@ -142,9 +142,7 @@ final class Training {
     /** They lie on the heap, and take at most a quarter of the budget even in float64. */
     private long mostKeptValues() {
         try (Workspace workspace = options.backend().open()) {
-            long budget =
-                    Math.min(workspace.memoryBudget(), Runtime.getRuntime().maxMemory() / 2);
-            return Math.min(MOST_KEPT_VALUES, budget / 4 / Double.BYTES);
+            return Math.min(MOST_KEPT_VALUES, workspace.heapBudget() / 4 / Double.BYTES);
         }
     }
 

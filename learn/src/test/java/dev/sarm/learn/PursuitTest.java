@@ -38,6 +38,18 @@ class PursuitTest {
 
     @ParameterizedTest
     @MethodSource("everywhere")
+    void reconstructsManyBlocksOfSignals(Options options) {
+        Planted many = Planted.of(9001, 40, 32, 1, 0, 3);
+        Dictionary atoms = Dictionary.of(many.atoms());
+        SparseCodes codes = Omp.withSparsity(1).encode(atoms, Samples.of(many.signals()), options);
+        double[] signals = many.signals().toDoubleArray();
+        double[] errors = atoms.reconstruct(codes, options).toDoubleArray();
+        Arrays.setAll(errors, at -> Math.abs(errors[at] - signals[at]));
+        assertThat(Arrays.stream(errors).max().orElseThrow()).isLessThan(1e-5);
+    }
+
+    @ParameterizedTest
+    @MethodSource("everywhere")
     void stopsWhenNothingIsLeftToGain(Options options) {
         for (Omp coder :
                 List.of(Omp.withSparsity(1000), Omp.withSparsity(1000).orderRecursive(), Omp.withResidual(1e-30))) {

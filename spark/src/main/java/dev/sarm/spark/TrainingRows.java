@@ -196,7 +196,7 @@ final class TrainingRows implements AutoCloseable {
 
         private Shards.Worker open(Workspace workspace, int index, Iterator<RowBlock> rows) {
             SampleStore store = workspace.own(
-                    () -> new SampleStore(reader.shape(), workspace.memoryBudget() / 3), SampleStore::close);
+                    () -> new SampleStore(reader.shape(), workspace.heapBudget() / 3), SampleStore::close);
             List<String> labels = new ArrayList<>();
             rows.forEachRemaining(block -> {
                 store.add(RowBlock.stack(block.rows(), reader.shape()));

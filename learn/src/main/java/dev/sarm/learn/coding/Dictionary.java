@@ -3,6 +3,7 @@ package dev.sarm.learn.coding;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.backend.Backend;
+import dev.sarm.backend.BlockPool;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.Options;
@@ -16,6 +17,9 @@ import dev.sarm.tensor.Tensor;
  * patch or a filter.
  */
 public record Dictionary(Tensor atoms) {
+    /** Smaller blocks of signals would not pay for handing their codes to the backend. */
+    private static final int LEAST_BLOCK_VALUES = 1 << 17;
+
     /** The kernels count atoms in float32. */
     public static final int MOST_ATOMS = 1 << 20;
 
@@ -93,13 +97,19 @@ public record Dictionary(Tensor atoms) {
                 size());
         Shape shape = atoms.shape().rowShape().times(coefficients.rows());
         try (Workspace workspace = options.backend().open()) {
-            return Tensor.build(workspace.dtype(), shape, values -> {
-                if (coefficients.rows() > 0) {
-                    Matrix signals = workspace.zeros(coefficients.rows(), dimension());
-                    workspace.sparse().addProduct(1, coefficients, upload(workspace), signals);
-                    workspace.download(signals, values, 0);
-                }
-            });
+            Matrix resident = upload(workspace);
+            BlockPool blocks = new BlockPool(workspace, dimension());
+            int size = Math.max(workspace.blockRows(dimension()), LEAST_BLOCK_VALUES / dimension());
+            return Tensor.build(
+                    workspace.dtype(),
+                    shape,
+                    values -> blocks.forEachBlock(coefficients.rows(), size, (first, signals) -> {
+                        workspace.fill(0, signals[0]);
+                        workspace
+                                .sparse()
+                                .addProduct(1, coefficients.rows(first, signals[0].rows()), resident, signals[0]);
+                        workspace.download(signals[0], values, first * dimension());
+                    }));
         }
     }
 }

@@ -21,6 +21,7 @@ public final class Resampling {
     private final Shape target;
     private final List<Pooling.Window> rows;
     private final List<Pooling.Window> columns;
+    private final double[][] columnWeights;
 
     /**
      * Between images of (height, width, channels).
@@ -32,6 +33,11 @@ public final class Resampling {
         target = Shape.of(height, width, source.extent(2));
         rows = windows(source.extent(0), height, zoom);
         columns = windows(source.extent(1), width, zoom);
+        columnWeights = columns.stream()
+                .map(window -> window.weights().stream()
+                        .mapToDouble(Double::doubleValue)
+                        .toArray())
+                .toArray(double[][]::new);
     }
 
     private static List<Pooling.Window> windows(int from, int to, double zoom) {
@@ -68,11 +74,15 @@ public final class Resampling {
     private double[] narrow(double[] line, int channels) {
         double[] out = new double[columns.size() * channels];
         for (int x = 0; x < columns.size(); x++) {
-            int from = columns.get(x).start() * channels;
-            for (double weight : columns.get(x).weights()) {
-                for (int channel = 0; channel < channels; channel++) {
-                    out[x * channels + channel] += weight * line[from++];
+            double[] weights = columnWeights[x];
+            for (int channel = 0; channel < channels; channel++) {
+                double sum = 0;
+                for (int i = 0, at = columns.get(x).start() * channels + channel;
+                        i < weights.length;
+                        i++, at += channels) {
+                    sum += weights[i] * line[at];
                 }
+                out[x * channels + channel] = sum;
             }
         }
         return out;

@@ -53,13 +53,7 @@ public record Layer(Shape output, int leastBlockRows, Function<Workspace, Transf
     public static Layer inBlocks(Shape output, long width, Function<Workspace, BlockFunction> preparation) {
         return new Layer(output, workspace -> {
             BlockFunction function = preparation.apply(workspace);
-            int size = workspace.blockRows((int) Math.min(Integer.MAX_VALUE, width));
-            return (in, out) -> workspace.parallel(Counts.pieces(in.rows(), size), block -> {
-                int rows = Math.min(size, in.rows() - block * size);
-                try (Workspace scope = workspace.scope()) {
-                    scope.copy(function.apply(scope, in.rows(block * size, rows)), out.rows(block * size, rows));
-                }
-            });
+            return (in, out) -> workspace.mapBlocks(width, in, out, function::apply);
         });
     }
 

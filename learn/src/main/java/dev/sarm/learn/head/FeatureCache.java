@@ -52,7 +52,8 @@ final class FeatureCache {
         long disk = features.isCostly() ? SpillFile.room() : 0;
         // What overflows anyway is better left to the system's file cache, which gives way to other programs.
         boolean overflows = disk > 0 && blocks() * precision.leastBytes(workspace, blockRows, columns()) > budget;
-        fill(new AtomicLong(overflows ? budget / 2 : budget), new AtomicLong(disk));
+        long memory = isSparse() ? Math.min(budget, workspace.heapBudget()) : budget;
+        fill(new AtomicLong(overflows ? memory / 2 : memory), new AtomicLong(disk));
     }
 
     private void fill(AtomicLong memory, AtomicLong disk) {
