@@ -153,7 +153,7 @@ class HeadTest {
 
     @ParameterizedTest
     @MethodSource("backendsAndLosses")
-    void sparseProductsGiveTheScoresOfDenseOnes(String backend, String loss) {
+    void aSparseCacheGivesTheScoresOfAnExactOne(String backend, String loss) {
         Random random = new Random(2);
         Labels labels = Labels.of(IntStream.range(0, 150).map(i -> i % 3).toArray());
         // Wide enough for several blocks, with a blank row and gaps longer than a byte can count.

@@ -3,7 +3,9 @@ package dev.sarm.learn.head;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.ops.Binary;
+import dev.sarm.ops.Product;
 import dev.sarm.spi.Counts;
+import dev.sarm.spi.ScratchPool;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -15,68 +17,83 @@ final class BatchGradient {
 
     private final Workspace workspace;
     private final FeatureCache cache;
-    private final BlockProducts products;
+    private final Centering centering;
     private final Matrix one;
     private final List<Slot> slots;
+    private final ScratchPool<Scratch> scratch = new ScratchPool<>(this::newScratch);
 
-    private record Slot(Matrix scores, Matrix targets, Matrix squaredResiduals, Matrix column) {}
+    private record Slot(Matrix gradient, Matrix squaredResiduals) {}
+
+    private record Scratch(Matrix features, Matrix scores, Matrix targets, Matrix column) {}
 
     BatchGradient(Workspace workspace, FeatureCache cache, Centering centering) {
         this.workspace = workspace;
         this.cache = cache;
-        int rows = cache.blockRows();
-        int most = Math.min(SLOTS, Math.min(cache.blocks(), Counts.pieces(FeatureCache.BATCH_ROWS, rows)));
-        // The packed form keeps its sums in double, so half as many slots take the same memory.
-        products = cache.isSparse()
-                ? new PackedProducts(workspace, cache, centering, Math.min(most, SLOTS / 2))
-                : new DenseProducts(workspace, cache, centering, most);
+        this.centering = centering;
         one = workspace.row(1);
         slots = Stream.generate(() -> new Slot(
-                        workspace.zeros(rows, cache.classes()),
-                        workspace.zeros(rows, cache.classes()),
-                        workspace.zeros(rows, cache.classes()),
-                        workspace.zeros(rows, 1)))
-                .limit(products.slots())
+                        workspace.zeros(cache.classes(), cache.columns() + 1),
+                        workspace.zeros(cache.blockRows(), cache.classes())))
+                .limit(Math.min(
+                        SLOTS, Math.min(cache.blocks(), Counts.pieces(FeatureCache.BATCH_ROWS, cache.blockRows()))))
                 .toList();
+    }
+
+    private Scratch newScratch() {
+        int rows = cache.blockRows();
+        // Rows start on cache lines, which they would not with the one extra column alone.
+        Matrix features =
+                workspace.zeros(rows, Counts.roundUp(cache.columns() + 1, 16)).columns(0, cache.columns() + 1);
+        workspace.fill(centering.spread(), features.columns(cache.columns(), 1));
+        return new Scratch(
+                features,
+                workspace.zeros(rows, cache.classes()),
+                workspace.zeros(rows, cache.classes()),
+                workspace.zeros(rows, 1));
     }
 
     /** Writes the gradient of the mean loss, or with no loss the product of the weights with the second moment. */
     void compute(int[] blocks, Optional<Loss> loss, Matrix weights, Matrix out) {
         int used = Math.min(slots.size(), blocks.length);
-        products.begin(weights);
-        workspace.parallel(used, number -> {
-            Slot slot = slots.get(number);
-            for (int index = number; index < blocks.length; index += used) {
-                int block = blocks[index];
-                Matrix scores = slot.scores.rows(0, cache.rows(block));
-                products.add(
-                        block,
-                        number,
-                        index == number,
-                        scores,
-                        () -> loss.ifPresent(kind -> toResiduals(kind, block, scores, slot)));
-            }
-        });
-        products.end(used, 1.0 / Arrays.stream(blocks).map(cache::rows).sum(), out);
+        workspace.parallel(
+                used,
+                slot -> scratch.use(buffers -> {
+                    for (int index = slot; index < blocks.length; index += used) {
+                        add(blocks[index], loss, weights, buffers, slots.get(slot), index == slot);
+                    }
+                }));
+        double share = 1.0 / Arrays.stream(blocks).map(cache::rows).sum();
+        for (int slot = 0; slot < used; slot++) {
+            workspace.addScaled(share, slots.get(slot).gradient(), slot == 0 ? 0 : 1, out);
+        }
     }
 
-    private void toResiduals(Loss loss, int block, Matrix scores, Slot slot) {
-        int rows = scores.rows();
-        Matrix targets = slot.targets.rows(0, rows);
-        workspace.upload(cache.targets(block), targets);
-        loss.link(workspace, scores, targets, one, slot.column.rows(0, rows));
-        workspace.addScaled(-1, targets, 1, scores);
-        workspace.zip(Binary.MULTIPLY, scores, scores, targets);
-        workspace.addScaled(1, targets, 1, slot.squaredResiduals.rows(0, rows));
+    private void add(int block, Optional<Loss> loss, Matrix weights, Scratch buffers, Slot slot, boolean first) {
+        int rows = cache.rows(block);
+        Matrix features = buffers.features().rows(0, rows);
+        Matrix varying = features.columns(0, cache.columns());
+        Matrix residuals = buffers.scores().rows(0, rows);
+        cache.load(block, varying);
+        workspace.zip(Binary.SUBTRACT, varying, centering.mean(), varying);
+        workspace.gemm(Product.A_BT, 1, features, weights, 0, residuals);
+        if (loss.isPresent()) {
+            Matrix targets = buffers.targets().rows(0, rows);
+            workspace.upload(cache.targets(block), targets);
+            loss.get().link(workspace, residuals, targets, one, buffers.column().rows(0, rows));
+            workspace.addScaled(-1, targets, 1, residuals);
+            workspace.zip(Binary.MULTIPLY, residuals, residuals, targets);
+            workspace.addScaled(1, targets, 1, slot.squaredResiduals().rows(0, rows));
+        }
+        workspace.gemm(Product.AT_B, 1, residuals, features, first ? 0 : 1, slot.gradient());
     }
 
     /** The sum of the squared residuals since the last call. */
     double takeMisfit() {
         double total = 0;
         for (Slot slot : slots) {
-            total += Arrays.stream(workspace.download(slot.squaredResiduals).toDoubleArray())
+            total += Arrays.stream(workspace.download(slot.squaredResiduals()).toDoubleArray())
                     .sum();
-            workspace.fill(0, slot.squaredResiduals);
+            workspace.fill(0, slot.squaredResiduals());
         }
         return total;
     }

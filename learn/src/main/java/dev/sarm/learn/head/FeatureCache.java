@@ -17,7 +17,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,8 +35,7 @@ final class FeatureCache {
     private final Precision precision;
     private final int[] order;
     private final int blockRows;
-    private final Map<Integer, Consumer<Matrix>> resident = new ConcurrentHashMap<>();
-    private final Map<Integer, Supplier<ByteBuffer>> packed = new ConcurrentHashMap<>();
+    private final Map<Integer, Consumer<Matrix>> stored = new ConcurrentHashMap<>();
     private @Nullable SpillFile spill;
 
     /** It lives as long as the workspace of the features. */
@@ -52,7 +50,7 @@ final class FeatureCache {
         long disk = features.isCostly() ? SpillFile.room() : 0;
         // What overflows anyway is better left to the system's file cache, which gives way to other programs.
         boolean overflows = disk > 0 && blocks() * precision.leastBytes(workspace, blockRows, columns()) > budget;
-        long memory = isSparse() ? Math.min(budget, workspace.heapBudget()) : budget;
+        long memory = precision == Precision.SPARSE ? Math.min(budget, workspace.heapBudget()) : budget;
         fill(new AtomicLong(overflows ? memory / 2 : memory), new AtomicLong(disk));
     }
 
@@ -74,18 +72,18 @@ final class FeatureCache {
     }
 
     private void store(int block, Matrix values, long least, AtomicLong memory, AtomicLong disk) {
-        if (!isSparse() && memory.addAndGet(-least) >= 0) {
-            resident.put(block, precision.keep(workspace, values));
+        if (precision != Precision.SPARSE && memory.addAndGet(-least) >= 0) {
+            stored.put(block, precision.keep(workspace, values));
             return;
         }
         ByteBuffer bytes = precision.pack(workspace, values);
         int length = bytes.limit();
-        if (isSparse() && memory.addAndGet(-length) >= 0) {
-            packed.put(block, () -> bytes);
+        if (precision == Precision.SPARSE && memory.addAndGet(-length) >= 0) {
+            stored.put(block, out -> precision.unpack(workspace, bytes, out));
         } else if (disk.addAndGet(-length) >= 0) {
             SpillFile file = spill();
             long position = file.append(bytes);
-            packed.put(block, () -> file.read(position, length));
+            stored.put(block, out -> precision.unpack(workspace, file.read(position, length), out));
         }
     }
 
@@ -121,31 +119,14 @@ final class FeatureCache {
         return Math.min(blockRows, order.length - block * blockRows);
     }
 
-    boolean isSparse() {
-        return precision == Precision.SPARSE;
-    }
-
     void load(int block, Matrix out) {
-        Consumer<Matrix> reader = resident.get(block);
+        Consumer<Matrix> reader = stored.get(block);
         if (reader != null) {
             reader.accept(out);
-        } else if (packed.containsKey(block)) {
-            precision.unpack(workspace, packed(block), out);
-        } else {
-            try (Workspace scope = workspace.scope()) {
-                precision.keep(scope, features.select(scope, positions(block))).accept(out);
-            }
-        }
-    }
-
-    /** A block as its precision packs it. */
-    ByteBuffer packed(int block) {
-        Supplier<ByteBuffer> stored = packed.get(block);
-        if (stored != null) {
-            return stored.get();
+            return;
         }
         try (Workspace scope = workspace.scope()) {
-            return precision.pack(scope, features.select(scope, positions(block)));
+            precision.keep(scope, features.select(scope, positions(block))).accept(out);
         }
     }
 

@@ -8,7 +8,6 @@ import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.FloatBuffer;
 import java.util.Arrays;
-import java.util.function.Consumer;
 
 /** A matrix that is mostly zeros, as bytes. A row has its step and count, a byte for each gap, and each value in 16 bits of its peak. */
 final class PackedRows {
@@ -53,47 +52,21 @@ final class PackedRows {
         return count;
     }
 
-    /** One row: the value at columns[i] is step · levels[i], for each i below count. */
-    static final class Row {
-        int index = -1;
-        int count;
-        double step;
-        int[] columns = new int[0];
-        double[] levels = new double[0];
-    }
-
-    /** Hands out the rows in order, in one object that is reused. */
-    static void forEach(ByteBuffer bytes, Consumer<Row> consumer) {
-        Row row = new Row();
-        for (int start = 0; start < bytes.limit(); start += HEADER + 3 * row.count) {
-            int count = bytes.getInt(start + Double.BYTES);
-            if (count > row.columns.length) {
-                row.columns = new int[count + count / 4];
-                row.levels = new double[row.columns.length];
-            }
-            row.index++;
-            row.count = count;
-            row.step = bytes.getDouble(start);
-            int gaps = start + HEADER;
-            for (int i = 0, at = -1; i < count; i++) {
-                at += 1 + (bytes.get(gaps + i) & 0xFF);
-                row.columns[i] = at;
-                row.levels[i] = bytes.getShort(gaps + count + 2 * i);
-            }
-            consumer.accept(row);
-        }
-    }
-
     /** Writes the rounded values. */
     static void unpack(Workspace workspace, ByteBuffer bytes, Matrix out) {
         float[] values = new float[out.columns()];
-        forEach(bytes, row -> {
+
+        for (int row = 0, start = 0; row < out.rows(); row++) {
+            int count = bytes.getInt(start + Double.BYTES);
+            int gaps = start + HEADER;
             Arrays.fill(values, 0);
-            for (int i = 0; i < row.count; i++) {
-                values[row.columns[i]] = (float) row.levels[i];
+            for (int i = 0, at = -1; i < count; i++) {
+                at += 1 + (bytes.get(gaps + i) & 0xFF);
+                values[at] = bytes.getShort(gaps + count + 2 * i);
             }
-            workspace.upload(FloatBuffer.wrap(values), out.row(row.index));
-            workspace.addScaled(row.step, out.row(row.index), 0, out.row(row.index));
-        });
+            workspace.upload(FloatBuffer.wrap(values), out.row(row));
+            workspace.addScaled(bytes.getDouble(start), out.row(row), 0, out.row(row));
+            start = gaps + 3 * count;
+        }
     }
 }
