@@ -13,7 +13,10 @@ record Timed<T>(double seconds, T result) {
     /** The JIT compiler has finished once it takes under a fiftieth of a window of time. */
     private static final int QUIET = 50;
 
-    private static final int MOST_WINDOWS = 7;
+    /** One quiet window says little, since a compilation is counted only when it ends. */
+    private static final int QUIET_WINDOWS = 3;
+
+    private static final int MOST_WINDOWS = 10;
 
     static <T> Timed<T> of(Supplier<T> job) {
         return of(job, WINDOW_SECONDS);
@@ -30,14 +33,14 @@ record Timed<T>(double seconds, T result) {
     static void warmUp(Supplier<?> job, double windowSeconds) {
         long window = (long) (windowSeconds * 1e9);
         long begin = System.nanoTime();
-        boolean compiling = true;
-        while (compiling && System.nanoTime() - begin < MOST_WINDOWS * window) {
+        int quiet = 0;
+        while (quiet < QUIET_WINDOWS && System.nanoTime() - begin < MOST_WINDOWS * window) {
             long compiled = compilingNanos();
             long start = System.nanoTime();
             while (System.nanoTime() - start < window) {
                 Objects.requireNonNull(job.get());
             }
-            compiling = QUIET * (compilingNanos() - compiled) > System.nanoTime() - start;
+            quiet = QUIET * (compilingNanos() - compiled) > System.nanoTime() - start ? 0 : quiet + 1;
         }
     }
 
