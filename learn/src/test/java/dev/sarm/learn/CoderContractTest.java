@@ -23,6 +23,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Assumptions;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -80,6 +81,11 @@ class CoderContractTest {
     @AfterEach
     void nothingStaysAllocated() {
         assertThat(options().backend().offHeapBytes()).isZero();
+    }
+
+    @BeforeEach
+    void skipIfTheBackendCannotRun() {
+        Backends.get(backend);
     }
 
     @Test

@@ -27,6 +27,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -75,6 +76,11 @@ class LearnerContractTest {
     @AfterEach
     void nothingStaysAllocated() {
         assertThat(Backends.get(backend).offHeapBytes()).isZero();
+    }
+
+    @BeforeEach
+    void skipIfTheBackendCannotRun() {
+        Backends.get(backend);
     }
 
     @Test
