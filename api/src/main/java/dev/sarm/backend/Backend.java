@@ -3,6 +3,7 @@ package dev.sarm.backend;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.spi.BackendProvider;
+import dev.sarm.spi.Owners;
 import dev.sarm.spi.ThreadBudget;
 import dev.sarm.tensor.DType;
 import dev.sarm.tensor.InvalidInputException;
@@ -102,13 +103,7 @@ public final class Backend {
 
     /** Builds something that will own a new workspace and close it. If the building fails, the workspace is closed. */
     public <T extends AutoCloseable> T handOver(Function<Workspace, T> owner) {
-        Workspace workspace = open();
-        try {
-            return owner.apply(workspace);
-        } catch (RuntimeException | Error failure) {
-            workspace.close();
-            throw failure;
-        }
+        return Owners.handOver(open(), Workspace::close, owner);
     }
 
     @Override

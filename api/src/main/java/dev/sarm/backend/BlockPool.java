@@ -1,6 +1,5 @@
 package dev.sarm.backend;
 
-import dev.sarm.spi.Counts;
 import dev.sarm.spi.ScratchPool;
 import java.util.Arrays;
 import java.util.function.Consumer;
@@ -22,12 +21,9 @@ public final class BlockPool {
         pool.use(blocks -> task.accept(blocks.take(rows)));
     }
 
-    /** Cuts a count into even blocks of at most so many rows, and runs a task on each within the thread budget. */
+    /** As {@link Workspace#forEachBlock}, with matrices for each block. */
     public void forEachBlock(int count, int mostRows, BlockTask task) {
-        int size = Counts.evenSize(Math.max(1, count), mostRows);
-        workspace.parallel(
-                Counts.pieces(count, size),
-                block -> use(Math.min(size, count - block * size), matrices -> task.run(block * size, matrices)));
+        workspace.forEachBlock(count, mostRows, (first, rows) -> use(rows, matrices -> task.run(first, matrices)));
     }
 
     /** Works on the block that starts at {@code first}, and has as many rows as its matrices. */

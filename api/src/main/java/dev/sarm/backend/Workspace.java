@@ -11,6 +11,7 @@ import dev.sarm.spi.Counts;
 import dev.sarm.spi.Device;
 import dev.sarm.spi.Kernel;
 import dev.sarm.spi.Memory;
+import dev.sarm.spi.RangeTask;
 import dev.sarm.spi.ThreadBudget;
 import dev.sarm.spi.View;
 import dev.sarm.tensor.DType;
@@ -23,7 +24,6 @@ import java.nio.FloatBuffer;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
-import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
@@ -72,8 +72,8 @@ public final class Workspace implements AutoCloseable {
     }
 
     /** How many rows of this length the backend likes in one block. It does not depend on the thread count. */
-    public int blockRows(int columns) {
-        return device.blockRows(columns);
+    public int blockRows(long columns) {
+        return device.blockRows((int) Math.min(Integer.MAX_VALUE, columns));
     }
 
     /** The bytes that an algorithm may plan to keep resident. */
@@ -99,18 +99,21 @@ public final class Workspace implements AutoCloseable {
         }
     }
 
+    /** Cuts a count into even blocks of at most so many rows, and runs a task on each as {@link #parallel} does. */
+    public void forEachBlock(int count, int mostRows, RangeTask task) {
+        int size = Counts.evenSize(Math.max(1, count), mostRows);
+        parallel(Counts.pieces(count, size), task.onPiece(count, size));
+    }
+
     /**
-     * Applies a function of each row in even blocks, within the thread budget. The function gets a scope that lasts for
-     * its block, and returns a matrix of it.
+     * Applies a function of each row in blocks, each with a scope of its own.
      *
      * @param width about how many values it needs for each row
      */
-    public void mapBlocks(long width, Matrix in, Matrix out, BiFunction<Workspace, Matrix, Matrix> function) {
-        int size = Counts.evenSize(in.rows(), blockRows((int) Math.min(Integer.MAX_VALUE, width)));
-        parallel(Counts.pieces(in.rows(), size), block -> {
-            int rows = Math.min(size, in.rows() - block * size);
+    public void mapBlocks(long width, Matrix in, Matrix out, BlockFunction function) {
+        forEachBlock(in.rows(), blockRows(width), (first, rows) -> {
             try (Workspace scope = scope()) {
-                scope.copy(function.apply(scope, in.rows(block * size, rows)), out.rows(block * size, rows));
+                scope.copy(function.apply(scope, in.rows(first, rows)), out.rows(first, rows));
             }
         });
     }

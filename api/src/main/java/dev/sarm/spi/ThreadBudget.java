@@ -55,6 +55,11 @@ public final class ThreadBudget {
         job.rethrow();
     }
 
+    /** As {@link #run}, on the pieces of a total, of which all but the last have the given size. */
+    public static void runPieces(int threads, int total, int size, RangeTask task) {
+        run(threads, Counts.pieces(total, size), task.onPiece(total, size));
+    }
+
     /** How many threads tasks started from here could get at most. */
     public static int available(int threads) {
         return HOLDS_CORE.get() ? 1 : threads;

@@ -1,6 +1,7 @@
 package dev.sarm.cpu;
 
 import dev.sarm.spi.Memory;
+import dev.sarm.spi.Owners;
 import dev.sarm.spi.View;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
@@ -58,13 +59,7 @@ final class Allocations implements AutoCloseable {
 
     /** Builds something that will own new memory, and frees that memory if the building fails. */
     static <T> T handOver(CpuParts parts, Function<Allocations, T> owner) {
-        Allocations memory = new Allocations(parts);
-        try {
-            return owner.apply(memory);
-        } catch (RuntimeException | Error failure) {
-            memory.close();
-            throw failure;
-        }
+        return Owners.handOver(new Allocations(parts), Allocations::close, owner);
     }
 
     private Memory hold(Memory memory) {

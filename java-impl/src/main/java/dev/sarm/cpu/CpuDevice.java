@@ -13,6 +13,7 @@ import dev.sarm.spi.Counts;
 import dev.sarm.spi.Device;
 import dev.sarm.spi.Kernel;
 import dev.sarm.spi.Memory;
+import dev.sarm.spi.RangeTask;
 import dev.sarm.spi.ThreadBudget;
 import dev.sarm.spi.View;
 import dev.sarm.tensor.SparseMatrix;
@@ -314,23 +315,16 @@ public final class CpuDevice implements Device {
         lasting.close();
     }
 
-    private interface RowTask {
-        void run(int first, int count);
-    }
-
     private static int taskRows(View view) {
         return Counts.evenSize(view.rows(), TASK_VALUES / view.columns());
     }
 
-    private void byRows(View view, RowTask task) {
+    private void byRows(View view, RangeTask task) {
         int rows = taskRows(view);
         if (rows == view.rows()) {
             task.run(0, rows);
         } else {
-            ThreadBudget.run(
-                    threads,
-                    Counts.pieces(view.rows(), rows),
-                    index -> task.run(index * rows, Math.min(rows, view.rows() - index * rows)));
+            ThreadBudget.runPieces(threads, view.rows(), rows, task);
         }
     }
 

@@ -77,15 +77,13 @@ final class PackedWeights {
         return new Kernel() {
             @Override
             public void run(View input, View output) {
-                ThreadBudget.run(
+                ThreadBudget.runPieces(
                         threads,
-                        Counts.pieces(input.rows(), groupRows),
-                        group -> sums.use(sum -> {
-                            int rows = Math.min(groupRows, input.rows() - group * groupRows);
-                            multiply(input.rows(group * groupRows, rows), sum);
-                            parts.elements()
-                                    .addScaled(
-                                            1, sum.block(0, rows, 0, columns), 1, output.rows(group * groupRows, rows));
+                        input.rows(),
+                        groupRows,
+                        (first, rows) -> sums.use(sum -> {
+                            multiply(input.rows(first, rows), sum);
+                            parts.elements().addScaled(1, sum.block(0, rows, 0, columns), 1, output.rows(first, rows));
                         }));
             }
 

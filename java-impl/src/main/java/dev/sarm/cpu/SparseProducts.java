@@ -66,17 +66,12 @@ final class SparseProducts {
         try (Allocations memory = new Allocations(parts)) {
             Rows rows = Rows.copyOf(a, memory);
             int tasks = (int) Math.min(a.rows(), 1 + (long) a.nonZeros() * b.columns() / TASK_WORK);
-            int size = Counts.pieces(a.rows(), tasks);
-            ThreadBudget.run(
+            ThreadBudget.runPieces(
                     threads,
-                    Counts.pieces(a.rows(), size),
-                    task -> kernels.addProduct(
-                            alpha,
-                            rows.starts().plus(task * size),
-                            rows.indices(),
-                            rows.values(),
-                            b,
-                            c.rows(task * size, Math.min(size, a.rows() - task * size))));
+                    a.rows(),
+                    Counts.pieces(a.rows(), tasks),
+                    (first, count) -> kernels.addProduct(
+                            alpha, rows.starts().plus(first), rows.indices(), rows.values(), b, c.rows(first, count)));
         }
     }
 
@@ -86,11 +81,12 @@ final class SparseProducts {
         // With few rows nothing is used twice, and whole rows of b are the best stream.
         int width =
                 size < 8 ? b.columns() : Math.max(1, PANEL_BYTES / parts.dtype().bytes() / b.rows() / chunk) * chunk;
-        ThreadBudget.run(
+        ThreadBudget.runPieces(
                 threads,
-                Counts.pieces(a.rows(), size),
-                task -> compacted.use(room -> {
-                    View block = a.rows(task * size, Math.min(size, a.rows() - task * size));
+                a.rows(),
+                size,
+                (first, count) -> compacted.use(room -> {
+                    View block = a.rows(first, count);
                     Rows rows = room.reserve(block.size());
                     kernels.compact(block, rows.starts(), rows.indices(), rows.values());
                     for (int left = 0; left < b.columns(); left += width) {
@@ -101,7 +97,7 @@ final class SparseProducts {
                                 rows.indices(),
                                 rows.values(),
                                 b.columns(left, columns),
-                                c.block(task * size, block.rows(), left, columns));
+                                c.block(first, count, left, columns));
                     }
                 }));
     }

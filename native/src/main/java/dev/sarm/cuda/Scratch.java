@@ -1,6 +1,7 @@
 package dev.sarm.cuda;
 
 import dev.sarm.spi.Memory;
+import dev.sarm.spi.Owners;
 import dev.sarm.spi.View;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
@@ -22,13 +23,7 @@ final class Scratch implements AutoCloseable {
 
     /** Builds something that will own new memory, and frees that memory if the building fails. */
     static <T> T handOver(CudaDevice device, Function<Scratch, T> owner) {
-        Scratch memory = new Scratch(device);
-        try {
-            return owner.apply(memory);
-        } catch (RuntimeException | Error failure) {
-            memory.close();
-            throw failure;
-        }
+        return Owners.handOver(new Scratch(device), Scratch::close, owner);
     }
 
     Memory bytes(long count) {

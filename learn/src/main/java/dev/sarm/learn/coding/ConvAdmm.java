@@ -7,8 +7,6 @@ import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.ops.FilterBank;
-import dev.sarm.spi.Counts;
-import dev.sarm.tensor.Shape;
 import java.util.function.Consumer;
 
 /**
@@ -20,7 +18,7 @@ import java.util.function.Consumer;
  */
 public final class ConvAdmm {
     private final Workspace workspace;
-    private final FilterBank bank;
+    private final CanvasPart imagePart;
     private final boolean signed;
     private final FrequencySolve solve;
     private final CodeStep step;
@@ -30,7 +28,7 @@ public final class ConvAdmm {
     /** Makes the filters resident in the workspace. */
     public ConvAdmm(Workspace workspace, FilterBank bank, boolean signed) {
         this.workspace = workspace;
-        this.bank = bank;
+        imagePart = CanvasPart.image(bank);
         this.signed = signed;
         int canvas = bank.canvas().size();
         solve = workspace.convolutional().prepareImageSolve(bank);
@@ -45,24 +43,11 @@ public final class ConvAdmm {
 
     /** Runs so many steps from zero, on as many images at a time as stay in cache. */
     void run(Matrix images, double lambda, double rho, int steps, Matrix codes) {
-        int size = Counts.evenSize(
-                images.rows(), workspace.blockRows((int) Math.min(Integer.MAX_VALUE, 8L * codes.columns())));
-        workspace.parallel(Counts.pieces(images.rows(), size), block -> {
-            int rows = Math.min(size, images.rows() - block * size);
-            start(
-                    images.rows(block * size, rows),
-                    codes.rows(block * size, rows),
-                    state -> state.advance(lambda, rho, steps));
-        });
-    }
-
-    /** The part of a canvas that its image covers, as (height, width · channels). */
-    static Matrix imageIn(FilterBank bank, Matrix oneCanvas) {
-        Shape canvas = bank.canvas();
-        return oneCanvas
-                .reshape(canvas.extent(0), canvas.extent(1) * bank.channels())
-                .rows(bank.margin(), bank.height())
-                .columns(bank.margin() * bank.channels(), bank.width() * bank.channels());
+        workspace.forEachBlock(
+                images.rows(),
+                workspace.blockRows(8L * codes.columns()),
+                (first, rows) -> start(
+                        images.rows(first, rows), codes.rows(first, rows), state -> state.advance(lambda, rho, steps)));
     }
 
     /** The variables for a block of images. */
@@ -81,27 +66,10 @@ public final class ConvAdmm {
             multipliers = buffers[2];
             drive = buffers[3];
             measures = buffers[4];
-            lay(given);
+            imagePart.put(workspace, given, images); // The rest of a canvas is never written, so it stays zero.
             workspace.copy(images, residuals);
             workspace.fill(0, multipliers);
             workspace.fill(0, codes);
-        }
-
-        /** Copies images to their canvases in the fewest calls. The rest of a canvas is never written, so it stays zero. */
-        private void lay(Matrix given) {
-            int line = bank.width() * bank.channels();
-            if (given.columns() == images.columns()) {
-                workspace.copy(given, images);
-            } else if (given.rows() <= bank.height()) {
-                for (int row = 0; row < given.rows(); row++) {
-                    workspace.copy(given.row(row).reshape(bank.height(), line), imageIn(bank, images.row(row)));
-                }
-            } else {
-                for (int y = 0; y < bank.height(); y++) {
-                    int pixel = (bank.margin() + y) * bank.canvas().extent(1) + bank.margin();
-                    workspace.copy(given.columns(y * line, line), images.columns(pixel * bank.channels(), line));
-                }
-            }
         }
 
         public void advance(double lambda, double rho, int steps) {

@@ -4,7 +4,6 @@ import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.backend.BlockPool;
 import dev.sarm.backend.CodeStep;
-import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.Options;
 import dev.sarm.learn.data.Samples;
@@ -66,10 +65,7 @@ public abstract class ConvCoder extends Coder {
             // With no drive and no threshold, a step leaves the codes as they are.
             return (in, out) -> scratch.use(in.rows(), buffers -> {
                 step.apply(buffers[0], 0, true, in, buffers[1], buffers[2]);
-                for (int row = 0; row < in.rows(); row++) {
-                    Matrix covered = ConvAdmm.imageIn(bank, buffers[1].row(row));
-                    workspace.copy(covered, out.row(row).reshape(covered.rows(), covered.columns()));
-                }
+                CanvasPart.image(bank).take(workspace, buffers[1], out);
             });
         });
         try (Workspace workspace = options.backend().open()) {

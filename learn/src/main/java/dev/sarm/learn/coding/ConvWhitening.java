@@ -7,7 +7,6 @@ import dev.sarm.backend.Workspace;
 import dev.sarm.learn.flow.Step;
 import dev.sarm.ops.FilterBank;
 import dev.sarm.tensor.Shape;
-import java.util.function.UnaryOperator;
 
 /**
  * e = (F Fᴴ + ρI)⁻¹ x on the pixels that the filters reach. With padded borders, a {@link ConvArm} of no iterations is
@@ -22,28 +21,21 @@ public record ConvWhitening(FilterBank bank, double rho) {
     /** The whitening with its gradient. The operator is symmetric, so the way back is the same solve. */
     public Step prepare(Workspace workspace) {
         FrequencySolve solve = workspace.convolutional().prepareImageSolve(bank);
-        UnaryOperator<Matrix> image = canvas -> ConvAdmm.imageIn(bank, canvas);
-        UnaryOperator<Matrix> reached = canvas -> canvas.reshape(
-                        bank.canvas().extent(0), bank.canvas().rowShape().size())
-                .rows(0, output().extent(0))
-                .columns(0, output().rowShape().size());
+        CanvasPart image = CanvasPart.image(bank);
+        CanvasPart reached = new CanvasPart(bank.canvas(), 0, output());
         return (scope, images) -> Traced.of(
                 solved(scope, solve, images, image, reached),
                 gradient -> solved(scope, solve, gradient, reached, image));
     }
 
     /** Puts each row into one part of a canvas, solves, and takes another part out. */
-    private Matrix solved(
-            Workspace scope, FrequencySolve solve, Matrix rows, UnaryOperator<Matrix> put, UnaryOperator<Matrix> take) {
-        Matrix canvas = scope.zeros(1, bank.canvas().size());
-        Matrix solution = scope.zeros(1, canvas.columns());
-        Matrix given = put.apply(canvas);
-        Matrix taken = take.apply(solution);
-        Matrix out = scope.zeros(rows.rows(), taken.rows() * taken.columns());
-        for (int row = 0; row < rows.rows(); row++) {
-            scope.copy(rows.row(row).reshape(given.rows(), given.columns()), given);
-            solve.apply(rho, canvas, solution);
-            scope.copy(taken, out.row(row).reshape(taken.rows(), taken.columns()));
+    private Matrix solved(Workspace scope, FrequencySolve solve, Matrix rows, CanvasPart given, CanvasPart wanted) {
+        Matrix out = scope.zeros(rows.rows(), wanted.shape().size());
+        try (Workspace brief = scope.scope()) {
+            Matrix canvases = brief.zeros(rows.rows(), bank.canvas().size());
+            given.put(brief, rows, canvases);
+            solve.apply(rho, canvases, canvases);
+            wanted.take(brief, canvases, out);
         }
         return out;
     }

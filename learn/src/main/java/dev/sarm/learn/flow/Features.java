@@ -75,11 +75,12 @@ public final class Features {
 
     /** Writes one row for each position. */
     public void compute(int[] positions, Matrix out) {
-        int size = pipeline.blockRows();
-        workspace.parallel(Counts.pieces(positions.length, size), block -> {
-            int[] part = Arrays.copyOfRange(positions, block * size, Math.min(positions.length, (block + 1) * size));
-            pipeline.apply(samples.readFinite(part, workspace.dtype()), out.rows(block * size, part.length));
-        });
+        workspace.forEachBlock(
+                positions.length,
+                pipeline.blockRows(),
+                (first, rows) -> pipeline.apply(
+                        samples.readFinite(Arrays.copyOfRange(positions, first, first + rows), workspace.dtype()),
+                        out.rows(first, rows)));
     }
 
     /** A new matrix with the features of at most so many samples, drawn at random. */

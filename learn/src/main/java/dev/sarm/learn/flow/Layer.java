@@ -1,5 +1,6 @@
 package dev.sarm.learn.flow;
 
+import dev.sarm.backend.BlockFunction;
 import dev.sarm.backend.BlockPool;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Transform;
@@ -40,11 +41,6 @@ public record Layer(Shape output, int leastBlockRows, Function<Workspace, Transf
         });
     }
 
-    /** Computes the result for a few samples as a new matrix of the scope. */
-    public interface BlockFunction {
-        Matrix apply(Workspace scope, Matrix samples);
-    }
-
     /**
      * A layer whose working memory lasts for one block of samples.
      *
@@ -53,7 +49,7 @@ public record Layer(Shape output, int leastBlockRows, Function<Workspace, Transf
     public static Layer inBlocks(Shape output, long width, Function<Workspace, BlockFunction> preparation) {
         return new Layer(output, workspace -> {
             BlockFunction function = preparation.apply(workspace);
-            return (in, out) -> workspace.mapBlocks(width, in, out, function::apply);
+            return (in, out) -> workspace.mapBlocks(width, in, out, function);
         });
     }
 

@@ -1,8 +1,8 @@
 package dev.sarm.learn.head;
 
+import dev.sarm.backend.BlockFunction;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
-import dev.sarm.learn.flow.Layer;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.ops.Binary;
 import dev.sarm.spi.Counts;
@@ -105,7 +105,7 @@ final class SdsnInputs implements SdsnHidden.Batches {
     }
 
     /** Moves on to the next module, whose inputs end with the scores that a function makes of the present ones. */
-    void advance(Layer.BlockFunction scores) {
+    void advance(BlockFunction scores) {
         AtomicInteger next = new AtomicInteger();
         forEach((inputs, unused) -> {
             try (Workspace scope = workspace.scope()) {
