@@ -6,6 +6,7 @@
 #include "panels.inc"
 #include "product.inc"
 #include "rows.inc"
+#include "thin.inc"
 #include "winograd.inc"
 // These depend on rows.inc.
 #include "lasso.inc"
@@ -76,6 +77,18 @@ struct KernelSet final : Kernels {
             dequantizeRow(columns, static_cast<const std::uint8_t*>(bytes) + row * columns, at(low), at(step),
                           at(out, row * outStride));
         }
+    }
+
+    void addDots(double alpha, int length, int rows, const void* many, int manyStride, int others, const void* few,
+                 int fewStride, void* out, int manyStep, int fewStep) const override {
+        addThinDots<T>(static_cast<T>(alpha), length, rows, at(many), manyStride, others, at(few), fewStride,
+                       {at(out), manyStep, fewStep});
+    }
+
+    void addCombinations(double alpha, int rows, int depth, int columns, const void* weights, int rowStep,
+                         int depthStep, const void* b, int bStride, void* c, int cStride) const override {
+        addThinCombinations<T>(static_cast<T>(alpha), rows, {at(weights), rowStep, depthStep}, depth, at(b), bStride,
+                               at(c), cStride, columns);
     }
 
     static Atoms<T> atomsOf(const int* sizes, void** addresses) {

@@ -1,5 +1,6 @@
 // The kernels of the native backend. Each has the meaning of the Java method of the same name in
-// dev.sarm.cpu.ElementKernels, SparseKernels or TileKernels. Java checks all arguments; strides count elements.
+// dev.sarm.cpu.ElementKernels, SparseKernels or TileKernels. Java checks all arguments; strides count
+// elements.
 #pragma once
 
 namespace sarm {
@@ -29,6 +30,12 @@ struct Kernels {
                           void* bytes) const = 0;
     virtual void dequantize(int rows, int columns, const void* bytes, const void* low, const void* step, void* out,
                             int outStride) const = 0;
+
+    // These two have no such method; thin.inc defines them.
+    virtual void addDots(double alpha, int length, int rows, const void* many, int manyStride, int others,
+                         const void* few, int fewStride, void* out, int manyStep, int fewStep) const = 0;
+    virtual void addCombinations(double alpha, int rows, int depth, int columns, const void* weights, int rowStep,
+                                 int depthStep, const void* b, int bStride, void* c, int cStride) const = 0;
 
     // The coders get the fields of Atoms and then of Block, in order. They return false if memory ran out.
     virtual bool pursue(const int* sizes, void** addresses, bool orderRecursive, double residual, const void* observed,

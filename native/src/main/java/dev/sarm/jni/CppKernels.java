@@ -127,6 +127,32 @@ final class CppKernels {
                 @Cast("void*") long c,
                 int cStride);
 
+        native void addDots(
+                double alpha,
+                int length,
+                int rows,
+                @Cast("void*") long many,
+                int manyStride,
+                int others,
+                @Cast("void*") long few,
+                int fewStride,
+                @Cast("void*") long out,
+                int manyStep,
+                int fewStep);
+
+        native void addCombinations(
+                double alpha,
+                int rows,
+                int depth,
+                int columns,
+                @Cast("void*") long weights,
+                int rowStep,
+                int depthStep,
+                @Cast("void*") long b,
+                int bStride,
+                @Cast("void*") long c,
+                int cStride);
+
         native void correlate(
                 @Cast("void*") long signal,
                 int count,

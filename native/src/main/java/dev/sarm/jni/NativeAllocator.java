@@ -16,7 +16,7 @@ final class NativeAllocator implements Allocator {
     private static final AtomicLong LIVE_BYTES = new AtomicLong();
 
     private final DType dtype;
-    private final Map<Memory, Long> sizes = new ConcurrentHashMap<>();
+    private final Map<Long, Long> sizes = new ConcurrentHashMap<>();
 
     NativeAllocator(DType dtype) {
         this.dtype = dtype;
@@ -57,16 +57,16 @@ final class NativeAllocator implements Allocator {
         if (address == 0) {
             throw new OutOfMemoryError("cannot allocate " + bytes + " bytes outside the heap");
         }
-        Memory memory = new NativeMemory(address, elementBytes);
-        sizes.put(memory, bytes);
+        sizes.put(address, bytes);
         LIVE_BYTES.addAndGet(bytes);
-        return memory;
+        return new NativeMemory(address, elementBytes);
     }
 
     @Override
     public void free(Memory memory) {
-        LIVE_BYTES.addAndGet(-Objects.requireNonNull(sizes.remove(memory), "the memory was already freed"));
-        CppKernels.release(NativeMemory.address(memory));
+        long address = NativeMemory.address(memory);
+        LIVE_BYTES.addAndGet(-Objects.requireNonNull(sizes.remove(address), "the memory was already freed"));
+        CppKernels.release(address);
     }
 
     @Override

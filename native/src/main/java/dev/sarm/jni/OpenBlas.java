@@ -14,7 +14,7 @@ import org.bytedeco.openblas.global.openblas_nolapack;
  * Linear algebra from OpenBLAS, which runs single-threaded inside the thread budget. LAPACK's bindings are slow
  * to load, so only the factorisations name their class.
  */
-record OpenBlas(DType dtype) implements LinearAlgebra {
+record OpenBlas(DType dtype, ThinProducts thin) implements LinearAlgebra {
     /** LAPACK reads columns, so its upper triangle is the lower one of a row-major matrix. */
     private static final byte LOWER = 'U';
 
@@ -25,6 +25,10 @@ record OpenBlas(DType dtype) implements LinearAlgebra {
 
     @Override
     public void gemm(Product product, double alpha, View a, View b, double beta, View c) {
+        if (ThinProducts.suit(product, b, c)) {
+            thin.gemm(product, alpha, a, b, beta, c);
+            return;
+        }
         int opA = product.transposesA() ? openblas_nolapack.CblasTrans : openblas_nolapack.CblasNoTrans;
         int opB = product.transposesB() ? openblas_nolapack.CblasTrans : openblas_nolapack.CblasNoTrans;
         int depth = product.transposesA() ? a.rows() : a.columns();
