@@ -25,7 +25,9 @@ import java.util.function.IntFunction;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import javax.imageio.ImageIO;
+import javax.imageio.ImageReadParam;
 import javax.imageio.ImageReader;
+import javax.imageio.ImageTypeSpecifier;
 import javax.imageio.stream.ImageInputStream;
 
 /** A picture file's pixels, turned upright by its EXIF orientation, as rows of grey or of red, green and blue, and perhaps alpha. */
@@ -81,12 +83,28 @@ final class DecodedImage {
         return withReader(plain.bytes(), reader -> {
             List<String> losses = new ArrayList<>();
             reader.addIIOReadWarningListener((source, warning) -> losses.add(warning));
-            BufferedImage image = reader.read(0);
+            BufferedImage image = reader.read(0, settings(reader));
             losses.stream().filter(LOST_PIXELS.asPredicate()).findFirst().ifPresent(warning -> {
                 throw new InvalidInputException("the picture is truncated or damaged (" + warning + ")");
             });
             return new DecodedImage(image, Orientation.of(file), plain.stretch());
         });
+    }
+
+    /** The JPEG decoder gives red first, and turning that into Java's usual order takes longer than decoding. */
+    private static ImageReadParam settings(ImageReader reader) throws IOException {
+        ImageReadParam settings = reader.getDefaultReadParam();
+        if (reader.getFormatName().equalsIgnoreCase("jpeg")
+                && reader.getImageTypes(0).next().getBufferedImageType() == BufferedImage.TYPE_3BYTE_BGR) {
+            settings.setDestination(ImageTypeSpecifier.createInterleaved(
+                            ColorSpace.getInstance(ColorSpace.CS_sRGB),
+                            new int[] {0, 1, 2},
+                            DataBuffer.TYPE_BYTE,
+                            false,
+                            false)
+                    .createBufferedImage(reader.getWidth(0), reader.getHeight(0)));
+        }
+        return settings;
     }
 
     /** The bytes of a picture file. */
@@ -163,6 +181,14 @@ final class DecodedImage {
                 turned ? image.getWidth() : image.getHeight(),
                 turned ? image.getHeight() : image.getWidth(),
                 channels(image.getColorModel()));
+    }
+
+    /** A picture that resamples to this (height, width) as this one does, and with less work if it is far larger. */
+    DecodedImage towards(Shape size) {
+        int lines = size.extent(Orientation.swapsAxes(orientation) ? 1 : 0);
+        return (2 * lines <= image.getHeight() && isDirect() && LineAveraging.takes(image))
+                ? new DecodedImage(LineAveraging.shrink(image, lines), orientation, stretch)
+                : this;
     }
 
     boolean hasAlpha() {

@@ -11,7 +11,11 @@ import java.io.IOException;
 import java.nio.FloatBuffer;
 import java.util.function.IntFunction;
 
-/** Turns picture files into samples of one shape: upright, laid over white, stretched to size, and grey or in colour. */
+/**
+ * Turns picture files into samples of one shape: upright, laid over white, stretched to size, and grey or in colour.
+ *
+ * @hidden
+ */
 public final class PictureFitting {
     /** ITU-R BT.601. */
     private static final double[] LUMA = {0.299, 0.587, 0.114};
@@ -24,8 +28,9 @@ public final class PictureFitting {
         return fit(DecodedImage.of(file), form);
     }
 
-    static Tensor fit(DecodedImage image, InputForm form) {
+    static Tensor fit(DecodedImage decoded, InputForm form) {
         Shape shape = form.shape();
+        DecodedImage image = Reading.byLibrary("picture", () -> decoded.towards(shape));
         int height = image.shape().extent(0);
         int width = image.shape().extent(1);
         int from = image.shape().extent(2);

@@ -68,7 +68,7 @@ final class PictureSet implements Samples {
         InputForm form = formFor.apply(shapes);
         return new Contents(
                 new PictureSet(
-                        form.equals(expected) ? levels : decode(pictures, form, shape -> {}),
+                        form.shape().equals(expected.shape()) ? levels : decode(pictures, form, shape -> {}),
                         form,
                         relative.stream().map(Path::toString).toList()),
                 labels::orElseThrow);

@@ -7,7 +7,10 @@ import static org.assertj.core.api.Assertions.within;
 import dev.sarm.learn.Classifier;
 import dev.sarm.learn.Recipe;
 import dev.sarm.learn.data.Dataset;
+import dev.sarm.learn.data.InputForm;
 import dev.sarm.learn.data.Labels;
+import dev.sarm.learn.data.Resampling;
+import dev.sarm.learn.data.Samples;
 import dev.sarm.tensor.DType;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
@@ -43,6 +46,15 @@ class PicturesTest {
         IntStream.range(0, width * height)
                 .forEach(at -> image.setRGB(at % width, at / width, 2 * (at % width) < width ? 0xFF000000 : -1));
         return image;
+    }
+
+    private static byte[] turned(byte[] jpeg, int orientation) {
+        byte[] exif = TestFiles.hex("ffd8 ffe1 0022 457869660000 4d4d002a00000008 0001 0112 0003 00000001 000"
+                + orientation + "0000 00000000");
+        return ByteBuffer.allocate(exif.length + jpeg.length - 2)
+                .put(exif)
+                .put(jpeg, 2, jpeg.length - 2)
+                .array();
     }
 
     @Test
@@ -106,15 +118,7 @@ class PicturesTest {
         BufferedImage stored = new BufferedImage(32, 16, BufferedImage.TYPE_BYTE_GRAY);
         IntStream.range(0, 32 * 8)
                 .forEach(at -> stored.getRaster().setSample(at % 32, at / 32, 0, at % 32 < 16 ? 255 : 100));
-        byte[] jpeg = TestFiles.picture(stored, "jpeg");
-        byte[] exif = TestFiles.hex("ffd8 ffe1 0022 457869660000 4d4d002a00000008 0001 0112 0003 00000001 000"
-                + orientation + "0000 00000000");
-        Tensor seen = Picture.read(write(
-                        "photo.jpg",
-                        ByteBuffer.allocate(exif.length + jpeg.length - 2)
-                                .put(exif)
-                                .put(jpeg, 2, jpeg.length - 2)
-                                .array()))
+        Tensor seen = Picture.read(write("photo.jpg", turned(TestFiles.picture(stored, "jpeg"), orientation)))
                 .pixels();
         int height = orientation <= 4 ? 16 : 32;
         assertThat(seen.shape()).isEqualTo(Shape.of(height, 48 - height, 1));
@@ -122,6 +126,34 @@ class PicturesTest {
             assertThat(seen.get(corner / 2 * (height - 1), corner % 2 * (47 - height), 0))
                     .isCloseTo(corner == whiteCorner ? 255 : corner == greyCorner ? 100 : 0, within(3.0));
         }
+    }
+
+    /** Stripes of one pixel would come out black or white if lines were skipped. */
+    @ParameterizedTest
+    @CsvSource({"1, 1", "3, 1", "3, 3", "3, 6", "1, 8"})
+    void aLargePictureShrinksAsItsPixelsDo(int channels, int orientation) throws IOException {
+        BufferedImage stored = new BufferedImage(
+                203, 157, channels == 1 ? BufferedImage.TYPE_BYTE_GRAY : BufferedImage.TYPE_3BYTE_BGR);
+        Random random = new Random(orientation);
+        stored.getRaster()
+                .setPixels(
+                        0,
+                        0,
+                        203,
+                        157,
+                        IntStream.range(0, 203 * 157 * channels)
+                                .map(at -> at / (203 * channels) % 2 == 0
+                                        ? 255
+                                        : random.nextInt(40 + 90 * (at % channels)))
+                                .toArray());
+        byte[] jpeg = turned(TestFiles.picture(stored, "jpeg"), orientation);
+        Tensor pixels = Picture.read(write("large.jpg", jpeg)).pixels();
+        Tensor expected = new Resampling(pixels.shape(), 9, 13, 1)
+                .of(Samples.of(pixels.reshape(pixels.shape().times(1).extents())))
+                .read(new int[] {0});
+        assertThat(PictureFitting.decode(jpeg, InputForm.of(Shape.of(9, 13, channels)))
+                        .toDoubleArray())
+                .containsExactly(expected.toDoubleArray(), within(0.005));
     }
 
     @Test

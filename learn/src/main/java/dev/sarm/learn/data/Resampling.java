@@ -15,7 +15,11 @@ import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
-/** Changes the size of images with a triangular filter: bilinear when it enlarges, and free of aliasing when it shrinks. */
+/**
+ * Changes the size of images with a triangular filter: bilinear when it enlarges, and free of aliasing when it shrinks.
+ *
+ * @hidden
+ */
 public final class Resampling {
     private final Shape source;
     private final Shape target;
@@ -40,7 +44,8 @@ public final class Resampling {
                 .toArray(double[][]::new);
     }
 
-    private static List<Pooling.Window> windows(int from, int to, double zoom) {
+    /** What each pixel of the result averages, along one axis. */
+    public static List<Pooling.Window> windows(int from, int to, double zoom) {
         double step = (double) from / to / zoom;
         double reach = Math.max(1, step);
         return IntStream.range(0, to)
