@@ -88,7 +88,11 @@ public final class Matrix {
 
     /** As {@link #requireApartFrom}, for an operation that can also work in place. */
     void requireApartOrSame(Matrix input) {
-        if (!view.equals(input.view)) {
+        boolean same = offset == input.offset
+                && view.stride() == input.view.stride()
+                && rows() == input.rows()
+                && columns() == input.columns();
+        if (!same) {
             requireApartFrom(input);
         }
     }

@@ -6,6 +6,8 @@ import java.nio.FloatBuffer;
 
 /** Moves values between {@link FloatBuffer}s and {@link DoubleBuffer}s. Positions are ignored and left alone. */
 public final class Buffers {
+    private static final int CONVERTED_VALUES = 512;
+
     private Buffers() {}
 
     /** How far past {@code from} the first NaN or infinity lies among so many values of a writable heap buffer, or -1. */
@@ -39,24 +41,33 @@ public final class Buffers {
 
     /** Copies {@code count} values, converting their precision where the buffers differ. */
     public static void copy(Buffer source, int from, Buffer target, int to, int count) {
-        if (source instanceof FloatBuffer floats) {
-            if (target instanceof FloatBuffer same) {
-                same.put(to, floats, from, count);
-            } else {
-                DoubleBuffer wider = (DoubleBuffer) target;
-                for (int i = 0; i < count; i++) {
-                    wider.put(to + i, floats.get(from + i));
-                }
-            }
+        if (source instanceof FloatBuffer floats && target instanceof FloatBuffer same) {
+            same.put(to, floats, from, count);
+        } else if (source instanceof DoubleBuffer doubles && target instanceof DoubleBuffer same) {
+            same.put(to, doubles, from, count);
         } else {
-            DoubleBuffer doubles = (DoubleBuffer) source;
-            if (target instanceof DoubleBuffer same) {
-                same.put(to, doubles, from, count);
-            } else {
-                FloatBuffer narrower = (FloatBuffer) target;
-                for (int i = 0; i < count; i++) {
-                    narrower.put(to + i, (float) doubles.get(from + i));
+            convert(source, from, target, to, count);
+        }
+    }
+
+    /** Through arrays, since a buffer's single values cost a call each until the compiler has seen every kind of buffer. */
+    private static void convert(Buffer source, int from, Buffer target, int to, int count) {
+        float[] narrow = new float[Math.min(count, CONVERTED_VALUES)];
+        double[] wide = new double[narrow.length];
+        for (int done = 0, length; done < count; done += length) {
+            length = Math.min(narrow.length, count - done);
+            if (source instanceof FloatBuffer floats) {
+                floats.get(from + done, narrow, 0, length);
+                for (int i = 0; i < length; i++) {
+                    wide[i] = narrow[i];
                 }
+                ((DoubleBuffer) target).put(to + done, wide, 0, length);
+            } else {
+                ((DoubleBuffer) source).get(from + done, wide, 0, length);
+                for (int i = 0; i < length; i++) {
+                    narrow[i] = (float) wide[i];
+                }
+                ((FloatBuffer) target).put(to + done, narrow, 0, length);
             }
         }
     }
