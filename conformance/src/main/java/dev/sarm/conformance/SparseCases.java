@@ -28,7 +28,10 @@ final class SparseCases {
         for (int[] n : SIZES) {
             cases.add(new Case(
                     "sparse and prepared products " + Shape.of(n), bench -> products(bench, n[0], n[1], n[2])));
-            cases.add(new Case("keepLargest " + Shape.of(n), bench -> keepLargest(bench, n[0], n[2])));
+            for (int count : new int[] {1, 5, 40}) {
+                cases.add(new Case(
+                        "keepLargest " + count + " " + Shape.of(n), bench -> keepLargest(bench, count, n[0], n[2])));
+            }
             if (n[1] < 100) {
                 cases.add(new Case("refitAtoms " + Shape.of(n), bench -> refit(bench, n[0], n[1], n[2])));
                 cases.add(new Case("descendAtoms " + Shape.of(n), bench -> descend(bench, n[0], n[1], n[2])));
@@ -65,18 +68,18 @@ final class SparseCases {
         }
     }
 
-    private static void keepLargest(Bench bench, int rows, int columns) {
+    private static void keepLargest(Bench bench, int count, int rows, int columns) {
         double[][] drawn = bench.gaussian(rows, columns);
-        double[][] tied = matrix(rows, columns, (i, j) -> Math.rint(3 * drawn[i][j]));
+        double[][] tied = matrix(rows, columns, (i, j) -> Math.rint(3.0 / (1 + i % 12) * drawn[i][j]));
         Matrix values = bench.guarded(tied);
-        bench.workspace.sparse().keepLargest(5, values);
+        bench.workspace.sparse().keepLargest(count, values);
         bench.expect(
                 values,
                 matrix(rows, columns, (i, j) -> {
                     long ahead = IntStream.range(0, columns)
                             .filter(k -> Math.abs(tied[i][k]) + (k < j ? 0.5 : 0) > Math.abs(tied[i][j]))
                             .count();
-                    return ahead < 5 ? tied[i][j] : 0;
+                    return ahead < count ? tied[i][j] : 0;
                 }),
                 0);
     }

@@ -6,6 +6,7 @@ import java.util.AbstractList;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.RandomAccess;
+import org.jspecify.annotations.Nullable;
 
 /** The cells of one row of text, without their outer spaces. A number is read from its characters, and never becomes a string. */
 final class Cells extends AbstractList<String> implements RandomAccess {
@@ -21,6 +22,9 @@ final class Cells extends AbstractList<String> implements RandomAccess {
 
     /** The value of each cell that is a few digits alone, and otherwise -1. Such cells are read as they are copied. */
     private long[] wholes = new long[starts.length];
+
+    /** Null until a cell's kind is asked for. */
+    private @Nullable Numeral[] kinds = new Numeral[starts.length];
 
     private int count;
 
@@ -51,6 +55,7 @@ final class Cells extends AbstractList<String> implements RandomAccess {
             outside |= (letter - '0') | ('9' - letter);
         }
         wholes[count] = outside < 0 ? -1 : whole;
+        kinds[count] = outside < 0 ? null : Numeral.WHOLE;
         starts[++count] = next;
     }
 
@@ -64,6 +69,7 @@ final class Cells extends AbstractList<String> implements RandomAccess {
         text = Arrays.copyOf(text, Math.min(LONGEST_ROW, 2 * characters));
         starts = Arrays.copyOf(starts, Math.min(MOST_COLUMNS + 1, 2 * (count + 1)));
         wholes = Arrays.copyOf(wholes, starts.length);
+        kinds = Arrays.copyOf(kinds, starts.length);
     }
 
     void dropEmptyEnd() {
@@ -91,7 +97,11 @@ final class Cells extends AbstractList<String> implements RandomAccess {
         if (index >= count) {
             return Numeral.MISSING;
         }
-        return wholes[index] >= 0 ? Numeral.WHOLE : Numeral.of(text, starts[index], starts[index + 1]);
+        Numeral kind = kinds[index];
+        if (kind == null) {
+            kind = kinds[index] = Numeral.of(text, starts[index], starts[index + 1]);
+        }
+        return kind;
     }
 
     /** The value of a cell that is a number with this decimal mark. */

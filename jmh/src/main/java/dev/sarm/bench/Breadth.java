@@ -83,6 +83,11 @@ final class Breadth {
             boolean passed = true;
             if (!operations.isEmpty()) {
                 Breadth breadth = new Breadth(backend, group.equals("commands"));
+                if (!breadth.wholeProcesses) {
+                    // The first operation has the code that all share compiled.
+                    Operation first = operations.get(0);
+                    Timed.warmUp(first.at(first.usual()), 5 * WINDOW_SECONDS);
+                }
                 System.out.printf(
                         "%n%-24s %7s %10s %10s %10s %7s %8s%n",
                         setup, "usual", "one, ms", "usual, ms", "tenfold", "growth", "× floor");

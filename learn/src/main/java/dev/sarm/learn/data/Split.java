@@ -3,6 +3,7 @@ package dev.sarm.learn.data;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.learn.support.Sampling;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Random;
@@ -24,15 +25,18 @@ public final class Split {
         Labels labels = all.labels();
         int[] sizes = labels.classSizes();
         int[] seen = new int[sizes.length];
-        BitSet heldOut = new BitSet();
-        for (int sample : Sampling.distinct(labels.count(), labels.count(), new Random(seed))) {
-            int label = labels.classOf(sample);
-            heldOut.set(sample, rule.holdsOut(seen[label]++, sizes[label]));
+        int[] order = Sampling.distinct(labels.count(), labels.count(), new Random(seed));
+        // In a loop of their own, these reads miss the cache side by side.
+        int[] classes = Arrays.stream(order).map(labels::classOf).toArray();
+        BitSet heldOut = new BitSet(order.length);
+        for (int i = 0; i < order.length; i++) {
+            if (rule.holdsOut(seen[classes[i]]++, sizes[classes[i]])) {
+                heldOut.set(order[i]);
+            }
         }
         held = heldOut.stream().toArray();
-        trained = IntStream.range(0, labels.count())
-                .filter(sample -> !heldOut.get(sample))
-                .toArray();
+        heldOut.flip(0, order.length);
+        trained = heldOut.stream().toArray();
     }
 
     /** Tests on this share of each class, rounded to the nearest sample. */
