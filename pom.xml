@@ -174,6 +174,7 @@
             <configuration>
               <jarOutputDirectory>${project.build.directory}/release</jarOutputDirectory>
               <additionalOptions>--add-modules jdk.incubator.vector</additionalOptions>
+              <excludePackageNames>dev.sarm.learn.flow:dev.sarm.learn.head:dev.sarm.learn.layer:dev.sarm.learn.tune</excludePackageNames>
               <doclint>all,-missing</doclint>
               <detectOfflineLinks>false</detectOfflineLinks>
               <legacyMode>true</legacyMode>

@@ -90,7 +90,7 @@ public final class ConvolutionalOperations {
      * out += a ∘ b, or conj(a) ∘ b, on pairs of real and imaginary parts. A {@code b} of one row is repeated, and an
      * {@code out} of one row gets the sum over the rows.
      */
-    public void addSpectralProduct(boolean conjugate, Matrix a, Matrix b, Matrix out) {
+    void addSpectralProduct(boolean conjugate, Matrix a, Matrix b, Matrix out) {
         require(a.columns() % 2 == 0, "spectra need pairs of values, but there are %s in a row", a.columns());
         out.requireApartFrom(a);
         out.requireApartFrom(b);

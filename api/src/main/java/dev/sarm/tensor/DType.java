@@ -28,7 +28,7 @@ public enum DType {
     }
 
     /** A zeroed heap {@link FloatBuffer} or {@link DoubleBuffer}. */
-    public Buffer allocate(int count) {
+    Buffer allocate(int count) {
         return this == FLOAT32 ? FloatBuffer.allocate(count) : DoubleBuffer.allocate(count);
     }
 

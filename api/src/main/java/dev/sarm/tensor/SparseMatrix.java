@@ -70,7 +70,7 @@ public final class SparseMatrix {
     }
 
     /** The rows of one or more matrices of equal width, in order. */
-    public static SparseMatrix concat(List<SparseMatrix> parts) {
+    static SparseMatrix concat(List<SparseMatrix> parts) {
         SparseMatrix first = parts.get(0);
         if (parts.size() == 1) {
             return first;

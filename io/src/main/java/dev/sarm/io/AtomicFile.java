@@ -19,7 +19,11 @@ import java.nio.file.attribute.PosixFileAttributeView;
 import java.util.Objects;
 import java.util.Random;
 
-/** Writes a file completely or not at all: an earlier file of the name stays intact until the new one is on disk. */
+/**
+ * Writes a file completely or not at all: an earlier file of the name stays intact until the new one is on disk.
+ *
+ * @hidden
+ */
 public final class AtomicFile {
     private AtomicFile() {}
 

@@ -14,7 +14,11 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 
-/** Draws a confusion matrix: a row for each true class, darker where more of it went, with names and counts if they fit. */
+/**
+ * Draws a confusion matrix: a row for each true class, darker where more of it went, with names and counts if they fit.
+ *
+ * @hidden
+ */
 public final class ConfusionPicture {
     static final int MOST_CLASSES = 4096;
     private static final int MOST_NAMED_CLASSES = 120;

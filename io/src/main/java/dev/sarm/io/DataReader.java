@@ -63,7 +63,11 @@ public record DataReader(
         return new DataReader(like, Optional.of(fileOrName), ignored, pictureSize, layout, threads);
     }
 
-    /** This reader for other data of the same kind, to which a file of labels does not belong. */
+    /**
+     * This reader for other data of the same kind, to which a file of labels does not belong.
+     *
+     * @hidden
+     */
     public DataReader withoutLabelsFile() {
         return new DataReader(like, labelsName(), ignored, pictureSize, layout, threads);
     }
@@ -115,7 +119,11 @@ public record DataReader(
         return Reading.from(path + file.map(other -> " and " + other).orElse(""), () -> new Dataset(samples, found));
     }
 
-    /** The files that reading a path would open, as far as they are known by name. */
+    /**
+     * The files that reading a path would open, as far as they are known by name.
+     *
+     * @hidden
+     */
     public List<Path> filesOf(Path path) throws IOException {
         return Stream.of(
                         Optional.of(Source.of(path).file()),

@@ -10,7 +10,11 @@ import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
-/** An evaluation's accuracy by class and its confusion matrix, as lines of text. */
+/**
+ * An evaluation's accuracy by class and its confusion matrix, as lines of text.
+ *
+ * @hidden
+ */
 public final class EvaluationText {
     /** With more classes the matrix would not fit a screen, so each row names its commonest mistake. */
     private static final int MOST_COLUMNS = 20;

@@ -26,6 +26,7 @@ import java.util.stream.Collectors;
  * @param tested the samples of the evaluation
  * @param testedName what to call them, such as "held-out samples"
  * @param seconds how long each stage took
+ * @hidden
  */
 public record HtmlReport(
         Classifier model, Evaluation evaluation, Samples tested, String testedName, Map<String, Double> seconds) {

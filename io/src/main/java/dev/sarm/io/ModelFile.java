@@ -20,7 +20,11 @@ public final class ModelFile {
         return Bundle.load(file, "model", VERSION, bundle -> Classifier.restore(bundle.manifest(), bundle.arrays()));
     }
 
-    /** Whether a file is a zip with a manifest, as a model is and a data file is not. */
+    /**
+     * Whether a file is a zip with a manifest, as a model is and a data file is not.
+     *
+     * @hidden
+     */
     public static boolean hasManifest(Path file) throws IOException {
         return Reading.from(file, () -> {
             if (!Archive.startsLikeZip(file)) {

@@ -21,6 +21,8 @@ import java.util.stream.Stream;
 /**
  * Draws atoms or filters as a grid of tiles. Zero is mid-grey, and each tile is stretched to its own largest magnitude.
  * Three channels are drawn in colour, and any other number side by side.
+ *
+ * @hidden
  */
 public final class Mosaic {
     private static final int MOST_PIXELS = 1 << 26;

@@ -13,7 +13,11 @@ import java.util.Arrays;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
-/** Writes a .npy array a batch of rows at a time, so that it may be larger than memory. */
+/**
+ * Writes a .npy array a batch of rows at a time, so that it may be larger than memory.
+ *
+ * @hidden
+ */
 public final class NpyWriter implements Consumer<Tensor> {
     private final OutputStream out;
     private final DType dtype;

@@ -17,7 +17,11 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Predictions as CSV: {@code sample} from 0, {@code label}, the {@code file} of a picture, and a {@code score_CLASS} for each class asked for. */
+/**
+ * Predictions as CSV: {@code sample} from 0, {@code label}, the {@code file} of a picture, and a {@code score_CLASS} for each class asked for.
+ *
+ * @hidden
+ */
 public final class PredictionCsv implements Predictor.BatchConsumer {
     /** What a spreadsheet would run as a formula. A negative number is none. */
     private static final Pattern FORMULA =

@@ -7,7 +7,11 @@ import dev.sarm.tensor.DType;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 
-/** Collects samples that arrive in batches, in float32: on the heap while they are few, and then in a temporary file. */
+/**
+ * Collects samples that arrive in batches, in float32: on the heap while they are few, and then in a temporary file.
+ *
+ * @hidden
+ */
 public final class SampleStore implements AutoCloseable {
     private final Shape shape;
     private final ByteSink sink;

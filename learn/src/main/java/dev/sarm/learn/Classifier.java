@@ -67,7 +67,11 @@ public final class Classifier {
         return "layer" + (index + 1) + "/";
     }
 
-    /** Rebuilds a model from its {@link #manifest} and {@link #arrays}, and refuses any that do not agree. */
+    /**
+     * Rebuilds a model from its {@link #manifest} and {@link #arrays}, and refuses any that do not agree.
+     *
+     * @hidden
+     */
     public static Classifier restore(Map<String, Object> manifest, Map<String, Tensor> arrays) {
         return Settings.read(manifest, "the manifest", settings -> {
             Shape input = settings.shape("input");
@@ -88,7 +92,11 @@ public final class Classifier {
         });
     }
 
-    /** All but the arrays, as JSON values: the form of the input, the classes, the seed and the recipe. */
+    /**
+     * All but the arrays, as JSON values: the form of the input, the classes, the seed and the recipe.
+     *
+     * @hidden
+     */
     public Map<String, Object> manifest() {
         Map<String, Object> manifest = new LinkedHashMap<>();
         manifest.put("input", Arrays.stream(inputShape().extents()).boxed().toList());

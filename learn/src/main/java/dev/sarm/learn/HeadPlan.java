@@ -22,6 +22,7 @@ import java.util.function.Function;
  * Fitted layers, and the head that is still to be fitted on them, as plain data for other machines.
  *
  * @param manifest JSON
+ * @hidden
  */
 public record HeadPlan(String manifest, Map<String, Tensor> arrays) {
     static HeadPlan of(Stack stack, Shape input, List<String> classes, Map<String, Tensor> arrays) {

@@ -56,7 +56,11 @@ public final class Predictor implements AutoCloseable {
         void accept(List<String> labels, Tensor scores);
     }
 
-    /** Refuses samples of another shape than a model was, or will be, trained on. */
+    /**
+     * Refuses samples of another shape than a model was, or will be, trained on.
+     *
+     * @hidden
+     */
     public static void requireSameShape(Shape trained, Shape given) {
         Shape expected = InputForm.of(trained).shape();
         Shape found = InputForm.of(given).shape();

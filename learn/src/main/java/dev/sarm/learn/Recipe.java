@@ -140,7 +140,11 @@ public final class Recipe {
         return new Recipe(Place.change(withChoices(given), given, List.of(changes)), source);
     }
 
-    /** This recipe's head, with no layers and no tuning. */
+    /**
+     * This recipe's head, with no layers and no tuning.
+     *
+     * @hidden
+     */
     public Recipe headAlone() {
         return with("layers=[]", "tune=null");
     }
@@ -164,13 +168,18 @@ public final class Recipe {
      * have every class, and the head on all parts.
      *
      * @param cluster gives the parts, with a worker from the plan on each
+     * @hidden
      */
     public Classifier fit(Dataset sample, Options options, Function<HeadPlan, Shards> cluster) {
         requireFitsInParts();
         return training(Training.Kept.NOTHING, sample, options).run(cluster);
     }
 
-    /** Refuses a recipe that needs all its training data in one place. */
+    /**
+     * Refuses a recipe that needs all its training data in one place.
+     *
+     * @hidden
+     */
     public void requireFitsInParts() {
         require(
                 stack.head() instanceof ShardedHead && stack.tuning().isEmpty(),
@@ -231,7 +240,11 @@ public final class Recipe {
                         listener);
     }
 
-    /** What cross-validation picked for each of this recipe's choices in a model fitted from it, as JSON values by name. */
+    /**
+     * What cross-validation picked for each of this recipe's choices in a model fitted from it, as JSON values by name.
+     *
+     * @hidden
+     */
     public Map<String, String> chosenIn(Classifier model) {
         return Choice.valuesIn(
                 model.recipe().given, choices, model.depth() - stack.stages().size());

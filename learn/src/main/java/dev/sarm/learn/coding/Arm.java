@@ -91,7 +91,11 @@ public final class Arm extends Coder {
         return ShareOfZeros.on(signals, options, (input, random) -> withShareOfZeros(share, dictionary, input, random));
     }
 
-    /** As {@link #withShareOfZeros(double, Dictionary, Samples, Options)}, on the output of earlier layers. */
+    /**
+     * As {@link #withShareOfZeros(double, Dictionary, Samples, Options)}, on the output of earlier layers.
+     *
+     * @hidden
+     */
     public Arm withShareOfZeros(double share, Dictionary dictionary, Features signals, Random random) {
         dictionary.requireFits(signals.shape());
         require(shrinkage.keep() == 0, "the form that keeps the largest values has no lambda to set");
@@ -114,7 +118,11 @@ public final class Arm extends Coder {
         }
     }
 
-    /** This ARM as a layer on flattened samples. */
+    /**
+     * This ARM as a layer on flattened samples.
+     *
+     * @hidden
+     */
     public Layer asLayer(Dictionary dictionary) {
         return asLayer(dictionary, Long.MAX_VALUE);
     }

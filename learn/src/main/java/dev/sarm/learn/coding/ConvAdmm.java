@@ -15,6 +15,8 @@ import java.util.function.Consumer;
  * <pre>
  * r = x − y + u      e = (F Fᴴ + ρI)⁻¹ r      Z ← shrink(Z + Fᴴ e, λ / ρ)      u ← r − ρ e + y − F Z      y ← F Z
  * </pre>
+ *
+ * @hidden
  */
 public final class ConvAdmm {
     private final Workspace workspace;

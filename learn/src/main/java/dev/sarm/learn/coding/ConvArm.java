@@ -60,7 +60,11 @@ public final class ConvArm extends ConvCoder {
         return ShareOfZeros.on(images, options, (input, random) -> withShareOfZeros(share, filters, input, random));
     }
 
-    /** As {@link #withShareOfZeros(double, Dictionary, Samples, Options)}, on the output of earlier layers. */
+    /**
+     * As {@link #withShareOfZeros(double, Dictionary, Samples, Options)}, on the output of earlier layers.
+     *
+     * @hidden
+     */
     public ConvArm withShareOfZeros(double share, Dictionary filters, Features images, Random random) {
         FilterBank bank = FilterBank.of(filters.atoms(), images.shape(), boundary);
         try (Workspace scope = images.workspace().scope()) {
@@ -78,7 +82,11 @@ public final class ConvArm extends ConvCoder {
         }
     }
 
-    /** This ARM as a layer on images of one shape. */
+    /**
+     * This ARM as a layer on images of one shape.
+     *
+     * @hidden
+     */
     public Layer asLayer(Dictionary filters, Shape image) {
         FilterBank bank = FilterBank.of(filters.atoms(), image, boundary);
         return new Layer(bank.codes(), workspace -> {

@@ -11,6 +11,8 @@ import dev.sarm.tensor.Shape;
 /**
  * e = (F Fᴴ + ρI)⁻¹ x on the pixels that the filters reach. With padded borders, a {@link ConvArm} of no iterations is
  * this followed by a correlation with the filters, a threshold of λ / ρ and a ReLU.
+ *
+ * @hidden
  */
 public record ConvWhitening(FilterBank bank, double rho) {
     /** The shape of one result: the image, with the margins that a filter reaches into. */

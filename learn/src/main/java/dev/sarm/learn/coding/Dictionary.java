@@ -58,19 +58,31 @@ public record Dictionary(Tensor atoms) {
         return atoms.shape().rowShape().size();
     }
 
-    /** The atoms as the rows of a new matrix. */
+    /**
+     * The atoms as the rows of a new matrix.
+     *
+     * @hidden
+     */
     public Matrix upload(Workspace workspace) {
         return workspace.upload(atoms.dtype() == workspace.dtype() ? atoms : of(atoms.as(workspace.dtype())).atoms);
     }
 
-    /** ‖D‖₂, the largest singular value. */
+    /**
+     * ‖D‖₂, the largest singular value.
+     *
+     * @hidden
+     */
     public double spectralNorm(Workspace workspace) {
         try (Workspace scope = workspace.scope()) {
             return SpectralNorm.of(scope, upload(scope));
         }
     }
 
-    /** Refuses signals that the atoms cannot express. Either side may be flat. */
+    /**
+     * Refuses signals that the atoms cannot express. Either side may be flat.
+     *
+     * @hidden
+     */
     public void requireFits(Shape signal) {
         Shape atom = atoms.shape().rowShape();
         require(

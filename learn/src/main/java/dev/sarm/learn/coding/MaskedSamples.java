@@ -52,7 +52,11 @@ public record MaskedSamples(Samples signals, Samples missing) implements Samples
         return Tensor.of(values, batch.shape().extents());
     }
 
-    /** Refuses masked signals on behalf of something that would take their gaps for zeros. */
+    /**
+     * Refuses masked signals on behalf of something that would take their gaps for zeros.
+     *
+     * @hidden
+     */
     public static void requireNone(Samples signals) {
         require(!(signals instanceof MaskedSamples), "only pursuit can leave out missing values");
     }

@@ -42,7 +42,11 @@ public final class Labels {
         return of(Arrays.stream(numbers).mapToObj(Integer::toString).toList());
     }
 
-    /** The name of a class that is a number, with no needless digits: 3, not 3.0. */
+    /**
+     * The name of a class that is a number, with no needless digits: 3, not 3.0.
+     *
+     * @hidden
+     */
     public static String nameOf(BigDecimal number) {
         return number.stripTrailingZeros().toPlainString();
     }
@@ -77,7 +81,11 @@ public final class Labels {
         return sizes;
     }
 
-    /** At most so many samples at random, taken from the classes in turn so that none is left out, and sorted by class. */
+    /**
+     * At most so many samples at random, taken from the classes in turn so that none is left out, and sorted by class.
+     *
+     * @hidden
+     */
     public int[] drawByClass(int most, Random random) {
         int[] seen = new int[classes.size()];
         int[] turn = new int[count()];
@@ -94,7 +102,11 @@ public final class Labels {
                 .toArray();
     }
 
-    /** Each sample's position in a model's classes. Refuses a label that the model does not know. */
+    /**
+     * Each sample's position in a model's classes. Refuses a label that the model does not know.
+     *
+     * @hidden
+     */
     public int[] positionsIn(List<String> known) {
         Map<String, Integer> positions = positions(known);
         int[] translated = classes.stream()

@@ -21,6 +21,8 @@ import java.util.stream.IntStream;
 /**
  * Improves a dictionary on signals that lie in parts. A round codes them all, adds up ZᵀZ and ZᵀX, and moves each atom to
  * its best place under those sums, as online learning does for one batch.
+ *
+ * @hidden
  */
 public final class BatchRefinement {
     private static final String STATISTICS = "statistics";

@@ -93,7 +93,11 @@ public abstract class DictionaryLearner {
         return run(signals, Optional.of(checkpoint));
     }
 
-    /** Fits on the output of a pipeline, on that pipeline's backend. */
+    /**
+     * Fits on the output of a pipeline, on that pipeline's backend.
+     *
+     * @hidden
+     */
     public final Dictionary fit(Features signals) {
         return run(signals, describe(), Optional.empty());
     }

@@ -23,6 +23,7 @@ import java.util.stream.IntStream;
  *
  * @param consistency √α
  * @param accuracy √β; with 0, the classifier is a ridge fit to the final codes
+ * @hidden
  */
 public record LabelConsistentKSvd(int atoms, int sparsity, int rounds, double consistency, double accuracy) {
     private static final int FIRST_ROUNDS = 5;

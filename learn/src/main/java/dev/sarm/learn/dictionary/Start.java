@@ -85,7 +85,11 @@ public final class Start {
                 random);
     }
 
-    /** The atoms of {@link #dct} before scaling: products of one cosine along each of the axes height, width and channel. */
+    /**
+     * The atoms of {@link #dct} before scaling: products of one cosine along each of the axes height, width and channel.
+     *
+     * @hidden
+     */
     public static Tensor cosines(int count, Shape atom) {
         int side = (int) Math.sqrt(atom.size());
         int height = atom.rank() > 1 ? atom.extent(0) : side * side == atom.size() ? side : 1;

@@ -1,4 +1,4 @@
-/** The pipeline that passes blocks of samples through fitted layers. */
+/** The pipeline that passes blocks of samples through fitted layers. Not part of the API. */
 @NullMarked
 package dev.sarm.learn.flow;
 

@@ -1,4 +1,4 @@
-/** Linear classifiers, fitted in a few passes over blocks of features. */
+/** Linear classifiers, fitted in a few passes over blocks of features. Not part of the API. */
 @NullMarked
 package dev.sarm.learn.head;
 

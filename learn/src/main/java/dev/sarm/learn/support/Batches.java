@@ -5,7 +5,11 @@ import java.util.Arrays;
 import java.util.Random;
 import java.util.function.IntFunction;
 
-/** Mini-batches that go through the signals in a new random order on each pass. */
+/**
+ * Mini-batches that go through the signals in a new random order on each pass.
+ *
+ * @hidden
+ */
 public final class Batches {
     private final int count;
     private final int size;

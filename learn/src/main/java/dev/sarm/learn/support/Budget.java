@@ -4,7 +4,11 @@ import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.backend.Workspace;
 
-/** Refuses work that could not fit in memory, before it starts. */
+/**
+ * Refuses work that could not fit in memory, before it starts.
+ *
+ * @hidden
+ */
 public final class Budget {
     private Budget() {}
 

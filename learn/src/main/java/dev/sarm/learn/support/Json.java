@@ -16,7 +16,11 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** JSON as maps, lists, strings, numbers and booleans. Reading never makes an object of any other class. */
+/**
+ * JSON as maps, lists, strings, numbers and booleans. Reading never makes an object of any other class.
+ *
+ * @hidden
+ */
 public final class Json {
     private Json() {}
 

@@ -6,7 +6,11 @@ import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.ops.Binary;
 
-/** Regularised least squares, from sums over the samples. */
+/**
+ * Regularised least squares, from sums over the samples.
+ *
+ * @hidden
+ */
 public final class Ridge {
     private Ridge() {}
 

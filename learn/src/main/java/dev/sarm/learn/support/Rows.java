@@ -9,7 +9,11 @@ import dev.sarm.ops.Unary;
 import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
 
-/** Operations on the rows of a matrix that several algorithms need. */
+/**
+ * Operations on the rows of a matrix that several algorithms need.
+ *
+ * @hidden
+ */
 public final class Rows {
     private Rows() {}
 

@@ -10,7 +10,11 @@ import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 
-/** Seeded random choices. {@link Random}'s sequence is fixed by its specification, so it is the same on every JDK. */
+/**
+ * Seeded random choices. {@link Random}'s sequence is fixed by its specification, so it is the same on every JDK.
+ *
+ * @hidden
+ */
 public final class Sampling {
     private Sampling() {}
 
@@ -22,13 +26,15 @@ public final class Sampling {
     /** {@code count} distinct numbers below {@code total}, in random order. */
     public static int[] distinct(int total, int count, Random random) {
         int[] order = IntStream.range(0, total).toArray();
+        int[] chosen = new int[count];
+        // A draw waits for all earlier stores, so drawing first lets the swaps miss the cache side by side.
+        Arrays.setAll(chosen, i -> i + random.nextInt(total - i));
         for (int i = 0; i < count; i++) {
-            int other = i + random.nextInt(total - i);
-            int chosen = order[other];
+            int other = chosen[i];
+            chosen[i] = order[other];
             order[other] = order[i];
-            order[i] = chosen;
         }
-        return Arrays.copyOf(order, count);
+        return chosen;
     }
 
     /** A matrix of values drawn evenly from -1 to 1. */

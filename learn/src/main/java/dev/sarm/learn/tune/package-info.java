@@ -1,4 +1,4 @@
-/** Joint tuning of a fitted stack and its head, by back-propagation. */
+/** Joint tuning of a fitted stack and its head, by back-propagation. Not part of the API. */
 @NullMarked
 package dev.sarm.learn.tune;
 
