@@ -1,5 +1,6 @@
 // The kernels of one precision, compiled for the processor. SARM_NAMES lists them.
 #include <map>
+#include <random>
 #include <string>
 #include <tuple>
 
@@ -43,9 +44,12 @@ extern "C" bool launch(const char* name, unsigned blocks, unsigned threads, unsi
     }
     gridDim.x = blocks;
     blockDim.x = threads;
-    for (blockIdx.x = 0; blockIdx.x < blocks; blockIdx.x++) {
+    static std::minstd_rand directions;
+    const bool lastBlockFirst = directions() % 2;
+    for (unsigned turn = 0; turn < blocks; turn++) {
+        blockIdx.x = lastBlockFirst ? blocks - 1 - turn : turn;
         std::memset(sharedBytes, 0xFF, shared + kGuardBytes);
-        host::runBlock();
+        host::runBlock(directions() % 2);
         if (std::count(sharedBytes + shared, sharedBytes + shared + kGuardBytes, 0xFF) != kGuardBytes) return false;
     }
     return true;

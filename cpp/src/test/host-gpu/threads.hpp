@@ -1,9 +1,11 @@
 // Runs a block of CUDA threads on one processor thread. Each has its own stack, and gives way at a barrier.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <stdexcept>
+#include <utility>
 
 struct Extent {
     unsigned x;
@@ -29,13 +31,13 @@ struct Barrier {
 alignas(16) inline void* stacks[kMostThreads][kStackWords];
 inline void *tops[kMostThreads], *scheduler;
 inline bool ended[kMostThreads];
-inline std::uint64_t arrivals;
+inline std::uint64_t progress;  // Counts arrivals at barriers, and threads that end.
 inline std::function<void()> kernel;
 inline Barrier ofBlock, ofWarp[kMostThreads / kWarp];
 
 inline void await(Barrier& barrier, unsigned threads) {
     const unsigned round = barrier.passed;
-    arrivals++;
+    progress++;
     if (++barrier.arrived == threads) barrier = {0, round + 1};
     while (barrier.passed == round) switchStack(&tops[threadIdx.x], scheduler);
 }
@@ -53,37 +55,41 @@ inline const std::uint64_t* gatherWarp(std::uint64_t value) {
 inline void runThread() {
     kernel();
     ended[threadIdx.x] = true;
+    progress++;
     switchStack(&tops[threadIdx.x], scheduler);
 }
 
-inline void start(unsigned thread) {
-    void** const frame = stacks[thread] + kStackWords - 8;
-    frame[6] = reinterpret_cast<void*>(runThread);  // The return address, above the six registers.
-    ended[threadIdx.x = thread] = false;
-    switchStack(&scheduler, frame);
+// Lets a thread run until it waits or ends.
+inline void resume(unsigned thread) {
+    if (!tops[thread]) {
+        void** const frame = stacks[thread] + kStackWords - 8;
+        frame[6] = reinterpret_cast<void*>(runThread);  // The return address, above the six registers.
+        tops[thread] = frame;
+    }
+    if (!ended[threadIdx.x = thread]) switchStack(&scheduler, tops[thread]);
 }
 
-inline void runBlock() {
-    const std::uint64_t before = arrivals;
-    start(0);
-    for (unsigned thread = 1; thread < blockDim.x; thread++) {
-        if (arrivals == before) {  // The first thread met no barrier, so none will.
-            threadIdx.x = thread;
+// Each warp runs as far ahead of the others as it can, so a race shows in one of the two directions.
+inline void runBlock(bool backwards) {
+    const auto threadAt = [=](unsigned turn) { return backwards ? blockDim.x - 1 - turn : turn; };
+    std::fill_n(tops, blockDim.x, nullptr);
+    std::fill_n(ended, blockDim.x, false);
+    resume(threadAt(0));
+    if (ended[threadAt(0)]) {  // It met no barrier, so no other will.
+        for (unsigned turn = 1; turn < blockDim.x; turn++) {
+            threadIdx.x = threadAt(turn);
             kernel();
-        } else {
-            start(thread);
         }
+        return;
     }
-    for (unsigned waiting = arrivals != before; waiting > 0;) {
-        const std::uint64_t earlier = arrivals;
-        unsigned resumed = waiting = 0;
-        for (threadIdx.x = 0; threadIdx.x < blockDim.x; threadIdx.x++) {
-            if (ended[threadIdx.x]) continue;
-            switchStack(&scheduler, tops[threadIdx.x]);
-            resumed++;
-            waiting += !ended[threadIdx.x];
+    while (std::count(ended, ended + blockDim.x, false) > 0) {
+        const std::uint64_t before = progress;
+        for (unsigned first = 0; first < blockDim.x; first += kWarp) {
+            for (std::uint64_t seen = ~progress; std::exchange(seen, progress) != progress;) {
+                for (unsigned turn = first; turn < first + kWarp; turn++) resume(threadAt(turn));
+            }
         }
-        if (waiting > 0 && waiting == resumed && arrivals == earlier) throw std::logic_error("a barrier is never met");
+        if (progress == before) throw std::logic_error("a barrier is never met");
     }
 }
 
