@@ -3,6 +3,7 @@ package dev.sarm.backend;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.spi.Device;
+import dev.sarm.spi.ThreadBudget;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -99,6 +100,7 @@ final class Arena {
     }
 
     <T> T call(Resource used, Supplier<T> operation, Matrix... operands) {
+        ThreadBudget.cancelIfInterrupted();
         used.enter();
         try {
             return call(operation, operands);

@@ -93,6 +93,7 @@ public final class Workspace implements AutoCloseable {
      */
     public void parallel(int tasks, IntConsumer task) {
         if (tasks == 1) {
+            ThreadBudget.cancelIfInterrupted();
             task.accept(0); // Leaves the cores to the operations inside.
         } else {
             ThreadBudget.run(device.threads(), tasks, task);
@@ -261,6 +262,7 @@ public final class Workspace implements AutoCloseable {
         c.requireShape(product.transposesA() ? a.columns() : a.rows(), product.transposesB() ? b.rows() : b.columns());
         c.requireApartFrom(a);
         c.requireApartFrom(b);
+        ThreadBudget.cancelIfInterrupted();
         arena.run(() -> device.gemm(product, alpha, a.view, b.view, beta, c.view), a, b, c);
     }
 

@@ -65,6 +65,13 @@ public final class ThreadBudget {
         return HOLDS_CORE.get() ? 1 : threads;
     }
 
+    /** For work that needs no core, as on a GPU, but must end as this budget's does. */
+    public static void cancelIfInterrupted() {
+        if (Thread.currentThread().isInterrupted()) {
+            throw cancelled();
+        }
+    }
+
     private static CancellationException cancelled() {
         return new CancellationException("the computation was interrupted");
     }

@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sarm.backend.Backend;
 import dev.sarm.backend.Matrix;
+import dev.sarm.backend.PreparedCoder;
 import dev.sarm.backend.QuantizedMatrix;
 import dev.sarm.backend.Transform;
 import dev.sarm.backend.Workspace;
 import dev.sarm.ops.Binary;
+import dev.sarm.ops.CodingProblem;
 import dev.sarm.ops.Convolution;
 import dev.sarm.ops.Pooling;
 import dev.sarm.ops.Product;
@@ -19,6 +21,7 @@ import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
@@ -131,6 +134,24 @@ public abstract class BackendConformance {
         workspace.close();
         assertThatThrownBy(user::join).hasCauseInstanceOf(IllegalStateException.class);
         assertThat(backend.offHeapBytes()).isEqualTo(before);
+    }
+
+    @Test
+    final void anInterruptEndsProductsKernelsAndBlocks() {
+        try (Workspace workspace = backend().open()) {
+            Matrix a = workspace.row(1);
+            Matrix c = workspace.row(0);
+            PreparedCoder coder = workspace.sparse().prepare(new CodingProblem.ElasticNet(0.1, 0, false), a, 1);
+            Thread.currentThread().interrupt();
+            for (Runnable work : List.<Runnable>of(
+                    () -> workspace.gemm(Product.A_B, 1, a, a, 0, c),
+                    () -> coder.encodeInto(a, c),
+                    () -> workspace.forEachBlock(1, 1, (first, rows) -> workspace.fill(1, c)))) {
+                assertThatThrownBy(work::run).isInstanceOf(CancellationException.class);
+            }
+        } finally {
+            Thread.interrupted();
+        }
     }
 
     @Test

@@ -39,7 +39,7 @@ final class PatchRecursion {
                 scope.addScaled(lipschitz, norms, 0, norms);
                 Rows.divideBy(scope, Reduction.NORM, patches, patches);
                 Matrix codes = scope.zeros(patches.rows(), dictionary.size());
-                int size = scope.blockRows(4 * codes.columns());
+                int size = scope.blockRows(4L * codes.columns());
                 for (int row = 0; row < codes.rows(); row += size) {
                     int count = Math.min(size, codes.rows() - row);
                     recursion.apply(patches.rows(row, count), codes.rows(row, count));
