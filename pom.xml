@@ -33,7 +33,8 @@
     <cpp.warnings>-Wall</cpp.warnings>
     <cuda.warnings>--Wreorder</cuda.warnings>
     <lint.strict>true</lint.strict>
-    <errorprone.options>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.*</errorprone.options>
+    <!-- InvalidBlockTag wrongly refuses @hidden on a method. Javadoc itself checks the tags in the release profile. -->
+    <errorprone.options>-Xplugin:ErrorProne -Xep:InvalidBlockTag:OFF -XepExcludedPaths:.*/generated-sources/.*</errorprone.options>
   </properties>
 
   <dependencyManagement>
