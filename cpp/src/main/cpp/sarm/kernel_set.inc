@@ -168,8 +168,10 @@ struct KernelSet final : Kernels {
 
     void spread(int rows, int width, int channels, const void* image, int imageStride, void* planes, int pitch,
                 int planeStride) const override {
+        if (width == 1) return spreadLine(rows, channels, at(image), imageStride, at(planes), pitch * L, planeStride);
         for (Index y = 0; y < rows; y++)
-            spreadRow(width, channels, at(image, y * imageStride), at(planes, y * pitch * L), planeStride);
+            spreadLine(width, channels, at(image, y * imageStride), channels, at(planes, y * pitch * L), L,
+                       planeStride);
     }
 
     void multiply(int batches, int batchStride, int rows, int depth, const void* offsets, int width, int outStride,
@@ -221,12 +223,9 @@ struct KernelSet final : Kernels {
     }
 
     void finish(int cells, int filters, void* pooled, int pooledStride, double rootOffset, void* out) const override {
-        const Index runs = pooledStride == filters ? 1 : cells;
-        const Index length = Index{cells} * filters / runs;
-        for (Index run = 0; run < runs; run++) {
-            finishRun(length, at(pooled, run * pooledStride), static_cast<T>(rootOffset), at(out, run * length));
-        }
-        fill(cells, pooledStride, 0, pooled, pooledStride);
+        if (pooledStride != filters) closeGaps(cells, filters, pooledStride, at(pooled));
+        finishRun(Index{cells} * filters, at(pooled), static_cast<T>(rootOffset), at(out));
+        fill(1, cells * pooledStride, 0, pooled, 0);
     }
 };
 

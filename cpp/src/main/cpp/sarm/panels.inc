@@ -1,14 +1,14 @@
 // What a convolution does around its products: staging, norms, thresholds and pooling.
 
 template <typename T>
-void spreadRow(int width, int channels, const T* in, T* out, Index planeStride) {
+void spreadLine(int pixels, int channels, const T* in, Index inStep, T* out, Index outStep, Index planeStride) {
     constexpr int L = kLanes<T>;
     int channel = 0;
     for (; channel + L <= channels; channel += L, out += planeStride) {
-        for (Index x = 0; x < width; x++) store(out + x * L, load(in + x * channels + channel));
+        for (Index x = 0; x < pixels; x++) store(out + x * outStep, load(in + x * inStep + channel));
     }
     for (; channel < channels; channel++, out++) {
-        for (Index x = 0; x < width; x++) out[x * L] = in[x * channels + channel];
+        for (Index x = 0; x < pixels; x++) out[x * outStep] = in[x * inStep + channel];
     }
 }
 
@@ -83,6 +83,15 @@ void poolWindows(bool accumulate, int windows, const int* table, const T* weight
         for (; i + 2 * L <= length; i += 2 * L)
             poolVectors<maximum, 2>(accumulate, first, taps, in + i, sourceStep, target + i);
         if (i < length) poolVectors<maximum, 1>(accumulate, first, taps, in + i, sourceStep, target + i);
+    }
+}
+
+// Moves rows together in whole vectors, whose stride is a multiple of one. Each row overwrites the last one's excess.
+template <typename T>
+void closeGaps(Index rows, Index columns, Index stride, T* values) {
+    for (Index row = 1; row < rows; row++) {
+        for (Index i = 0; i < columns; i += kLanes<T>)
+            store(values + row * columns + i, load(values + row * stride + i));
     }
 }
 

@@ -11,7 +11,7 @@ import java.util.OptionalDouble;
 import java.util.Random;
 import java.util.stream.Stream;
 
-/** The fused convolution, at sizes that reach the direct method, every Winograd tile, and several bands. */
+/** The fused convolution, at sizes that reach the direct method, groups of pixels, every Winograd tile, and several bands. */
 final class ConvolutionCases {
     /** (height, width, channels, side, filters). */
     private static final int[][] SIZES = {
@@ -34,7 +34,9 @@ final class ConvolutionCases {
         {31, 43, 16, 3, 16},
         {3, 257, 9, 3, 12},
         {131, 2, 3, 4, 2},
-        {5, 6, 2, 3, 131}
+        {5, 6, 2, 3, 131},
+        {75, 61, 4, 9, 1},
+        {15, 13, 7, 8, 2}
     };
 
     private static final int RANDOM_SIZES = 25;

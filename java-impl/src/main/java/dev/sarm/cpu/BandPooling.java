@@ -1,6 +1,7 @@
 package dev.sarm.cpu;
 
 import dev.sarm.ops.Pooling;
+import dev.sarm.spi.Counts;
 import dev.sarm.spi.Memory;
 import java.util.ArrayList;
 import java.util.List;
@@ -8,7 +9,8 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
- * The two passes that pool one band of a panel: down its rows into lines, then along each line into the output.
+ * The two passes that pool one band of a panel: down its rows into lines, then along each line into the output. Where
+ * pixels share a slot, the second pools a whole vector from each, and what follows its filters is ignored.
  *
  * @param firstCell the first row of output that the band reaches
  */
@@ -22,7 +24,7 @@ record BandPooling(int firstCell, PoolPass down, PoolPass across) {
     static List<Optional<BandPooling>> plan(
             Pooling pooling, FilterGeometry geometry, Correlator correlator, int cellStride, Allocations memory) {
         int width = geometry.panelWidth();
-        int line = geometry.width() * width;
+        int line = Counts.pieces(geometry.width(), correlator.group()) * width;
         int cells = pooling.columns().size();
         Memory columnTable = memory.copyOf(table(pooling.columns(), 0, geometry.width()));
         Memory columnWeights = memory.copyOf(weights(pooling.columns()));
@@ -58,7 +60,7 @@ record BandPooling(int firstCell, PoolPass down, PoolPass across) {
                     columnTable,
                     columnWeights,
                     width,
-                    width,
+                    width / correlator.group(),
                     cellStride,
                     rows.size(),
                     line,

@@ -1,6 +1,7 @@
 package dev.sarm.cpu;
 
 import dev.sarm.ops.Convolution;
+import dev.sarm.spi.Counts;
 import dev.sarm.spi.Kernel;
 import dev.sarm.spi.Memory;
 import dev.sarm.spi.ScratchPool;
@@ -11,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /**
  * The fused convolution. An image goes through in bands of rows and panels of filters, and each panel is thresholded
@@ -19,6 +21,9 @@ import java.util.Optional;
 final class CpuConvolution implements Kernel {
     private static final int FEW_PIXELS = 16;
     private static final int LARGE_BANK = 1 << 17;
+
+    /** Small images share a task up to so many values, since threads contend for the workers. */
+    private static final int MOST_PIECE_VALUES = 1 << 14;
 
     private final Convolution convolution;
     private final CpuParts parts;
@@ -44,11 +49,11 @@ final class CpuConvolution implements Kernel {
                 convolution.filters(),
                 convolution.normFilters().shape().extent(0),
                 parts.tiles().lanes());
-        correlator = cheapest(geometry, parts.tiles(), memory);
+        correlator = cheapest();
         panels = pack(convolution.filters());
         normPanels = convolution.normShare() == 0 ? List.of() : pack(convolution.normFilters());
         cellStride = panels.size() * geometry.panelWidth();
-        thresholds = memory.copyOf(Arrays.copyOf(convolution.thresholds().toDoubleArray(), cellStride));
+        thresholds = memory.copyOf(thresholdsOfSlot());
         poolings = BandPooling.plan(convolution.pooling(), geometry, correlator, cellStride, memory);
     }
 
@@ -58,11 +63,25 @@ final class CpuConvolution implements Kernel {
                 && convolution.filters().shape().size() >= LARGE_BANK;
     }
 
-    private static Correlator cheapest(FilterGeometry geometry, TileKernels kernels, Allocations memory) {
+    private Correlator cheapest() {
         int points = WinogradCorrelator.cost(geometry, 6) <= WinogradCorrelator.cost(geometry, 8) ? 6 : 8;
-        return WinogradCorrelator.cost(geometry, points) < DirectCorrelator.cost(geometry)
-                ? new WinogradCorrelator(geometry, points, kernels, memory)
-                : new DirectCorrelator(geometry, kernels, memory);
+        double winograd = WinogradCorrelator.cost(geometry, points);
+        double direct = DirectCorrelator.cost(geometry);
+        // A norm belongs to a whole slot, so pixels that have norms cannot share one.
+        int group = convolution.normShare() == 0 ? Integer.highestOneBit(geometry.lanes() / geometry.filters()) : 1;
+        if (group > 1 && WindowCorrelator.cost(geometry, group) < Math.min(winograd, direct)) {
+            return new WindowCorrelator(geometry, group, parts, memory);
+        }
+        return winograd < direct
+                ? new WinogradCorrelator(geometry, points, parts.tiles(), memory)
+                : new DirectCorrelator(geometry, parts.tiles(), memory);
+    }
+
+    private double[] thresholdsOfSlot() {
+        double[] ofPixel = Arrays.copyOf(convolution.thresholds().toDoubleArray(), cellStride / correlator.group());
+        return IntStream.range(0, cellStride)
+                .mapToDouble(index -> ofPixel[index % ofPixel.length])
+                .toArray();
     }
 
     private List<Memory> pack(Tensor filters) {
@@ -77,11 +96,18 @@ final class CpuConvolution implements Kernel {
 
     @Override
     public void run(View input, View output) {
-        ThreadBudget.run(
+        int piece = Math.max(
+                1, Math.min(MOST_PIECE_VALUES / input.columns(), input.rows() / ThreadBudget.available(threads)));
+        ThreadBudget.runPieces(
                 threads,
                 input.rows(),
-                image -> workers.use(worker -> worker.convolve(
-                        input.row(image).start(), output.row(image).start())));
+                piece,
+                (first, count) -> workers.use(worker -> {
+                    for (int image = first; image < first + count; image++) {
+                        worker.convolve(
+                                input.row(image).start(), output.row(image).start());
+                    }
+                }));
     }
 
     @Override
@@ -97,7 +123,9 @@ final class CpuConvolution implements Kernel {
         private final int cells = convolution.pooling().rows().size()
                 * convolution.pooling().columns().size();
         private final int filters = convolution.filters().shape().extent(0);
-        private final Memory planes = memory.zeros(geometry.planes(), correlator.planeStride());
+        private final int rowSlots = Counts.pieces(geometry.width(), correlator.group());
+        private final PlaneLayout layout = correlator.layout();
+        private final Memory planes = memory.zeros(layout.count(), layout.stride());
         private final Correlator.Band band = correlator.newBand(memory, planes);
         private final Memory panel = memory.zeros(pixelSlots, width);
         private final Memory squares = memory.zeros(pixelSlots, geometry.lanes());
@@ -108,7 +136,7 @@ final class CpuConvolution implements Kernel {
                         .mapToInt(pooling -> pooling.down().windows())
                         .max()
                         .orElse(0),
-                geometry.width(),
+                rowSlots + 1,
                 width);
         private final Memory pooled = memory.zeros(cells, cellStride);
 
@@ -128,7 +156,7 @@ final class CpuConvolution implements Kernel {
 
         private void convolveBand(View image, int top, BandPooling pooling) {
             int rows = Math.min(correlator.bandRows(), geometry.height() - top);
-            int pixels = (rows - 1) * correlator.outputPitch() + geometry.width();
+            int pixels = (rows - 1) * correlator.outputPitch() + rowSlots;
             stage(image, top);
             band.begin(rows);
             for (Memory weights : normPanels) {
@@ -147,7 +175,7 @@ final class CpuConvolution implements Kernel {
             }
         }
 
-        /** Copies the rows that a band reads into the planes. The margins at the sides are never written. */
+        /** Copies the rows that a band reads into the planes. */
         private void stage(View image, int top) {
             int first = top - geometry.margin();
             int count = correlator.bandRows() + geometry.side() - 1;
@@ -157,26 +185,14 @@ final class CpuConvolution implements Kernel {
                 clearRows(0, from);
                 clearRows(to, count);
             }
-            Memory start = planes.plus((from * correlator.inputPitch() + geometry.margin()) * geometry.lanes());
-            kernels.spread(
-                    image.rows(first + from, to - from),
-                    geometry.channels(),
-                    start,
-                    correlator.inputPitch(),
-                    correlator.planeStride());
+            band.stage(image.rows(first + from, to - from), planes.plus(from * layout.pitch() * geometry.lanes()));
         }
 
         private void clearRows(int from, int to) {
-            int row = correlator.inputPitch() * geometry.lanes();
+            int row = layout.pitch() * geometry.lanes();
             if (to > from) {
                 parts.elements()
-                        .fill(
-                                0,
-                                new View(
-                                        planes.plus(from * row),
-                                        geometry.planes(),
-                                        (to - from) * row,
-                                        correlator.planeStride()));
+                        .fill(0, new View(planes.plus(from * row), layout.count(), (to - from) * row, layout.stride()));
             }
         }
     }

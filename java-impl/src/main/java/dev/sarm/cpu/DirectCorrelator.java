@@ -2,6 +2,7 @@ package dev.sarm.cpu;
 
 import dev.sarm.spi.Counts;
 import dev.sarm.spi.Memory;
+import dev.sarm.spi.View;
 import dev.sarm.tensor.Shape;
 
 /**
@@ -16,7 +17,7 @@ final class DirectCorrelator implements Correlator {
     private final TileKernels kernels;
     private final int pitch;
     private final int bandRows;
-    private final int planeStride;
+    private final PlaneLayout layout;
     private final Memory offsets;
 
     DirectCorrelator(FilterGeometry geometry, TileKernels kernels, Allocations memory) {
@@ -24,10 +25,16 @@ final class DirectCorrelator implements Correlator {
         this.kernels = kernels;
         int side = geometry.side();
         pitch = pitch(geometry);
-        bandRows = Counts.evenSize(geometry.height(), Math.max(side, BAND_PIXELS / pitch));
-        planeStride = Shape.of(bandRows + side, pitch + TileKernels.ROW_SLACK, geometry.lanes())
+        bandRows = bandRows(geometry, pitch);
+        int planeStride = Shape.of(bandRows + side, pitch + TileKernels.ROW_SLACK, geometry.lanes())
                 .size();
+        layout = new PlaneLayout(geometry.planes(), pitch, planeStride);
         offsets = memory.copyOf(geometry.tapOffsets(pitch, planeStride));
+    }
+
+    /** The rows in a band, where each takes so many slots. */
+    static int bandRows(FilterGeometry geometry, int slots) {
+        return Counts.evenSize(geometry.height(), Math.max(geometry.side(), BAND_PIXELS / slots));
     }
 
     private static int pitch(FilterGeometry geometry) {
@@ -45,13 +52,8 @@ final class DirectCorrelator implements Correlator {
     }
 
     @Override
-    public int inputPitch() {
-        return pitch;
-    }
-
-    @Override
-    public int planeStride() {
-        return planeStride;
+    public PlaneLayout layout() {
+        return layout;
     }
 
     @Override
@@ -68,6 +70,11 @@ final class DirectCorrelator implements Correlator {
     public Band newBand(Allocations memory, Memory planes) {
         return new Band() {
             private int pixels;
+
+            @Override
+            public void stage(View rows, Memory target) {
+                geometry.spread(kernels, rows, target, layout);
+            }
 
             @Override
             public void begin(int rows) {

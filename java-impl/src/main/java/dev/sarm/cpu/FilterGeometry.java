@@ -1,6 +1,8 @@
 package dev.sarm.cpu;
 
 import dev.sarm.spi.Counts;
+import dev.sarm.spi.Memory;
+import dev.sarm.spi.View;
 import dev.sarm.tensor.Tensor;
 import java.util.stream.IntStream;
 
@@ -41,6 +43,11 @@ record FilterGeometry(int height, int width, int channels, int side, int filters
             packed[(filter / panelWidth * depth + i % depth) * panelWidth + filter % panelWidth] = weights[i];
         }
         return packed;
+    }
+
+    /** Stages image rows pixel by pixel. The margins at the sides are never written. */
+    void spread(TileKernels kernels, View rows, Memory target, PlaneLayout layout) {
+        kernels.spread(rows, channels, target.plus(margin() * lanes), layout.pitch(), layout.stride());
     }
 
     int planes() {

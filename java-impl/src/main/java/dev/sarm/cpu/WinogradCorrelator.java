@@ -2,6 +2,7 @@ package dev.sarm.cpu;
 
 import dev.sarm.spi.Counts;
 import dev.sarm.spi.Memory;
+import dev.sarm.spi.View;
 import dev.sarm.tensor.Shape;
 import java.util.Arrays;
 import java.util.stream.IntStream;
@@ -18,6 +19,7 @@ final class WinogradCorrelator implements Correlator {
     private final int tileColumns;
     private final int tileRows;
     private final int tileSlots;
+    private final PlaneLayout layout;
     private final Memory offsets;
 
     WinogradCorrelator(FilterGeometry geometry, int points, TileKernels kernels, Allocations memory) {
@@ -29,6 +31,12 @@ final class WinogradCorrelator implements Correlator {
         tileRows = Counts.evenSize(Counts.pieces(geometry.height(), step), BAND_TILES / tileColumns);
         // An odd count keeps the planes off each other's cache sets.
         tileSlots = (tileRows * tileColumns + TileKernels.ROW_SLACK) | 1;
+        int pitch = (tileColumns - 1) * step + points;
+        layout = new PlaneLayout(
+                geometry.planes(),
+                pitch,
+                Shape.of((tileRows - 1) * step + points, pitch, geometry.lanes())
+                        .size());
         offsets = memory.copyOf(IntStream.range(0, geometry.channels())
                 .map(channel -> geometry.channelOffset(channel, tileSlots * geometry.lanes()))
                 .toArray());
@@ -56,14 +64,8 @@ final class WinogradCorrelator implements Correlator {
     }
 
     @Override
-    public int inputPitch() {
-        return outputPitch() + points - step;
-    }
-
-    @Override
-    public int planeStride() {
-        return Shape.of(bandRows() + points - step, inputPitch(), geometry.lanes())
-                .size();
+    public PlaneLayout layout() {
+        return layout;
     }
 
     @Override
@@ -110,8 +112,8 @@ final class WinogradCorrelator implements Correlator {
                 Counts.pieces(rows, step),
                 tileColumns,
                 geometry.planes(),
-                inputPitch(),
-                planeStride(),
+                layout.pitch(),
+                layout.stride(),
                 tileSlots * geometry.lanes(),
                 productStride);
     }
@@ -123,6 +125,11 @@ final class WinogradCorrelator implements Correlator {
         Memory products = memory.zeros(tileSlots, full.productStride());
         return new Band() {
             private TileGrid grid = full;
+
+            @Override
+            public void stage(View rows, Memory target) {
+                geometry.spread(kernels, rows, target, layout);
+            }
 
             @Override
             public void begin(int rows) {

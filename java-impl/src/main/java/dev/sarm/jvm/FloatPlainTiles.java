@@ -112,7 +112,7 @@ final class FloatPlainTiles extends FloatTiles {
         int points = matrix[0].length;
         float[] line = new float[points * L];
         for (int done = 0; done < count; done++, inAt += inSkip, outAt += outSkip) {
-            copyVectors(points, in, inAt, inStep, line, 0);
+            copyVectors(points, in, inAt, inStep, line, 0, L);
             for (int i = 0; i < matrix.length; i++) {
                 float s0 = 0, s1 = 0, s2 = 0, s3 = 0;
                 for (int j = 0; j < points; j++) {
@@ -128,9 +128,9 @@ final class FloatPlainTiles extends FloatTiles {
     }
 
     @Override
-    void copyVectors(int count, float[] in, int inAt, int inStep, float[] out, int outAt) {
+    void copyVectors(int count, float[] in, int inAt, int inStep, float[] out, int outAt, int outStep) {
         for (int i = 0, at = inAt; i < count; i++, at += inStep) {
-            store(out, outAt + i * L, in[at], in[at + 1], in[at + 2], in[at + 3]);
+            store(out, outAt + i * outStep, in[at], in[at + 1], in[at + 2], in[at + 3]);
         }
     }
 

@@ -65,7 +65,7 @@ abstract class FloatTiles implements TileKernels {
             PoolPass pass, float[] weights, int first, int taps, float[] in, int inAt, float[] out, int outAt);
 
     /** Copies {@code count} vectors that lie a step apart. */
-    abstract void copyVectors(int count, float[] in, int inAt, int inStep, float[] out, int outAt);
+    abstract void copyVectors(int count, float[] in, int inAt, int inStep, float[] out, int outAt, int outStep);
 
     /** out = √(in + offset) − √offset. */
     void root(float offset, float[] in, int inAt, float[] out, int outAt, int count) {
@@ -86,16 +86,21 @@ abstract class FloatTiles implements TileKernels {
         float[] out = array(planes);
         int width = image.columns() / channels;
         int whole = channels / lanes;
-        for (int y = 0; y < image.rows(); y++) {
+        // An image of one column is copied as one line.
+        int lines = width == 1 ? 1 : image.rows();
+        int count = width == 1 ? image.rows() : width;
+        int inStep = width == 1 ? image.stride() : channels;
+        int outStep = width == 1 ? pitch * lanes : lanes;
+        for (int y = 0; y < lines; y++) {
             int inAt = offset(image, y);
             int outAt = offset(planes) + y * pitch * lanes;
             for (int plane = 0; plane < whole; plane++) {
-                copyVectors(width, in, inAt + plane * lanes, channels, out, outAt + plane * planeStride);
+                copyVectors(count, in, inAt + plane * lanes, inStep, out, outAt + plane * planeStride, outStep);
             }
             for (int channel = whole * lanes; channel < channels; channel++) {
                 int to = outAt + whole * planeStride + channel - whole * lanes;
-                for (int x = 0; x < width; x++) {
-                    out[to + x * lanes] = in[inAt + channel + x * channels];
+                for (int x = 0; x < count; x++) {
+                    out[to + x * outStep] = in[inAt + channel + x * inStep];
                 }
             }
         }

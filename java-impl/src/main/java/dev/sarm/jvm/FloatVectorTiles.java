@@ -78,8 +78,8 @@ final class FloatVectorTiles extends FloatTiles {
     }
 
     @Override
-    void copyVectors(int count, float[] in, int inAt, int inStep, float[] out, int outAt) {
-        for (int end = outAt + count * L; outAt < end; inAt += inStep, outAt += L) {
+    void copyVectors(int count, float[] in, int inAt, int inStep, float[] out, int outAt, int outStep) {
+        for (int end = outAt + count * outStep; outAt != end; inAt += inStep, outAt += outStep) {
             FloatVector.fromArray(S, in, inAt).intoArray(out, outAt);
         }
     }
