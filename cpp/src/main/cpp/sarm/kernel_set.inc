@@ -214,12 +214,9 @@ struct KernelSet final : Kernels {
     void pool(bool maximum, bool accumulate, int windows, const void* table, const void* weights, int length,
               int sourceStep, int targetStep, int batches, int sourceBatch, int targetBatch, const void* source,
               void* target) const override {
-        for (Index batch = 0; batch < batches; batch++) {
-            (maximum ? poolWindows<true, T> : poolWindows<false, T>)(accumulate, windows, ints(table), at(weights),
-                                                                     length, sourceStep, targetStep,
-                                                                     at(source, batch * sourceBatch),
-                                                                     at(target, batch * targetBatch));
-        }
+        (maximum ? poolWindows<true, T> : poolWindows<false, T>)(accumulate, windows, ints(table), at(weights), length,
+                                                                 sourceStep, targetStep, batches, sourceBatch,
+                                                                 targetBatch, at(source), at(target));
     }
 
     void finish(int cells, int filters, void* pooled, int pooledStride, double rootOffset, void* out) const override {

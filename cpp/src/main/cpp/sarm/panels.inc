@@ -51,38 +51,53 @@ void thresholdPanel(T* panel, int pixels, const T* thresholds, const T* norms) {
     }
 }
 
-template <bool maximum, int vectors, typename T>
-SARM_INLINE void poolVectors(bool accumulate, const T* weights, int taps, const T* in, Index step, T* out) {
-    constexpr int L = kLanes<T>;
-    Vector<T> pooled[vectors];
-    SARM_UNROLL
-    for (int n = 0; n < vectors; n++) pooled[n] = accumulate ? load(out + n * L) : Vector<T>{};
-    for (int tap = 0; tap < taps; tap++, in += step) {
-        SARM_UNROLL
-        for (int n = 0; n < vectors; n++) {
-            const Vector<T> term = weights[tap] * load(in + n * L);
-            pooled[n] = maximum ? larger(pooled[n], term) : pooled[n] + term;
-        }
-    }
-    SARM_UNROLL
-    for (int n = 0; n < vectors; n++) store(out + n * L, pooled[n]);
-}
+// One window of a dev.sarm.cpu.PoolPass.
+template <bool maximum, typename T>
+struct PoolWindow {
+    bool accumulate;
+    const T* weights;
+    int taps;
+    Index step;
 
-// One batch of a dev.sarm.cpu.PoolPass.
+    // Pools so many vectors, each a gap after the last.
+    SARM_INLINE void run(int count, const T* in, Index inGap, T* out, Index outGap) const {
+        Index i = 0;
+        for (; i + 8 <= count; i += 8) together<8>(in + i * inGap, inGap, out + i * outGap, outGap);
+        for (; i + 2 <= count; i += 2) together<2>(in + i * inGap, inGap, out + i * outGap, outGap);
+        if (i < count) together<1>(in + i * inGap, inGap, out + i * outGap, outGap);
+    }
+
+    template <int vectors>
+    SARM_INLINE void together(const T* in, Index inGap, T* out, Index outGap) const {
+        Vector<T> pooled[vectors];
+        SARM_UNROLL
+        for (int n = 0; n < vectors; n++) pooled[n] = accumulate ? load(out + n * outGap) : Vector<T>{};
+        for (int tap = 0; tap < taps; tap++, in += step) {
+            SARM_UNROLL
+            for (int n = 0; n < vectors; n++) {
+                const Vector<T> term = weights[tap] * load(in + n * inGap);
+                pooled[n] = maximum ? larger(pooled[n], term) : pooled[n] + term;
+            }
+        }
+        SARM_UNROLL
+        for (int n = 0; n < vectors; n++) store(out + n * outGap, pooled[n]);
+    }
+};
+
+// Vectors are pooled together along the length or across the batches, whichever has more.
 template <bool maximum, typename T>
 void poolWindows(bool accumulate, int windows, const int* table, const T* weights, int length, Index sourceStep,
-                 Index targetStep, const T* source, T* target) {
+                 Index targetStep, int batches, Index sourceBatch, Index targetBatch, const T* source, T* target) {
     constexpr int L = kLanes<T>;
-    for (int window = 0; window < windows; window++, table += 3, target += targetStep) {
+    for (int index = 0; index < windows; index++, table += 3, target += targetStep) {
+        const PoolWindow<maximum, T> window{accumulate, weights + table[2], table[1], sourceStep};
         const T* in = source + table[0] * sourceStep;
-        const int taps = table[1];
-        const T* first = weights + table[2];
-        int i = 0;
-        for (; i + 8 * L <= length; i += 8 * L)
-            poolVectors<maximum, 8>(accumulate, first, taps, in + i, sourceStep, target + i);
-        for (; i + 2 * L <= length; i += 2 * L)
-            poolVectors<maximum, 2>(accumulate, first, taps, in + i, sourceStep, target + i);
-        if (i < length) poolVectors<maximum, 1>(accumulate, first, taps, in + i, sourceStep, target + i);
+        if (length / L >= batches) {
+            for (Index batch = 0; batch < batches; batch++)
+                window.run(length / L, in + batch * sourceBatch, L, target + batch * targetBatch, L);
+        } else {
+            for (int i = 0; i < length; i += L) window.run(batches, in + i, sourceBatch, target + i, targetBatch);
+        }
     }
 }
 
