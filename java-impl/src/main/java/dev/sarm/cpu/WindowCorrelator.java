@@ -12,6 +12,9 @@ import java.util.stream.IntStream;
  * computed at padding.
  */
 final class WindowCorrelator implements Correlator {
+    /** Windows overlap, so they can be many times their image. This bounds those that one row of output reads. */
+    private static final int MOST_STAGED_VALUES = 1 << 20;
+
     private final FilterGeometry geometry;
     private final CpuParts parts;
     private final int group;
@@ -27,7 +30,7 @@ final class WindowCorrelator implements Correlator {
         this.group = group;
         int lanes = geometry.lanes();
         groups = Counts.pieces(geometry.width(), group);
-        window = window(geometry, group);
+        window = (int) window(geometry, group);
         bandRows = DirectCorrelator.bandRows(geometry, groups * Counts.pieces(window, lanes));
         // An odd count keeps the planes off each other's cache sets.
         int slots = Shape.of(bandRows + geometry.side() - 1, groups).size() + TileKernels.ROW_SLACK;
@@ -39,16 +42,16 @@ final class WindowCorrelator implements Correlator {
     }
 
     /** The values of one image row under a group's filters. */
-    private static int window(FilterGeometry geometry, int group) {
-        return (geometry.side() + group - 1) * geometry.channels();
+    private static long window(FilterGeometry geometry, int group) {
+        return (geometry.side() + group - 1L) * geometry.channels();
     }
 
-    /** Vector operations for one image. */
+    /** Vector operations for one image, counting the staging; infinite if that would take too much memory. */
     static double cost(FilterGeometry geometry, int group) {
-        int window = window(geometry, group);
-        double perGroup = (double) geometry.side() * window * geometry.responseVectors()
-                + 4 * Counts.pieces(window, geometry.lanes());
-        return perGroup * geometry.height() * Counts.pieces(geometry.width(), group);
+        double rowValues = (double) window(geometry, group) * Counts.pieces(geometry.width(), group);
+        return geometry.side() * rowValues > MOST_STAGED_VALUES
+                ? Double.POSITIVE_INFINITY
+                : geometry.height() * rowValues * (geometry.side() + 4.0 / geometry.lanes());
     }
 
     @Override
@@ -99,15 +102,21 @@ final class WindowCorrelator implements Correlator {
             public void stage(View rows, Memory target) {
                 int margin = geometry.margin() * geometry.channels();
                 parts.elements().addScaled(1, rows, 0, padded.block(0, rows.rows(), margin, rows.columns()));
-                for (int index = 0; index < groups; index++) {
-                    parts.tiles()
-                            .spread(
-                                    padded.block(0, rows.rows(), index * step, staged),
-                                    staged,
-                                    target.plus(index * geometry.lanes()),
-                                    groups,
-                                    layout.stride());
+                // Each call takes a line of windows, along the longer axis.
+                if (groups >= rows.rows()) {
+                    for (int y = 0; y < rows.rows(); y++) {
+                        spread(new View(padded.row(y).start(), groups, staged, step), target, y * groups, 1);
+                    }
+                } else {
+                    for (int x = 0; x < groups; x++) {
+                        spread(padded.block(0, rows.rows(), x * step, staged), target, x, groups);
+                    }
                 }
+            }
+
+            private void spread(View windows, Memory target, int firstSlot, int slotStep) {
+                Memory first = target.plus(firstSlot * geometry.lanes());
+                parts.tiles().spread(windows, staged, first, slotStep, layout.stride());
             }
 
             @Override
