@@ -69,7 +69,14 @@ final class ConvolutionCases {
         check(bench, Convolution.of(input, filters, -0.5, Pooling.none(height, width)));
         check(
                 bench,
-                Convolution.of(input, filters, 0.25, new Pooling(true, windows(bench, height), windows(bench, width))));
+                new Convolution(
+                        input,
+                        filters,
+                        bench.gaussianTensor(count),
+                        normFilters.rows(0, 0),
+                        0,
+                        new Pooling(true, windows(bench, height), windows(bench, width)),
+                        OptionalDouble.empty()));
         check(
                 bench,
                 new Convolution(

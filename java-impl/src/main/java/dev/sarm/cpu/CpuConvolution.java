@@ -136,7 +136,7 @@ final class CpuConvolution implements Kernel {
                         .mapToInt(pooling -> pooling.down().windows())
                         .max()
                         .orElse(0),
-                rowSlots + 1,
+                rowSlots + 1, // The vector at a line's last pixel may reach past it.
                 width);
         private final Memory pooled = memory.zeros(cells, cellStride);
 
