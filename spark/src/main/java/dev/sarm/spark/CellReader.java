@@ -10,7 +10,6 @@ import dev.sarm.tensor.Shape;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
-import java.nio.DoubleBuffer;
 import java.nio.FloatBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -56,15 +55,18 @@ record CellReader(String column, List<Integer> extents, double white) implements
         if (!(cell instanceof Vector vector)) {
             throw new InvalidInputException("column '" + column + "' has a null");
         }
+        Shape shape = shape();
         require(
-                vector.size() == shape().size(),
+                vector.size() == shape.size(),
                 "column '%s' has a vector of %s values, but samples are %s",
                 column,
                 vector.size(),
-                shape());
+                shape);
         double[] values = vector.toArray();
         float[] sample = new float[values.length];
-        Buffers.copy(DoubleBuffer.wrap(values), 0, FloatBuffer.wrap(sample), 0, sample.length);
+        for (int at = 0; at < sample.length; at++) {
+            sample[at] = (float) values[at];
+        }
         int bad = Buffers.firstNonFinite(FloatBuffer.wrap(sample), 0, sample.length);
         if (bad >= 0) {
             throw new InvalidInputException("column '" + column + "' has " + values[bad] + " at position " + bad

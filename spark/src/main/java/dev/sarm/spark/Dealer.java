@@ -7,8 +7,10 @@ import dev.sarm.learn.support.Sampling;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
@@ -34,6 +36,10 @@ final class Dealer implements Iterator<Tuple2<Long, RowBlock>> {
     private final int parts;
     private final int blockRows;
     private final NavigableMap<Integer, Pending> pending = new TreeMap<>();
+
+    /** Equal labels are one object, which Spark then measures and sends once in a block. */
+    private final Map<@Nullable Object, String> names = new HashMap<>();
+
     private int sent;
 
     private record Pending(List<float[]> rows, List<String> labels) {}
@@ -69,7 +75,7 @@ final class Dealer implements Iterator<Tuple2<Long, RowBlock>> {
             int part = Sampling.stream(Arrays.hashCode(sample), 0).nextInt(parts);
             Pending block = pending.computeIfAbsent(part, key -> new Pending(new ArrayList<>(), new ArrayList<>()));
             block.rows.add(sample);
-            block.labels.add(label(row.get(1)));
+            block.labels.add(names.computeIfAbsent(row.get(1), Dealer::label));
             if (block.rows.size() == blockRows) {
                 return send(part);
             }

@@ -1,5 +1,6 @@
 package dev.sarm.spark;
 
+import dev.sarm.io.SampleStore;
 import dev.sarm.tensor.DType;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
@@ -21,17 +22,40 @@ final class RowBlock implements Serializable {
     RowBlock(List<float[]> rows, List<String> labels) {
         size = rows.get(0).length;
         this.labels = List.copyOf(labels);
-        FloatBuffer values = FloatBuffer.allocate(rows.size() * size);
-        rows.forEach(values::put);
-        float[] all = values.array();
-        byte[] narrow = new byte[all.length];
+        byte[] narrow = new byte[rows.size() * size];
         boolean exact = true;
-        for (int at = 0; exact && at < all.length; at++) {
-            narrow[at] = (byte) (int) all[at];
-            exact = (narrow[at] & 0xFF) == all[at];
+        for (int index = 0; exact && index < rows.size(); index++) {
+            exact = narrow(rows.get(index), narrow, index * size);
         }
         bytes = exact ? narrow : new byte[0];
-        floats = exact ? new float[0] : all;
+        floats = new float[exact ? 0 : narrow.length];
+        if (!exact) {
+            rows.forEach(FloatBuffer.wrap(floats)::put);
+        }
+    }
+
+    /** Writes a row as bytes, and tells whether they hold it exactly. */
+    private static boolean narrow(float[] row, byte[] out, int start) {
+        boolean exact = true;
+        for (int at = 0; at < row.length; at++) {
+            int value = (int) row[at] & 0xFF;
+            out[start + at] = (byte) value;
+            exact &= value == row[at];
+        }
+        return exact;
+    }
+
+    boolean holdsBytes() {
+        return floats.length == 0;
+    }
+
+    /** A store of bytes takes only blocks that {@link #holdsBytes hold bytes}. */
+    void addTo(SampleStore store, Shape shape) {
+        if (store.holdsBytes()) {
+            store.add(bytes);
+        } else {
+            store.add(stack(rows(), shape));
+        }
     }
 
     List<String> labels() {
@@ -39,7 +63,7 @@ final class RowBlock implements Serializable {
     }
 
     float[] row(int index) {
-        if (floats.length > 0) {
+        if (!holdsBytes()) {
             return Arrays.copyOfRange(floats, index * size, (index + 1) * size);
         }
         float[] row = new float[size];

@@ -19,12 +19,14 @@ import scala.Tuple2;
  * What the driver learns of the training rows: how many there are, a bounded random sample, and one row of each class.
  *
  * @param firstPart the first part that has any rows
+ * @param bytes whether every value fits a byte
  * @param drawn by part
  * @param examples by label, each with the part that it came from
  */
 record Survey(
         long rows,
         int firstPart,
+        boolean bytes,
         SortedMap<Integer, RowBlock> drawn,
         SortedMap<String, Tuple2<Integer, float[]>> examples)
         implements Serializable {
@@ -35,10 +37,11 @@ record Survey(
         List<String> labels = new ArrayList<>();
         SortedMap<String, Tuple2<Integer, float[]>> examples = new TreeMap<>();
         long seen = 0;
+        boolean bytes = true;
         while (blocks.hasNext()) {
             RowBlock block = blocks.next();
+            bytes &= block.holdsBytes();
             for (int index = 0; index < block.labels().size(); index++) {
-
                 String label = block.labels().get(index);
                 if (!examples.containsKey(label)) {
                     examples.put(label, new Tuple2<>(part, block.row(index)));
@@ -56,6 +59,7 @@ record Survey(
         return new Survey(
                 seen,
                 seen > 0 ? part : Integer.MAX_VALUE,
+                bytes,
                 new TreeMap<>(seen > 0 ? Map.of(part, new RowBlock(rows, labels)) : Map.of()),
                 examples);
     }
@@ -67,7 +71,8 @@ record Survey(
         allDrawn.putAll(other.drawn);
         other.examples.forEach(
                 (label, example) -> allExamples.merge(label, example, (a, b) -> a._1() < b._1() ? a : b));
-        return new Survey(rows + other.rows, Math.min(firstPart, other.firstPart), allDrawn, allExamples);
+        return new Survey(
+                rows + other.rows, Math.min(firstPart, other.firstPart), bytes && other.bytes, allDrawn, allExamples);
     }
 
     /** The drawn rows, and one of each class that they miss. */

@@ -122,8 +122,8 @@ final class TrainingRows implements AutoCloseable {
 
     /** The parts, each with a worker from the factory. Their answers are added in a tree. */
     Shards shards(WorkerFactory factory) {
-        Broadcast<Part> part =
-                context.broadcast(new Part(fit, factory, reader, backend, survey.firstPart(), survey.rows(), seed));
+        Broadcast<Part> part = context.broadcast(
+                new Part(fit, factory, reader, backend, survey.firstPart(), survey.rows(), survey.bytes(), seed));
         return new Shards() {
             @Override
             public long samples() {
@@ -179,7 +179,14 @@ final class TrainingRows implements AutoCloseable {
 
     /** All that an executor needs to answer for a part. */
     private record Part(
-            String fit, WorkerFactory factory, CellReader reader, String backend, int firstPart, long total, long seed)
+            String fit,
+            WorkerFactory factory,
+            CellReader reader,
+            String backend,
+            int firstPart,
+            long total,
+            boolean bytes,
+            long seed)
             implements Serializable {
         Map<String, PackedTensor> answer(
                 int index, Iterator<RowBlock> rows, String job, Map<String, Argument> arguments) {
@@ -196,10 +203,10 @@ final class TrainingRows implements AutoCloseable {
 
         private Shards.Worker open(Workspace workspace, int index, Iterator<RowBlock> rows) {
             SampleStore store = workspace.own(
-                    () -> new SampleStore(reader.shape(), workspace.heapBudget() / 3), SampleStore::close);
+                    () -> new SampleStore(reader.shape(), bytes, workspace.heapBudget() / 3), SampleStore::close);
             List<String> labels = new ArrayList<>();
             rows.forEachRemaining(block -> {
-                store.add(RowBlock.stack(block.rows(), reader.shape()));
+                block.addTo(store, reader.shape());
                 labels.addAll(block.labels());
             });
             return factory.open(
