@@ -2,6 +2,7 @@ package dev.sarm.learn;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.sarm.conformance.Backends;
@@ -80,6 +81,29 @@ class RestorationTest {
         IntStream.range(0, 70)
                 .filter(x -> missing.get(5, x) == 0)
                 .forEach(x -> assertThat(filled.get(5, x, 0)).isEqualTo(truth.get(5, x, 0)));
+    }
+
+    @ParameterizedTest
+    @ValueSource(doubles = {1e-25, 257, 1e25})
+    void inpaintingDoesNotDependOnTheUnit(double unit) {
+        Options options = Options.on(Backends.get(backend));
+        Random random = new Random(2);
+        Tensor missing = Tensor.table(61, 70, (y, x) -> random.nextDouble() < 0.5 ? 1 : 0);
+        Tensor plain = scene(61, 70, 1, 0, 1);
+        Tensor scaled = scene(61, 70, 1, 0, unit);
+        assertThat(error(Inpainter.inpaint(scaled, missing, options), scaled) / unit)
+                .isCloseTo(error(Inpainter.inpaint(plain, missing, options), plain), withinPercentage(10));
+    }
+
+    /** A quadratic has ∇⁴x = 0, so the smooth fill converges to it, and the patches must not spoil that. */
+    @Test
+    void scratchesOnASmoothSurfaceLeaveNoTrace() {
+        Tensor bowl = Tensor.table(64, 80, (y, x) -> 0.05 * (x - 30) * (x - 30) + 0.03 * (y - 20) * (y - 50));
+        Tensor missing = Tensor.table(
+                64, 80, (y, x) -> (y > 8 && y < 56 && x > 8 && x < 72 && (Math.abs(x - y) < 2 || x == 60)) ? 1 : 0);
+        assertThat(Inpainter.inpaint(bowl, missing, Options.on(Backends.get(backend)))
+                        .toDoubleArray())
+                .containsExactly(bowl.toDoubleArray(), within(0.25));
     }
 
     @ParameterizedTest

@@ -25,6 +25,7 @@ public final class Denoiser {
     private static final int ATOMS = 128;
     private static final int SAMPLED_PATCHES = 60_000;
     private static final int ROUNDS = 50;
+    private static final int BATCH = 2000;
 
     /** The weight of the noisy image, where each patch has 1. */
     private static final float NOISY_WEIGHT = 1;
@@ -86,14 +87,16 @@ public final class Denoiser {
                 noisy.patches(noisy.sample(SAMPLED_PATCHES, random), residual * residual),
                 pursuit,
                 ROUNDS,
+                BATCH,
                 random,
                 options.progress());
         PreparedCoder coder = workspace.sparse().prepare(pursuit.problem(), atoms, (long) noisy.height * noisy.width);
         PatchAverage average = new PatchAverage(noisy, NOISY_WEIGHT);
         ScratchPool<Tile> tiles = new ScratchPool<>(() -> new Tile(workspace, noisy));
         float[] flat = new float[length];
-        average.forEachTile(
+        Tile.forEach(
                 workspace,
+                noisy,
                 1,
                 options.progress(),
                 "denoise",
@@ -103,13 +106,13 @@ public final class Denoiser {
                         if (noisy.cut(corner, count, tile.patches, tile.means) > residual * residual) {
                             corners[count++] = corner;
                         } else {
-                            average.add(corner, 1, flat, 0, tile.means, count);
+                            average.add(corner, flat, 0, tile.means, count);
                         }
                     }
                     if (count > 0) {
                         tile.approximate(count, coder, atoms, Optional.empty());
                         for (int slot = 0; slot < count; slot++) {
-                            average.add(corners[slot], 1, tile.patches, slot, tile.means, slot);
+                            average.add(corners[slot], tile.patches, slot, tile.means, slot);
                         }
                     }
                 }));

@@ -17,41 +17,46 @@ import java.util.Random;
 import java.util.stream.IntStream;
 
 /**
- * Fills in missing pixels. Each patch that has some is coded on its known pixels alone, and the results are averaged.
- * The first pass uses a DCT, and each later one a dictionary learned from the pass before.
+ * Fills in missing pixels, starting from a smooth fill. Each patch that has some is coded on its known pixels alone, and
+ * the picture follows the patches as far as they agree. A first pass uses a DCT, and a second a dictionary learned from
+ * the result.
  */
 public final class Inpainter {
-    private static final int PASSES = 3;
-    private static final int SIDE = 10;
-    private static final int STRIDE = 2;
+    private static final int SIDE = 12;
+    private static final int STRIDE = 3;
 
-    /** An earlier pass only gives the next dictionary something to learn from. */
-    private static final int EARLY_STRIDE = 3;
+    /** The first pass only gives the dictionary something to learn from. */
+    private static final int EARLY_STRIDE = 5;
 
-    private static final int ATOMS = 256;
-    private static final int SAMPLED_PATCHES = 30_000;
-    private static final int ROUNDS = 25;
-    private static final Omp LEARNING = Omp.withSparsity(5).orderRecursive();
+    private static final int ATOMS = 128;
+    private static final int ROUNDS = 16;
+    private static final int BATCH = 1000;
+    private static final Omp LEARNING = Omp.withSparsity(3).orderRecursive();
 
     /** The order-recursive rule would pick atoms that are nearly alike on the known pixels, and that differ wildly on the rest. */
-    private static final Omp FILLING = Omp.withSparsity(8);
+    private static final Omp FILLING = Omp.withSparsity(10);
 
     /** A patch with a smaller share of known pixels says too little to be coded. */
     private static final float LEAST_KNOWN = 0.1f;
 
-    /** The weight of the earlier guess, which decides only where no patch is coded. */
-    private static final float GUESS_WEIGHT = 1e-6f;
-
     private final Workspace workspace;
+    private final Planes estimate;
+    private final Planes smooth;
     private final boolean[] known;
     private final Options options;
     private final Random random;
 
-    private Inpainter(Workspace workspace, boolean[] known, Options options) {
+    private Inpainter(Workspace workspace, Planes estimate, boolean[] known, Options options) {
         this.workspace = workspace;
+        this.estimate = estimate;
         this.known = known;
         this.options = options;
         random = new Random(options.seed());
+        smooth = estimate.blank();
+        workspace.parallel(estimate.values.length, plane -> {
+            SmoothFill.fill(estimate.values[plane], known, estimate.height, estimate.width);
+            System.arraycopy(estimate.values[plane], 0, smooth.values[plane], 0, known.length);
+        });
     }
 
     public static Tensor inpaint(Tensor image, Tensor missing) {
@@ -81,13 +86,9 @@ public final class Inpainter {
         }
         estimate.requireFinite();
         try (Workspace workspace = options.backend().open()) {
-            Inpainter inpainter = new Inpainter(workspace, known, options);
-            for (float[] plane : estimate.values) {
-                SmoothFill.fill(plane, known, estimate.height, estimate.width);
-            }
-            for (int pass = 0; pass < PASSES; pass++) {
-                inpainter.improve(estimate, pass);
-            }
+            Inpainter inpainter = new Inpainter(workspace, estimate, known, options);
+            inpainter.improve(0, EARLY_STRIDE, "inpaint 1 of 2");
+            inpainter.improve(ROUNDS * BATCH, STRIDE, "inpaint 2 of 2");
         }
         return estimate.toTensor(image.shape());
     }
@@ -99,48 +100,43 @@ public final class Inpainter {
         return known;
     }
 
-    private void improve(Planes estimate, int pass) {
+    /** One pass, with a dictionary learned from so many patches of the estimate. */
+    private void improve(int sampled, int stride, String stage) {
         try (Workspace scope = workspace.scope()) {
-            Tensor patches = estimate.patches(estimate.sample(pass == 0 ? 0 : SAMPLED_PATCHES, random), 0);
+            Tensor patches = estimate.patches(estimate.sample(sampled, random), 0);
             Matrix atoms = PatchDictionary.learn(
-                    scope, estimate, ATOMS, patches, LEARNING, ROUNDS, random, options.progress());
+                    scope, estimate, ATOMS, patches, LEARNING, ROUNDS, BATCH, random, options.progress());
             PreparedCoder coder = scope.sparse().prepare(FILLING.problem(), atoms, known.length);
-            PatchAverage average = new PatchAverage(estimate, GUESS_WEIGHT);
+            Votes votes = new Votes(estimate);
             ScratchPool<Tile> tiles = new ScratchPool<>(() -> new Tile(scope, estimate));
             BlockPool masks = new BlockPool(scope, estimate.length());
-            int stride = pass == PASSES - 1 ? STRIDE : EARLY_STRIDE;
-            average.forEachTile(scope, stride, options.progress(), "inpaint " + (pass + 1) + " of " + PASSES, all -> {
+            Tile.forEach(scope, estimate, stride, options.progress(), stage, all -> {
                 float[] weights = new float[all.length];
                 int count = 0;
                 for (int corner : all) {
                     all[count] = corner;
-                    weights[count] = weight(estimate, corner);
+                    weights[count] = weight(corner);
                     count += weights[count] > 0 ? 1 : 0;
                 }
                 int[] corners = Arrays.copyOf(all, count);
                 if (corners.length > 0) {
                     tiles.use(tile -> masks.use(corners.length, observed -> {
-                        scope.upload(cutKnown(estimate, corners, tile), observed[0]);
+                        scope.upload(cutKnown(corners, tile), observed[0]);
                         tile.approximate(corners.length, coder, atoms, Optional.of(observed[0]));
                         for (int slot = 0; slot < corners.length; slot++) {
-                            average.add(corners[slot], weights[slot], tile.patches, slot, tile.means, slot);
+                            votes.add(corners[slot], weights[slot], tile, slot);
                         }
                     }));
                 }
             });
-            Planes filled = average.finish();
-            for (int plane = 0; plane < filled.values.length; plane++) {
-                for (int at = 0; at < known.length; at++) {
-                    estimate.values[plane][at] = known[at] ? estimate.values[plane][at] : filled.values[plane][at];
-                }
-            }
+            scope.parallel(estimate.values.length, plane -> votes.settle(plane, smooth.values[plane], known));
         }
     }
 
-    private int knownIn(Planes image, int corner) {
+    private int knownIn(int corner) {
         int count = 0;
-        for (int row = corner; row < corner + image.side * image.width; row += image.width) {
-            for (int at = row; at < row + image.side; at++) {
+        for (int row = corner; row < corner + estimate.side * estimate.width; row += estimate.width) {
+            for (int at = row; at < row + estimate.side; at++) {
                 count += known[at] ? 1 : 0;
             }
         }
@@ -148,18 +144,20 @@ public final class Inpainter {
     }
 
     /** A patch counts for more the more of it is known. One that is whole, or says too little, gets 0 and is not coded. */
-    private float weight(Planes image, int corner) {
-        float share = (float) knownIn(image, corner) / (image.side * image.side);
-        return (share < 1 && share >= LEAST_KNOWN) ? share * share * share * share : 0;
+    private float weight(int corner) {
+        float share = (float) knownIn(corner) / (estimate.side * estimate.side);
+        return (share < 1 && share >= LEAST_KNOWN) ? share * share : 0;
     }
 
     /** Cuts patches with zeros at their missing pixels, and returns 1 for each known value and 0 for each missing one. */
-    private FloatBuffer cutKnown(Planes image, int[] corners, Tile tile) {
-        float[] observed = new float[corners.length * image.length()];
+    private FloatBuffer cutKnown(int[] corners, Tile tile) {
+        float[] observed = new float[corners.length * estimate.length()];
         for (int slot = 0, at = 0; slot < corners.length; slot++) {
-            image.cut(corners[slot], slot, tile.patches, tile.means);
-            for (int line = 0; line < image.values.length * image.side; line++) {
-                for (int x = 0, row = corners[slot] + line % image.side * image.width; x < image.side; x++, at++) {
+            estimate.cut(corners[slot], slot, tile.patches, tile.means);
+            for (int line = 0; line < estimate.values.length * estimate.side; line++) {
+                for (int x = 0, row = corners[slot] + line % estimate.side * estimate.width;
+                        x < estimate.side;
+                        x++, at++) {
                     observed[at] = known[row + x] ? 1 : 0;
                     tile.patches[at] *= observed[at];
                 }

@@ -15,8 +15,6 @@ import java.util.Random;
 
 /** The dictionary that both kinds of restoration learn from a picture's own patches. */
 final class PatchDictionary {
-    private static final int BATCH = 2000;
-
     private PatchDictionary() {}
 
     /** Online learning from an overcomplete DCT. With too few patches to learn from, that DCT. */
@@ -27,6 +25,7 @@ final class PatchDictionary {
             Tensor patches,
             Omp pursuit,
             int rounds,
+            int batch,
             Random random,
             Progress progress) {
         int area = image.side * image.side;
@@ -38,7 +37,7 @@ final class PatchDictionary {
         return OnlineLearner.builder()
                 .coder(pursuit)
                 .start(Start.from(Dictionary.of(workspace.download(cosines))))
-                .batchSize(BATCH)
+                .batchSize(batch)
                 .rounds(rounds)
                 .seed(random.nextLong())
                 .build()

@@ -2,8 +2,13 @@ package dev.sarm.learn.restore;
 
 import java.util.stream.IntStream;
 
-/** A first guess at missing pixels: each comes from a picture of half the size, in which fewer are missing. */
+/**
+ * Fills in missing pixels with the least curvature, which is ∇⁴x = 0. They start from a picture of half the size, in
+ * which fewer are missing, so that a few sweeps of Gauss and Seidel suffice.
+ */
 final class SmoothFill {
+    private static final int SWEEPS = 6;
+
     private SmoothFill() {}
 
     /** Overwrites the pixels that are not known, of which there must be fewer than all. */
@@ -36,6 +41,38 @@ final class SmoothFill {
                         + 0.1875f * (coarse[near + beside] + coarse[far + x / 2])
                         + 0.0625f * coarse[far + beside];
             }
+        }
+        int[] missing = new int[width];
+        for (int sweep = 0; sweep < SWEEPS; sweep++) {
+            for (int y = 0; y < height; y++) {
+                int count = 0;
+                for (int x = 0; x < width; x++) {
+                    missing[count] = x;
+                    count += known[y * width + x] ? 0 : 1; // A branch would be mispredicted on scattered pixels.
+                }
+                relax(plane, height, width, y, missing, count);
+            }
+        }
+    }
+
+    /** Solves the 13-point equation at so many columns of a row, with the edges repeated. */
+    private static void relax(float[] plane, int height, int width, int y, int[] columns, int count) {
+        int row = y * width;
+        int up = Math.max(0, y - 1) * width;
+        int down = Math.min(height - 1, y + 1) * width;
+        int farUp = Math.max(0, y - 2) * width;
+        int farDown = Math.min(height - 1, y + 2) * width;
+        for (int i = 0; i < count; i++) {
+            int x = columns[i];
+            int left = Math.max(0, x - 1);
+            int right = Math.min(width - 1, x + 1);
+            float near = plane[up + x] + plane[down + x] + plane[row + right] + plane[row + left];
+            float diagonal = plane[up + left] + plane[up + right] + plane[down + left] + plane[down + right];
+            float far = plane[farUp + x]
+                    + plane[farDown + x]
+                    + plane[row + Math.min(width - 1, x + 2)]
+                    + plane[row + Math.max(0, x - 2)];
+            plane[row + x] = 0.4f * near - (0.1f * diagonal + 0.05f * far);
         }
     }
 

@@ -3,12 +3,20 @@ package dev.sarm.learn.restore;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.PreparedCoder;
 import dev.sarm.backend.Workspace;
+import dev.sarm.learn.support.Progress;
+import dev.sarm.spi.Counts;
 import dev.sarm.tensor.SparseMatrix;
 import java.nio.FloatBuffer;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import java.util.stream.IntStream;
 
-/** The working memory for one tile's patches. */
+/** The working memory for one square of patches. A picture is worked on in such tiles, so that few patches are held. */
 final class Tile {
+    private static final int SIDE = 32;
+    private static final int PATCHES = SIDE * SIDE;
+
     final float[] patches;
     final float[] means;
 
@@ -17,9 +25,40 @@ final class Tile {
 
     Tile(Workspace workspace, Planes image) {
         this.workspace = workspace;
-        patches = new float[PatchAverage.TILE_PATCHES * image.length()];
-        means = new float[PatchAverage.TILE_PATCHES * image.values.length];
-        resident = workspace.zeros(PatchAverage.TILE_PATCHES, image.length());
+        patches = new float[PATCHES * image.length()];
+        means = new float[PATCHES * image.values.length];
+        resident = workspace.zeros(PATCHES, image.length());
+    }
+
+    /** Hands out the corners of each tile's patches, which lie a stride apart and reach every edge. Neighbouring tiles overlap, so they run in four turns, like a chessboard's. */
+    static void forEach(
+            Workspace workspace, Planes image, int stride, Progress progress, String stage, Consumer<int[]> task) {
+        int lastRow = image.height - image.side;
+        int lastColumn = image.width - image.side;
+        int step = Math.min(stride, image.side);
+        int rows = Counts.pieces(lastRow, step) + 1;
+        int columns = Counts.pieces(lastColumn, step) + 1;
+        int down = Counts.pieces(rows, SIDE);
+        int across = Counts.pieces(columns, SIDE);
+        LongConsumer done = progress.begin(stage, (long) down * across);
+        for (int turn = 0; turn < 4; turn++) {
+            int parity = turn;
+            int[] tiles = IntStream.range(0, down * across)
+                    .filter(tile -> tile / across % 2 * 2 + tile % across % 2 == parity)
+                    .toArray();
+            workspace.parallel(tiles.length, index -> {
+                int top = tiles[index] / across * SIDE;
+                int left = tiles[index] % across * SIDE;
+                int width = Math.min(SIDE, columns - left);
+                int[] corners = new int[Math.min(SIDE, rows - top) * width];
+                for (int at = 0; at < corners.length; at++) {
+                    corners[at] = Math.min(lastRow, step * (top + at / width)) * image.width
+                            + Math.min(lastColumn, step * (left + at % width));
+                }
+                task.accept(corners);
+                done.accept(1);
+            });
+        }
     }
 
     /** Codes the first so many patches, and replaces them by what their codes stand for. */
