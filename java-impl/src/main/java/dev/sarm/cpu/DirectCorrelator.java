@@ -15,7 +15,6 @@ final class DirectCorrelator implements Correlator {
 
     private final FilterGeometry geometry;
     private final TileKernels kernels;
-    private final int pitch;
     private final int bandRows;
     private final PlaneLayout layout;
     private final Memory offsets;
@@ -24,7 +23,7 @@ final class DirectCorrelator implements Correlator {
         this.geometry = geometry;
         this.kernels = kernels;
         int side = geometry.side();
-        pitch = pitch(geometry);
+        int pitch = pitch(geometry);
         bandRows = bandRows(geometry, pitch);
         int planeStride = Shape.of(bandRows + side, pitch + TileKernels.ROW_SLACK, geometry.lanes())
                 .size();
@@ -58,7 +57,7 @@ final class DirectCorrelator implements Correlator {
 
     @Override
     public int outputPitch() {
-        return pitch;
+        return layout.pitch();
     }
 
     @Override
@@ -78,7 +77,7 @@ final class DirectCorrelator implements Correlator {
 
             @Override
             public void begin(int rows) {
-                pixels = (rows - 1) * pitch + geometry.width();
+                pixels = (rows - 1) * layout.pitch() + geometry.width();
             }
 
             @Override

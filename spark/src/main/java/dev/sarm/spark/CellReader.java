@@ -10,6 +10,7 @@ import dev.sarm.tensor.Shape;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
+import java.nio.DoubleBuffer;
 import java.nio.FloatBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -64,9 +65,7 @@ record CellReader(String column, List<Integer> extents, double white) implements
                 shape);
         double[] values = vector.toArray();
         float[] sample = new float[values.length];
-        for (int at = 0; at < sample.length; at++) {
-            sample[at] = (float) values[at];
-        }
+        Buffers.copy(DoubleBuffer.wrap(values), 0, FloatBuffer.wrap(sample), 0, sample.length);
         int bad = Buffers.firstNonFinite(FloatBuffer.wrap(sample), 0, sample.length);
         if (bad >= 0) {
             throw new InvalidInputException("column '" + column + "' has " + values[bad] + " at position " + bad
