@@ -151,17 +151,21 @@ public final class Inpainter {
 
     /** Cuts patches with zeros at their missing pixels, and returns 1 for each known value and 0 for each missing one. */
     private FloatBuffer cutKnown(int[] corners, Tile tile) {
+        int side = estimate.side;
         float[] observed = new float[corners.length * estimate.length()];
         for (int slot = 0, at = 0; slot < corners.length; slot++) {
             estimate.cut(corners[slot], slot, tile.patches, tile.means);
-            for (int line = 0; line < estimate.values.length * estimate.side; line++) {
-                for (int x = 0, row = corners[slot] + line % estimate.side * estimate.width;
-                        x < estimate.side;
-                        x++, at++) {
-                    observed[at] = known[row + x] ? 1 : 0;
-                    tile.patches[at] *= observed[at];
+            for (int plane = 0; plane < estimate.values.length; plane++) {
+                for (int y = 0; y < side; y++) {
+                    for (int x = 0, row = corners[slot] + y * estimate.width; x < side; x++) {
+                        int flag = known[row + x] ? 1 : 0; // As a number, since a choice of floats becomes a branch.
+                        observed[at++] = flag;
+                    }
                 }
             }
+        }
+        for (int at = 0; at < observed.length; at++) {
+            tile.patches[at] *= observed[at];
         }
         return FloatBuffer.wrap(observed);
     }

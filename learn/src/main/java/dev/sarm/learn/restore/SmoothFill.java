@@ -1,7 +1,5 @@
 package dev.sarm.learn.restore;
 
-import java.util.stream.IntStream;
-
 /**
  * Fills in missing pixels with the least curvature, which is ∇⁴x = 0. They start from a picture of half the size, in
  * which fewer are missing, so that a few sweeps of Gauss and Seidel suffice.
@@ -9,60 +7,93 @@ import java.util.stream.IntStream;
 final class SmoothFill {
     private static final int SWEEPS = 6;
 
-    private SmoothFill() {}
+    private final float[] plane;
+    private final boolean[] known;
+    private final int height;
+    private final int width;
+    private final int coarseHeight;
+    private final int coarseWidth;
 
-    /** Overwrites the pixels that are not known, of which there must be fewer than all. */
+    /** The columns that {@link #listMissing} last found. */
+    private final int[] columns;
+
+    private SmoothFill(float[] plane, boolean[] known, int height, int width) {
+        this.plane = plane;
+        this.known = known;
+        this.height = height;
+        this.width = width;
+        coarseHeight = (height + 1) / 2;
+        coarseWidth = (width + 1) / 2;
+        columns = new int[width];
+    }
+
+    /** Overwrites the pixels that are not known, which must be finite and fewer than all. */
     static void fill(float[] plane, boolean[] known, int height, int width) {
-        int coarseHeight = (height + 1) / 2;
-        int coarseWidth = (width + 1) / 2;
         if (height * width == 1) {
             return;
         }
-        float[] coarse = new float[coarseHeight * coarseWidth];
-        byte[] counts = new byte[coarse.length];
-        for (int at = 0; at < plane.length; at++) {
-            if (known[at]) {
-                int cell = at / width / 2 * coarseWidth + at % width / 2;
-                counts[cell]++;
-                coarse[cell] += (plane[at] - coarse[cell]) / counts[cell];
-            }
+        SmoothFill level = new SmoothFill(plane, known, height, width);
+        float[] coarse = level.filledHalf();
+        for (int y = 0; y < height; y++) {
+            level.enlarge(coarse, y);
         }
-        boolean[] covered = new boolean[coarse.length];
-        IntStream.range(0, covered.length).forEach(cell -> covered[cell] = counts[cell] > 0);
-        fill(coarse, covered, coarseHeight, coarseWidth);
-        for (int at = 0; at < plane.length; at++) {
-            if (!known[at]) {
-                int y = at / width;
-                int x = at % width;
-                int near = y / 2 * coarseWidth;
-                int far = neighbour(y, coarseHeight) * coarseWidth;
-                int beside = neighbour(x, coarseWidth);
-                plane[at] = 0.5625f * coarse[near + x / 2]
-                        + 0.1875f * (coarse[near + beside] + coarse[far + x / 2])
-                        + 0.0625f * coarse[far + beside];
-            }
-        }
-        int[] missing = new int[width];
         for (int sweep = 0; sweep < SWEEPS; sweep++) {
             for (int y = 0; y < height; y++) {
-                int count = 0;
-                for (int x = 0; x < width; x++) {
-                    missing[count] = x;
-                    count += known[y * width + x] ? 0 : 1; // A branch would be mispredicted on scattered pixels.
-                }
-                relax(plane, height, width, y, missing, count);
+                level.relax(y);
             }
         }
     }
 
-    /** Solves the 13-point equation at so many columns of a row, with the edges repeated. */
-    private static void relax(float[] plane, int height, int width, int y, int[] columns, int count) {
+    private float[] filledHalf() {
+        float[] coarse = new float[coarseHeight * coarseWidth];
+        byte[] counts = new byte[coarse.length];
+        for (int y = 0; y < height; y++) {
+            for (int x = 0; x < width; x++) {
+                int cell = y / 2 * coarseWidth + x / 2;
+                int count = known[y * width + x] ? 1 : 0;
+                counts[cell] += (byte) count;
+                coarse[cell] += count * plane[y * width + x];
+            }
+        }
+        boolean[] covered = new boolean[coarse.length];
+        for (int cell = 0; cell < coarse.length; cell++) {
+            covered[cell] = counts[cell] > 0;
+            coarse[cell] /= Math.max(1, counts[cell]);
+        }
+        fill(coarse, covered, coarseHeight, coarseWidth);
+        return coarse;
+    }
+
+    /** Returns their number. A branch for each pixel would be mispredicted where they are scattered. */
+    private int listMissing(int y) {
+        int count = 0;
+        for (int x = 0; x < width; x++) {
+            columns[count] = x;
+            count += known[y * width + x] ? 0 : 1;
+        }
+        return count;
+    }
+
+    private void enlarge(float[] coarse, int y) {
+        int near = y / 2 * coarseWidth;
+        int far = neighbour(y, coarseHeight) * coarseWidth;
+        for (int i = 0, count = listMissing(y); i < count; i++) {
+            int x = columns[i];
+            int beside = neighbour(x, coarseWidth);
+            plane[y * width + x] = 0.5625f * coarse[near + x / 2]
+                    + 0.1875f * (coarse[near + beside] + coarse[far + x / 2])
+                    + 0.0625f * coarse[far + beside];
+        }
+    }
+
+    /** Solves the 13-point equation at the missing pixels of a row, with the edges repeated. */
+    private void relax(int y) {
         int row = y * width;
         int up = Math.max(0, y - 1) * width;
         int down = Math.min(height - 1, y + 1) * width;
         int farUp = Math.max(0, y - 2) * width;
         int farDown = Math.min(height - 1, y + 2) * width;
-        for (int i = 0; i < count; i++) {
+        for (int i = 0, count = listMissing(y); i < count; i++) {
             int x = columns[i];
             int left = Math.max(0, x - 1);
             int right = Math.min(width - 1, x + 1);
