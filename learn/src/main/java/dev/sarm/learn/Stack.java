@@ -23,8 +23,8 @@ import java.util.Optional;
 record Stack(
         String name,
         String description,
-        List<Stage> stages,
         boolean mirror,
+        List<Stage> stages,
         Head head,
         Optional<Tuning> tuning,
         Validation validation,
@@ -40,13 +40,13 @@ record Stack(
         Stack stack = new Stack(
                 source.withDefault("name", "custom").text("name"),
                 source.withDefault("description", "").text("description"),
+                source.withDefault("mirror", false).flag("mirror"),
                 source.objects(
                         "layers",
                         "layer",
                         layer -> new Stage(
                                 LayerSpec.read(layer),
                                 layer.optionalNumber("share", 1e-9, 1).orElse(1))),
-                source.withDefault("mirror", false).flag("mirror"),
                 source.object("head", Head::read),
                 source.optionalObject("tune", Tuning::read),
                 source.optionalObject("validation", Validation::read).orElse(Validation.DEFAULT),

@@ -51,6 +51,9 @@ class BuiltInRecipesTest {
         assertThat(small(name).fit(TRAIN, Options.on(chosen.withThreads(1))).arrays())
                 .isEqualTo(model.arrays());
         assertThat(chosen.offHeapBytes()).isZero();
+        assertThat(Recipe.parse(small(name).toJson()).chosenIn(model))
+                .as("a printed recipe settles its choices in the same order")
+                .containsExactlyEntriesOf(small(name).chosenIn(model));
     }
 
     @ParameterizedTest

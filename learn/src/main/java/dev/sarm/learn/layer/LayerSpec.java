@@ -26,6 +26,7 @@ public interface LayerSpec {
         POOL,
         SQUEEZE,
         ILLUMINATION,
+        ALIGN,
         PROJECT,
         NORMALIZE,
         STANDARDIZE,
@@ -53,6 +54,7 @@ public interface LayerSpec {
             case POOL -> PoolSpec.read(settings);
             case SQUEEZE -> Squeeze.read(settings);
             case ILLUMINATION -> Illumination.read(settings);
+            case ALIGN -> Align.read(settings);
             case PROJECT -> Projection.read(settings);
             case WHITEN -> Whiten.read(settings);
             case NORMALIZE -> Normalize.read(settings);
