@@ -106,6 +106,18 @@ class RestorationTest {
                 .containsExactly(bowl.toDoubleArray(), within(0.25));
     }
 
+    /** Six pixels into a hole, only patches that see one or two known rows have a say. */
+    @Test
+    void grainDoesNotReachFarIntoAHole() {
+        Random random = new Random(6);
+        Tensor grain = Tensor.table(70, 90, (y, x) -> 10 * random.nextGaussian());
+        Tensor missing = Tensor.table(70, 90, (y, x) -> (y >= 20 && y < 50) ? 1 : 0);
+        Tensor filled = Inpainter.inpaint(grain, missing, Options.on(Backends.get(backend)));
+        Tensor inner = Tensor.table(18, 89, (y, x) -> filled.get(26 + y, x));
+        assertThat(error(inner, Tensor.table(18, 89, (y, x) -> filled.get(26 + y, x + 1))))
+                .isLessThan(3);
+    }
+
     @ParameterizedTest
     @CsvSource({"1, 2", "2, 40", "7, 3", "30, 30"})
     void aFlatPictureOfAnySizeStaysFlat(int height, int width) {

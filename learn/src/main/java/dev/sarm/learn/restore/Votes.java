@@ -5,6 +5,9 @@ final class Votes {
     /** The error of the patches' mean, as a share of their variance. */
     private static final double DOUBT = 0.12;
 
+    /** The weight of a vote for no change, which outweighs a lone patch that knows few pixels. */
+    private static final float STANDING_VOTE = 0.05f;
+
     private final Planes estimate;
     private final Planes sums;
     private final Planes squares;
@@ -63,24 +66,26 @@ final class Votes {
     }
 
     /**
-     * Moves a plane's missing pixels. What the patches get wrong at the known pixels is spread over the missing ones and
-     * taken off. Of the distance d that is then left from the smooth fill, the share d² / (d² + doubt · variance) counts.
+     * Moves a plane's missing pixels, which uses up its votes. What the patches get wrong at the known pixels is spread
+     * over the missing ones and taken off. Of the distance d that is then left from the smooth fill, the share
+     * d² / (d² + doubt · variance) counts.
      */
     void settle(int plane, float[] smooth, boolean[] known) {
         float[] values = estimate.values[plane];
         float[] changes = sums.values[plane];
+        float[] variances = squares.values[plane];
         for (int at = 0; at < values.length; at++) {
-            changes[at] /= weights[at] + Float.MIN_NORMAL;
+            float weight = weights[at] + STANDING_VOTE;
+            changes[at] /= weight;
+            variances[at] = variances[at] / weight - changes[at] * changes[at];
+            values[at] = (values[at] - smooth[at]) / unit + changes[at];
         }
-        float[] errors = changes.clone();
-        SmoothFill.fill(errors, known, estimate.height, estimate.width);
+        // At a known pixel the change is the error, so its distance comes to exactly zero.
+        SmoothFill.fill(changes, known, estimate.height, estimate.width);
         for (int at = 0; at < values.length; at++) {
-            double change = changes[at];
-            double variance = squares.values[plane][at] / (weights[at] + Float.MIN_NORMAL) - change * change;
-            double distance = ((double) values[at] - smooth[at]) / unit + change - errors[at];
-            double trust =
-                    distance * distance / (distance * distance + DOUBT * Math.max(0, variance) + Double.MIN_NORMAL);
-            // At a known pixel the distance is exactly zero.
+            double distance = values[at] - changes[at];
+            double square = distance * distance;
+            double trust = square / (square + DOUBT * Math.abs(variances[at]) + Double.MIN_NORMAL);
             values[at] = (float) (smooth[at] + unit * trust * distance);
         }
     }
