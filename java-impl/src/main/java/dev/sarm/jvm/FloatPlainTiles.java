@@ -161,7 +161,31 @@ final class FloatPlainTiles extends FloatTiles {
     }
 
     @Override
-    void poolWindow(PoolPass pass, float[] weights, int first, int taps, float[] in, int inAt, float[] out, int outAt) {
+    void poolWindow(
+            PoolPass pass,
+            boolean two,
+            float[] weights,
+            int first,
+            int taps,
+            float[] in,
+            int inAt,
+            float[] out,
+            int outAt) {
+        for (int batch = 0; batch < (two ? 2 : 1); batch++) {
+            poolRun(
+                    pass,
+                    weights,
+                    first,
+                    taps,
+                    in,
+                    inAt + batch * pass.sourceBatch(),
+                    out,
+                    outAt + batch * pass.targetBatch());
+        }
+    }
+
+    private static void poolRun(
+            PoolPass pass, float[] weights, int first, int taps, float[] in, int inAt, float[] out, int outAt) {
         int length = pass.length();
         if (!pass.accumulate()) {
             Arrays.fill(out, outAt, outAt + length, 0);

@@ -60,9 +60,17 @@ abstract class FloatTiles implements TileKernels {
             int outStep,
             int outSkip);
 
-    /** One window of a {@link PoolPass}. */
+    /** One window of a {@link PoolPass}, in one batch or in two neighbours. */
     abstract void poolWindow(
-            PoolPass pass, float[] weights, int first, int taps, float[] in, int inAt, float[] out, int outAt);
+            PoolPass pass,
+            boolean two,
+            float[] weights,
+            int first,
+            int taps,
+            float[] in,
+            int inAt,
+            float[] out,
+            int outAt);
 
     /** Copies {@code count} vectors that lie a step apart. */
     abstract void copyVectors(int count, float[] in, int inAt, int inStep, float[] out, int outAt, int outStep);
@@ -186,12 +194,14 @@ abstract class FloatTiles implements TileKernels {
     public final void pool(PoolPass pass, Memory source, Memory target) {
         int[] table = HeapMemory.ints(pass.table());
         float[] weights = array(pass.weights());
-        for (int batch = 0; batch < pass.batches(); batch++) {
+        for (int batch = 0; batch < pass.batches(); batch += 2) {
+            boolean two = batch + 1 < pass.batches();
             int inAt = offset(source) + batch * pass.sourceBatch();
             int outAt = offset(target) + batch * pass.targetBatch();
             for (int window = 0; window < pass.windows(); window++) {
                 poolWindow(
                         pass,
+                        two,
                         weights,
                         table[3 * window + 2],
                         table[3 * window + 1],

@@ -115,13 +115,29 @@ final class FloatVectorTiles extends FloatTiles {
     }
 
     @Override
-    void poolWindow(PoolPass pass, float[] weights, int first, int taps, float[] in, int inAt, float[] out, int outAt) {
-        int i = 0;
-        for (; i + 2 * L <= pass.length(); i += 2 * L) {
-            poolPair(pass, weights, first, taps, in, inAt + i, out, outAt + i, L);
-        }
-        if (i < pass.length()) {
-            poolPair(pass, weights, first, taps, in, inAt + i, out, outAt + i, 0);
+    void poolWindow(
+            PoolPass pass,
+            boolean two,
+            float[] weights,
+            int first,
+            int taps,
+            float[] in,
+            int inAt,
+            float[] out,
+            int outAt) {
+        for (int i = 0; i < pass.length(); i += two ? L : 2 * L) {
+            int along = i + L < pass.length() ? L : 0;
+            poolPair(
+                    pass,
+                    weights,
+                    first,
+                    taps,
+                    in,
+                    inAt + i,
+                    two ? pass.sourceBatch() : along,
+                    out,
+                    outAt + i,
+                    two ? pass.targetBatch() : along);
         }
     }
 
@@ -133,35 +149,37 @@ final class FloatVectorTiles extends FloatTiles {
             int taps,
             float[] in,
             int inAt,
+            int inGap,
             float[] out,
             int outAt,
-            int gap) {
+            int outGap) {
         if (!pass.accumulate()) {
             FloatVector.zero(S).intoArray(out, outAt);
-            FloatVector.zero(S).intoArray(out, outAt + gap);
+            FloatVector.zero(S).intoArray(out, outAt + outGap);
         }
         FloatVector left = FloatVector.fromArray(S, out, outAt);
-        FloatVector right = FloatVector.fromArray(S, out, outAt + gap);
+        FloatVector right = FloatVector.fromArray(S, out, outAt + outGap);
         int step = pass.sourceStep();
         // An equality test on the offset keeps the compiler from splitting so short a loop into three.
         int end = inAt + taps * step;
         if (pass.maximum()) {
             for (; inAt != end; first++, inAt += step) {
                 FloatVector leftTerm = FloatVector.fromArray(S, in, inAt).mul(weights[first]);
-                FloatVector rightTerm = FloatVector.fromArray(S, in, inAt + gap).mul(weights[first]);
+                FloatVector rightTerm =
+                        FloatVector.fromArray(S, in, inAt + inGap).mul(weights[first]);
                 left = left.blend(leftTerm, left.lt(leftTerm));
                 right = right.blend(rightTerm, right.lt(rightTerm));
             }
             left.intoArray(out, outAt);
-            right.intoArray(out, outAt + gap);
+            right.intoArray(out, outAt + outGap);
         } else {
             for (; inAt != end; first++, inAt += step) {
                 FloatVector weight = FloatVector.broadcast(S, weights[first]);
                 left = FloatVector.fromArray(S, in, inAt).fma(weight, left);
-                right = FloatVector.fromArray(S, in, inAt + gap).fma(weight, right);
+                right = FloatVector.fromArray(S, in, inAt + inGap).fma(weight, right);
             }
             left.intoArray(out, outAt);
-            right.intoArray(out, outAt + gap);
+            right.intoArray(out, outAt + outGap);
         }
     }
 
