@@ -106,7 +106,7 @@ class RestorationTest {
                 .containsExactly(bowl.toDoubleArray(), within(0.25));
     }
 
-    /** Six pixels into a hole, only patches that see one or two known rows have a say. */
+    /** Six pixels into a hole, only a few patches, each mostly missing, have a say. */
     @Test
     void grainDoesNotReachFarIntoAHole() {
         Random random = new Random(6);

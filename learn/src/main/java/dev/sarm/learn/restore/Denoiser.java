@@ -27,9 +27,6 @@ public final class Denoiser {
     private static final int ROUNDS = 50;
     private static final int BATCH = 2000;
 
-    /** The weight of the noisy image, where each patch has 1. */
-    private static final float NOISY_WEIGHT = 1;
-
     private final OptionalDouble sigma;
 
     private Denoiser(OptionalDouble sigma) {
@@ -91,7 +88,7 @@ public final class Denoiser {
                 random,
                 options.progress());
         PreparedCoder coder = workspace.sparse().prepare(pursuit.problem(), atoms, (long) noisy.height * noisy.width);
-        PatchAverage average = new PatchAverage(noisy, NOISY_WEIGHT);
+        PatchAverage average = new PatchAverage(noisy);
         ScratchPool<Tile> tiles = new ScratchPool<>(() -> new Tile(workspace, noisy));
         float[] flat = new float[length];
         Tile.forEach(

@@ -52,11 +52,10 @@ public final class Inpainter {
         this.known = known;
         this.options = options;
         random = new Random(options.seed());
-        smooth = estimate.blank();
-        workspace.parallel(estimate.values.length, plane -> {
-            SmoothFill.fill(estimate.values[plane], known, estimate.height, estimate.width);
-            System.arraycopy(estimate.values[plane], 0, smooth.values[plane], 0, known.length);
-        });
+        workspace.parallel(
+                estimate.values.length,
+                plane -> SmoothFill.fill(estimate.values[plane], known, estimate.height, estimate.width));
+        smooth = estimate.copy();
     }
 
     public static Tensor inpaint(Tensor image, Tensor missing) {

@@ -5,18 +5,13 @@ import java.util.Arrays;
 /** The mean of overlapping patches. */
 final class PatchAverage {
     private final Planes sums;
-    private final float[] weights;
+    private final float[] counts;
 
-    /** Starts from an image, at the given weight. */
-    PatchAverage(Planes image, float weight) {
-        sums = image.blank();
-        weights = new float[image.height * image.width];
-        Arrays.fill(weights, weight);
-        for (int plane = 0; plane < sums.values.length; plane++) {
-            for (int at = 0; at < weights.length; at++) {
-                sums.values[plane][at] = weight * image.values[plane][at];
-            }
-        }
+    /** Starts from an image, which counts as one patch at every pixel. */
+    PatchAverage(Planes image) {
+        sums = image.copy();
+        counts = new float[image.height * image.width];
+        Arrays.fill(counts, 1);
     }
 
     /** Adds the patch in one slot of an array, with the means in one slot of another put back. */
@@ -34,7 +29,7 @@ final class PatchAverage {
         }
         for (int row = corner, end = corner + side * sums.width; row < end; row += sums.width) {
             for (int x = 0; x < side; x++) {
-                weights[row + x]++;
+                counts[row + x]++;
             }
         }
     }
@@ -43,7 +38,7 @@ final class PatchAverage {
     Planes finish() {
         for (float[] plane : sums.values) {
             for (int at = 0; at < plane.length; at++) {
-                plane[at] /= weights[at];
+                plane[at] /= counts[at];
             }
         }
         return sums;

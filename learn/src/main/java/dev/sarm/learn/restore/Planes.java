@@ -7,6 +7,7 @@ import dev.sarm.tensor.DType;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.nio.FloatBuffer;
+import java.util.Arrays;
 import java.util.Random;
 import java.util.stream.IntStream;
 
@@ -78,6 +79,11 @@ final class Planes {
     /** Planes of zeros in the same shape. */
     Planes blank() {
         return new Planes(height, width, side, new float[values.length][height * width]);
+    }
+
+    Planes copy() {
+        return new Planes(
+                height, width, side, Arrays.stream(values).map(float[]::clone).toArray(float[][]::new));
     }
 
     /** Turns red, green and blue into brightness and differences, or back, in place. Other images stay as they are. */
