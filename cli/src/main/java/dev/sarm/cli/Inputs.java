@@ -5,6 +5,7 @@ import static dev.sarm.tensor.InvalidInputException.require;
 import dev.sarm.io.AtomicFile;
 import dev.sarm.io.DataFiles;
 import dev.sarm.io.DataReader;
+import dev.sarm.io.Destination;
 import dev.sarm.io.Picture;
 import dev.sarm.learn.Classifier;
 import dev.sarm.learn.coding.Dictionary;
@@ -101,6 +102,6 @@ final class Inputs {
     private static boolean isSameFile(Path a, Path b) throws IOException {
         return (Files.exists(a) && Files.exists(b))
                 ? Files.isSameFile(a, b)
-                : a.toAbsolutePath().normalize().equals(b.toAbsolutePath().normalize());
+                : Destination.of(a).equals(Destination.of(b));
     }
 }

@@ -4,6 +4,7 @@ import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.io.CheckpointFile;
 import dev.sarm.io.DataFiles;
+import dev.sarm.io.Destination;
 import dev.sarm.learn.Options;
 import dev.sarm.learn.coding.Dictionary;
 import dev.sarm.learn.coding.Omp;
@@ -132,6 +133,7 @@ final class LearnCommand extends ComputingCommand {
         DictionaryLearner learner = builder.build();
         Samples signals = reading.reader().readSamples(data);
         Inputs.check(data, () -> signals.requireFinite(dtype));
+        requireMorePicturesThanAtoms(signals);
 
         Dictionary dictionary = stopwatch.time(
                 () -> earlier.map(from -> learner.resume(from, signals)).orElseGet(() -> learner.fit(signals)));
@@ -142,6 +144,20 @@ final class LearnCommand extends ComputingCommand {
                 dictionary.size(),
                 "learned   " + dictionary.size() + " atoms from " + signals.count() + " samples");
         reportOutput(output);
+    }
+
+    /** Each picture is one signal, so with too few the atoms would only be copies of them. */
+    private void requireMorePicturesThanAtoms(Samples signals) {
+        boolean wholePictures = method != Method.CONV
+                && signals.shape().rank() == 3
+                && signals.name(0).isPresent();
+        require(
+                !wholePictures || signals.count() > (atoms == null ? 1 : atoms),
+                "%s: each atom would be a whole picture of %s, which takes more pictures than atoms, not %s; "
+                        + "to learn small filters from the pictures' parts, give --method conv, without --sparsity, --residual or --batch",
+                data,
+                signals.shape(),
+                signals.count());
     }
 
     private ConvLearner.Builder convolutional() {
@@ -176,6 +192,7 @@ final class LearnCommand extends ComputingCommand {
     private Optional<Checkpoint> keepCheckpoints(
             DictionaryLearner.Builder<?> builder, Path file, @Nullable Path startFile) throws IOException {
         Inputs.requireOutput(file, startFile);
+        require(!Destination.of(file).isStream(), "--checkpoint needs a file that can be read back, not %s", file);
         Inputs.requireApart(file, reading.reader(), data);
         builder.checkpoints(
                 Duration.ofSeconds(checkpointSeconds),

@@ -1,5 +1,6 @@
 package dev.sarm.cli;
 
+import dev.sarm.io.TerminalText;
 import dev.sarm.learn.support.Progress;
 import java.io.PrintWriter;
 import java.util.Locale;
@@ -42,7 +43,7 @@ final class ProgressBar implements Progress {
                     Locale.ROOT,
                     "%s%-20s [%s%s] %3d%% %6.1f s%s",
                     clearLine(),
-                    stage,
+                    TerminalText.line(stage),
                     "#".repeat(filled),
                     " ".repeat(WIDTH - filled),
                     100 * done / total,

@@ -1,6 +1,8 @@
 package dev.sarm.cli;
 
 import dev.sarm.backend.Backend;
+import dev.sarm.io.Destination;
+import dev.sarm.io.TerminalText;
 import dev.sarm.spi.DeviceException;
 import dev.sarm.tensor.InvalidInputException;
 import java.io.IOException;
@@ -10,6 +12,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -18,8 +21,10 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.ScopeType;
 
 /** The {@code sarm} command. It exits with 0 on success, 2 on bad input and 1 on any other failure. */
@@ -67,7 +72,7 @@ public final class Sarm {
 
     private Sarm() {}
 
-    public static void main(String[] arguments) throws InterruptedException {
+    public static void main(String[] arguments) throws InterruptedException, IOException {
         // Each spares picocli a search through all the jars, for types that no option has.
         System.setProperty("picocli.disable.closures", "true");
         System.setProperty("picocli.converters.excludes", "java.(sql|time).*");
@@ -75,6 +80,8 @@ public final class Sarm {
         loading.start();
         int status = run(
                 new PrintWriter(System.out, false, StandardCharsets.UTF_8),
+                System.console() != null
+                        || Destination.of(Destination.STANDARD_OUTPUT).isTerminal(),
                 new PrintWriter(System.err, true, StandardCharsets.UTF_8),
                 arguments);
         loading.join();
@@ -105,6 +112,10 @@ public final class Sarm {
     }
 
     static int run(PrintWriter out, PrintWriter err, String... arguments) {
+        return run(out, false, err, arguments);
+    }
+
+    static int run(PrintWriter out, boolean outIsTerminal, PrintWriter err, String... arguments) {
         CommandLine command = new CommandLine(new Sarm());
         // Reflecting on every command's options would take a tenth of a second.
         computingCommand(arguments)
@@ -115,6 +126,7 @@ public final class Sarm {
                 .setErr(err)
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
+                .setExecutionStrategy(parsed -> execute(parsed, outIsTerminal ? harmless(out) : out, err))
                 .setParameterExceptionHandler((misuse, given) -> reportMisuse(misuse, given.length == 0, err))
                 .setExecutionExceptionHandler((failure, line, parsed) -> report(failure, err));
         command.getCommandSpec().version("sarm " + Backend.class.getPackage().getImplementationVersion());
@@ -129,6 +141,39 @@ public final class Sarm {
         }
     }
 
+    /** Help is printed as it is, in colour. What a command prints goes to standard error if an output has taken its place. */
+    private static int execute(ParseResult parsed, PrintWriter out, PrintWriter err) {
+        Integer helped = CommandLine.executeHelpRequest(parsed);
+        if (helped != null) {
+            return helped;
+        }
+        PrintWriter printed = parsed.hasSubcommand() && namesStandardOutput(parsed.subcommand()) ? harmless(err) : out;
+        parsed.commandSpec().commandLine().setOut(printed);
+        try {
+            return new CommandLine.RunLast().execute(parsed);
+        } finally {
+            printed.flush();
+        }
+    }
+
+    private static boolean namesStandardOutput(ParseResult command) {
+        for (OptionSpec option : command.matchedOptions()) {
+            try {
+                if (option.getValue() instanceof Path file
+                        && Destination.of(file).isStandardOutput()) {
+                    return true;
+                }
+            } catch (IOException | InvalidInputException unusable) {
+                // The command reports it when it comes to the file.
+            }
+        }
+        return false;
+    }
+
+    private static PrintWriter harmless(PrintWriter terminal) {
+        return new PrintWriter(new TerminalText(terminal));
+    }
+
     private static int reportMisuse(ParameterException misuse, boolean noArguments, PrintWriter err) {
         if (noArguments) {
             misuse.getCommandLine().usage(err);
@@ -141,7 +186,7 @@ public final class Sarm {
                         + misuse.getCommandLine().getCommandSpec().qualifiedName() + " --help'");
     }
 
-    private static int report(Exception thrown, PrintWriter err) throws Exception {
+    private static int report(Exception thrown, PrintWriter err) {
         Exception failure = thrown instanceof UncheckedIOException unchecked
                 ? Objects.requireNonNull(unchecked.getCause())
                 : thrown;
@@ -159,11 +204,13 @@ public final class Sarm {
         if (failure instanceof IOException || failure instanceof DeviceException) {
             return fail(err, FAILURE, failure.getMessage());
         }
-        throw failure;
+        failure.printStackTrace(harmless(err));
+        err.flush();
+        return FAILURE;
     }
 
     private static int fail(PrintWriter err, int status, @Nullable String message) {
-        err.println(ProgressBar.clearLine() + "sarm: " + String.valueOf(message).replaceAll("\\p{Cntrl}+", " "));
+        err.println(ProgressBar.clearLine() + "sarm: " + TerminalText.line(String.valueOf(message)));
         return status;
     }
 }

@@ -21,6 +21,7 @@ import java.util.Random;
 
 /**
  * Writes a file completely or not at all: an earlier file of the name stays intact until the new one is on disk.
+ * A link stays a link, and a descriptor, pipe or device is appended to.
  *
  * @hidden
  */
@@ -34,22 +35,13 @@ public final class AtomicFile {
     /** Refuses a path that could not be written, so that no long work is lost to a typing mistake. */
     public static void requireWritable(Path file) throws IOException {
         require(!Files.isDirectory(file), "cannot write %s: it is a folder", file);
-        require(!Files.exists(file) || Files.isWritable(file), "cannot write %s: it is read-only", file);
-        if (!isDevice(file)) {
-            Path folder = Objects.requireNonNull(destination(file).getParent());
+        Destination destination = Destination.of(file);
+        require(destination.isWritable(), "cannot write %s: it is read-only, or not open", file);
+        if (!destination.isStream()) {
+            Path folder = Objects.requireNonNull(destination.path().getParent());
             require(Files.isDirectory(folder), "cannot write %s: the folder %s does not exist", file, folder);
             require(Files.isWritable(folder), "cannot write %s: the folder %s is read-only", file, folder);
         }
-    }
-
-    /** A pipe or a device such as /dev/null must be written to, not replaced. */
-    private static boolean isDevice(Path file) {
-        return Files.exists(file) && !Files.isRegularFile(file);
-    }
-
-    /** The file that a symbolic link points to, so that the link stays a link. */
-    private static Path destination(Path file) throws IOException {
-        return Files.exists(file) ? file.toRealPath() : file.toAbsolutePath();
     }
 
     /** Writes text as UTF-8. */
@@ -59,13 +51,31 @@ public final class AtomicFile {
 
     static void write(Path file, Content content) throws IOException {
         requireWritable(file);
-        if (isDevice(file)) {
-            try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file))) {
-                content.writeTo(out);
+        Destination destination = Destination.of(file);
+        Content buffered = plain -> {
+            OutputStream out = new BufferedOutputStream(plain, 1 << 16);
+            content.writeTo(new Unclosable(out));
+            out.flush();
+        };
+        try {
+            if (destination.isStream()) {
+                destination.append(buffered);
+            } else {
+                replace(destination.path(), buffered);
             }
-            return;
+        } catch (FileSystemException named) {
+            throw named;
+        } catch (IOException failure) {
+            throw new IOException("cannot write " + file + ": " + failure.getMessage(), failure);
+        } catch (UncheckedIOException failure) {
+            throw new IOException(
+                    "cannot write " + file + ": "
+                            + Objects.requireNonNull(failure.getCause()).getMessage(),
+                    failure);
         }
-        Path target = destination(file);
+    }
+
+    private static void replace(Path target, Content content) throws IOException {
         Path draft = target.resolveSibling(".sarm-" + Long.toHexString(new Random().nextLong()) + ".tmp");
         Thread cleanup = new Thread(() -> draft.toFile().delete());
         try (FileChannel channel = FileChannel.open(draft, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
@@ -73,21 +83,9 @@ public final class AtomicFile {
             if (Files.exists(target) && Files.getFileAttributeView(target, PosixFileAttributeView.class) != null) {
                 Files.setPosixFilePermissions(draft, Files.getPosixFilePermissions(target));
             }
-            OutputStream out = new BufferedOutputStream(Channels.newOutputStream(channel), 1 << 16);
-            content.writeTo(new Unclosable(out));
-            out.flush();
+            content.writeTo(Channels.newOutputStream(channel));
             channel.force(true);
             Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
-        } catch (FileSystemException named) {
-            throw named;
-        } catch (IOException | UncheckedIOException failure) {
-            throw new IOException(
-                    "cannot write " + file + ": "
-                            + (failure instanceof UncheckedIOException unchecked
-                                            ? Objects.requireNonNull(unchecked.getCause())
-                                            : failure)
-                                    .getMessage(),
-                    failure);
         } finally {
             Files.deleteIfExists(draft);
             onShutdown(() -> Runtime.getRuntime().removeShutdownHook(cleanup));

@@ -82,7 +82,7 @@ public final class EvaluationText {
 
     /** A name that cannot move the terminal's cursor or break the table. */
     public static String shown(String name) {
-        String plain = name.replaceAll("\\p{Cc}", " ");
+        String plain = TerminalText.line(name);
         return plain.isEmpty() ? " " : Reading.excerpt(plain, LONGEST_NAME);
     }
 }

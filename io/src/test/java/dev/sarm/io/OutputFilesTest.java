@@ -115,6 +115,18 @@ class OutputFilesTest {
     }
 
     @Test
+    @DisabledOnOs(OS.WINDOWS)
+    void aLinkToANewFileStaysALinkAndALoopIsRefused() throws IOException {
+        Files.createSymbolicLink(Files.createDirectory(folder.resolve("far")).resolve("next"), Path.of("../target"));
+        Path link = Files.createSymbolicLink(folder.resolve("link"), Path.of("far/next"));
+        AtomicFile.writeText(link, "x");
+        assertThat(link).isSymbolicLink();
+        assertThat(folder.resolve("target")).hasContent("x");
+        Path loop = Files.createSymbolicLink(folder.resolve("loop"), Path.of("loop"));
+        assertThatThrownBy(() -> AtomicFile.writeText(loop, "x")).hasMessageContaining("form a loop");
+    }
+
+    @Test
     void labelsStayTextInASpreadsheet() throws IOException {
         StringWriter csv = new StringWriter();
         try (Predictor predictor = MODEL.prepare()) {
