@@ -11,7 +11,8 @@
 
   <properties>
     <module.name>dev.sarm.io</module.name>
-    <twelvemonkeys.version>3.13.1</twelvemonkeys.version>
+    <twelvemonkeys.version>3.15.0</twelvemonkeys.version>
+    <twelvemonkeys.pnm.version>3.13.1</twelvemonkeys.pnm.version>
   </properties>
 
   <dependencies>
@@ -44,6 +45,12 @@
     <dependency>
       <groupId>com.twelvemonkeys.imageio</groupId>
       <artifactId>imageio-pnm</artifactId>
+      <version>${twelvemonkeys.pnm.version}</version>
+    </dependency>
+    <dependency>
+      <!-- Before 3.15.0, the colours of lossy files drift. -->
+      <groupId>com.twelvemonkeys.imageio</groupId>
+      <artifactId>imageio-webp</artifactId>
       <version>${twelvemonkeys.version}</version>
     </dependency>
     <dependency>

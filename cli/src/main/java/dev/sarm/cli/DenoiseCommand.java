@@ -1,8 +1,11 @@
 package dev.sarm.cli;
 
+import dev.sarm.io.Picture;
 import dev.sarm.learn.Options;
 import dev.sarm.learn.restore.Denoiser;
-import dev.sarm.tensor.Tensor;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -10,28 +13,48 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "denoise",
-        description = "Remove white noise from a picture.",
+        description = "Remove noise from pictures.",
         footer = {
             "%nExamples:",
             "  sarm denoise noisy.png -o clean.png",
-            "  sarm denoise scan.tif --sigma 25 -o clean.tif"
+            "  sarm denoise scan.tif --sigma 25 -o clean.tif",
+            "  sarm denoise photos/ -o clean/"
         })
 final class DenoiseCommand extends RestoreCommand {
     @Option(
             names = "--sigma",
             paramLabel = "S",
-            description = "The noise's deviation, on the picture's own scale of 255 or 65535 (default: estimated).")
+            description = "The noise's deviation, on the picture's own scale (default: estimated).")
     @Nullable
     Double sigma;
 
+    private final List<Double> sigmas = new ArrayList<>();
+
     @Override
-    Tensor restore(Tensor pixels, Options options) {
+    List<Picture> restore(Path file, List<Picture> pages, Options options) {
         Denoiser denoiser = sigma == null ? Denoiser.estimatingSigma() : Denoiser.withSigma(sigma);
-        Denoiser.Result result = stopwatch.time(() -> denoiser.denoise(pixels, options));
+        List<Picture> clean = new ArrayList<>();
+        for (Picture page : pages) {
+            Denoiser.Result result =
+                    Inputs.naming(file, () -> stopwatch.time(() -> denoiser.denoise(page.pixels(), options)));
+            sigmas.add(result.sigma());
+            clean.add(page.with(result.image()));
+        }
+        return clean;
+    }
+
+    @Override
+    void summarize() {
+        double mean = sigmas.stream().mapToDouble(Double::doubleValue).average().orElseThrow();
+        String origin = sigma != null
+                ? ""
+                : sigmas.size() == 1 ? " (estimated)" : " (the mean of " + sigmas.size() + " estimates)";
         report(
                 "sigma",
-                result.sigma(),
-                String.format(Locale.ROOT, "sigma     %.2f%s", result.sigma(), sigma == null ? " (estimated)" : ""));
-        return result.image();
+                sigma == null ? mean : sigma,
+                String.format(Locale.ROOT, mean >= 1 ? "sigma     %.2f%s" : "sigma     %.3g%s", mean, origin));
+        if (sigmas.size() > 1) {
+            report("sigmas", sigmas);
+        }
     }
 }

@@ -44,12 +44,21 @@ abstract class ModelCommand extends ComputingCommand {
 
     /** Samples that suit the model, so that a fault in them shows before any output is written. */
     final Samples readSamples(Classifier model) throws IOException {
-        Samples samples = Inputs.samplesFor(model, reading.reader(), data);
-        Inputs.check(data, () -> {
+        Samples samples = readSamples(model, data);
+        reportCount(samples);
+        return samples;
+    }
+
+    final void reportCount(Samples samples) {
+        report("samples", samples.count(), "samples   " + samples.count());
+    }
+
+    final Samples readSamples(Classifier model, Path path) throws IOException {
+        Samples samples = Inputs.samplesFor(model, reading.reader(), path);
+        Inputs.check(path, () -> {
             Predictor.requireSameShape(model.inputShape(), samples.shape());
             samples.requireFinite(dtype);
         });
-        report("samples", samples.count(), "samples   " + samples.count());
         return samples;
     }
 }

@@ -2,20 +2,25 @@ package dev.sarm.cli;
 
 import static dev.sarm.tensor.InvalidInputException.require;
 
+import dev.sarm.io.JoinedSamples;
 import dev.sarm.io.PredictionCsv;
+import dev.sarm.io.PredictionRows;
+import dev.sarm.io.Unreadable;
 import dev.sarm.learn.Classifier;
 import dev.sarm.learn.Predictor;
 import dev.sarm.learn.data.Samples;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 @Command(
         name = "predict",
@@ -23,9 +28,19 @@ import picocli.CommandLine.Option;
         footer = {
             "%nExamples:",
             "  sarm predict model.sarm photo.jpg",
+            "  sarm predict model.sarm new/*.jpg --keep-going",
             "  sarm predict model.sarm rows.csv --scores -o labels.csv"
         })
 final class PredictCommand extends ModelCommand {
+    @Parameters(
+            index = "2..*",
+            paramLabel = "DATA",
+            description = "More files and folders, which are taken in this order.")
+    List<Path> more = new ArrayList<>();
+
+    @Option(names = "--keep-going", description = "Give a file that cannot be read a row with its error, and go on.")
+    boolean keepGoing;
+
     @Option(
             names = {"-o", "--output"},
             paramLabel = "FILE.csv",
@@ -44,28 +59,64 @@ final class PredictCommand extends ModelCommand {
         require(!withScores || !json || output != null, "--scores with --json needs -o, since scores go into the CSV");
         if (output != null) {
             requireOutput(output);
+            for (Path path : more) {
+                Inputs.requireApart(output, reading.reader(), path);
+            }
         }
-        Samples samples = readSamples(model);
+        if (more.isEmpty() && !keepGoing) {
+            predict(model, readSamples(model), Optional.empty());
+            return;
+        }
+        JoinedSamples joined = JoinedSamples.read(
+                Stream.concat(Stream.of(data), more.stream()).toList(),
+                model.input(),
+                threads,
+                keepGoing,
+                path -> readSamples(model, path));
+        reportCount(joined);
+        predict(model, joined, keepGoing ? Optional.of(joined.unreadable()) : Optional.empty());
+        if (keepGoing) {
+            report("unreadable", joined.unreadable().size());
+        }
+        if (!joined.unreadable().isEmpty()) {
+            spec.commandLine()
+                    .getErr()
+                    .println("sarm: files that could not be read, and have no label: "
+                            + joined.unreadable().size());
+        }
+    }
+
+    private void predict(Classifier model, Samples samples, Optional<List<Unreadable>> unreadable) throws IOException {
         try (Predictor predictor = stopwatch.time(scales.applyTo(model)::prepare)) {
-            List<String> scored = withScores ? model.classes() : List.of();
-            Consumer<Predictor.BatchConsumer> source = csv -> stopwatch.time(() -> predictor.predict(
-                    samples, (labels, scores) -> stopwatch.exclude(() -> csv.accept(labels, scores))));
+            Consumer<Predictor.BatchConsumer> source = rows -> stopwatch.time(() -> predictor.predict(
+                    samples, (labels, scores) -> stopwatch.exclude(() -> rows.accept(labels, scores))));
+            PredictionCsv csv = new PredictionCsv(samples, withScores ? model.classes() : List.of(), unreadable);
             if (output != null) {
-                PredictionCsv.write(output, samples, scored, source);
+                csv.write(output, source);
                 reportOutput(output);
             } else if (json) {
-                report("labels", stopwatch.time(() -> predictor.predict(samples)));
-                if (samples.name(0).isPresent()) {
-                    report(
-                            "files",
-                            IntStream.range(0, samples.count())
-                                    .mapToObj(samples::name)
-                                    .flatMap(Optional::stream)
-                                    .toList());
-                }
+                reportRows(samples, unreadable.orElse(List.of()), source);
             } else {
-                PredictionCsv.write(out(), samples, scored, source);
+                csv.write(out(), source);
             }
+        }
+    }
+
+    private void reportRows(Samples samples, List<Unreadable> unreadable, Consumer<Predictor.BatchConsumer> source) {
+        List<@Nullable String> labels = new ArrayList<>();
+        List<@Nullable String> errors = new ArrayList<>();
+        List<String> files = new ArrayList<>();
+        PredictionRows.visit(samples, unreadable, source, row -> {
+            labels.add(row.label().orElse(null));
+            errors.add(row.error().orElse(null));
+            row.file().ifPresent(files::add);
+        });
+        report("labels", labels);
+        if (!files.isEmpty()) {
+            report("files", files);
+        }
+        if (keepGoing) {
+            report("errors", errors);
         }
     }
 

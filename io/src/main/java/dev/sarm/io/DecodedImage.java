@@ -1,193 +1,87 @@
 package dev.sarm.io;
 
-import static dev.sarm.tensor.InvalidInputException.require;
-
-import com.twelvemonkeys.imageio.stream.ByteArrayImageInputStream;
-import dev.sarm.spi.Counts;
-import dev.sarm.tensor.InvalidInputException;
 import dev.sarm.tensor.Shape;
 import java.awt.Rectangle;
 import java.awt.color.ColorSpace;
 import java.awt.image.BufferedImage;
 import java.awt.image.ColorModel;
-import java.awt.image.DataBuffer;
 import java.awt.image.IndexColorModel;
-import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
-import java.util.ArrayList;
+import java.awt.image.Raster;
 import java.util.Arrays;
-import java.util.Iterator;
-import java.util.List;
 import java.util.function.IntFunction;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import javax.imageio.ImageIO;
-import javax.imageio.ImageReadParam;
-import javax.imageio.ImageReader;
-import javax.imageio.ImageTypeSpecifier;
-import javax.imageio.stream.ImageInputStream;
 
-/** A picture file's pixels, turned upright by its EXIF orientation, as rows of grey or of red, green and blue, and perhaps alpha. */
+/** One page's pixels, turned upright, as rows of grey or of red, green and blue, then any further bands, then any alpha. */
 final class DecodedImage {
-    static final int MOST_PIXELS = 1 << 28;
-
-    /** No format packs more pixels than this into one byte of a real picture. */
-    private static final long MOST_PIXELS_PER_BYTE = 1 << 14;
-
-    private static final Pattern SIGNATURE = Pattern.compile(
-            "\u0089PNG|\u00FF\u00D8\u00FF|GIF8[79]a|II[*+]\0|MM\0[*+]|BM....\0\0\0\0|P[1-7]\\s+[#\\dW]",
-            Pattern.DOTALL);
-    private static final Pattern LOST_PIXELS = Pattern.compile("(?i)truncated|premature|bad huffman");
-
     private final BufferedImage image;
-    private final int orientation;
-    private final double stretch;
+    private final Page page;
+    private final Orientation orientation;
+    private final int colours;
 
-    private DecodedImage(BufferedImage image, int orientation, double stretch) {
+    DecodedImage(BufferedImage image, Page page) {
         this.image = image;
-        this.orientation = orientation;
-        this.stretch = stretch;
-        int type = image.getSampleModel().getDataType();
-        require(
-                type == DataBuffer.TYPE_BYTE
-                        || type == DataBuffer.TYPE_USHORT
-                        || (type == DataBuffer.TYPE_INT && image.getColorModel().getComponentSize(0) <= 16),
-                "its samples are signed, floating-point or of more than 16 bits; save them as .npy");
+        this.page = page;
+        orientation = page.metadata().orientation();
+        colours = colours(image.getColorModel());
         if (image.isAlphaPremultiplied()) {
             image.coerceData(false);
         }
     }
 
-    /** Whether a file that starts with these bytes is a picture. */
-    static boolean isPicture(String start) {
-        return SIGNATURE.matcher(start).lookingAt();
-    }
-
-    /** The {@link #shape} that a file would have, from its header alone. */
-    static Shape shapeOf(byte[] file) throws IOException {
-        return withReader(file, reader -> {
-            boolean turned = Orientation.swapsAxes(Orientation.of(file));
-            int channels = channels(reader.getImageTypes(0).next().getColorModel());
-            return Shape.of(
-                    turned ? reader.getWidth(0) : reader.getHeight(0),
-                    turned ? reader.getHeight(0) : reader.getWidth(0),
-                    channels);
-        });
-    }
-
-    static DecodedImage of(byte[] file) throws IOException {
-        FullRangePnm plain = FullRangePnm.of(file);
-        return withReader(plain.bytes(), reader -> {
-            List<String> losses = new ArrayList<>();
-            reader.addIIOReadWarningListener((source, warning) -> losses.add(warning));
-            BufferedImage image = reader.read(0, settings(reader));
-            losses.stream().filter(LOST_PIXELS.asPredicate()).findFirst().ifPresent(warning -> {
-                throw new InvalidInputException("the picture is truncated or damaged (" + warning + ")");
-            });
-            return new DecodedImage(image, Orientation.of(file), plain.stretch());
-        });
-    }
-
-    /** The JPEG decoder gives red first, and turning that into Java's usual order takes longer than decoding. */
-    private static ImageReadParam settings(ImageReader reader) throws IOException {
-        ImageReadParam settings = reader.getDefaultReadParam();
-        if (reader.getFormatName().equalsIgnoreCase("jpeg")
-                && reader.getImageTypes(0).next().getBufferedImageType() == BufferedImage.TYPE_3BYTE_BGR) {
-            settings.setDestination(ImageTypeSpecifier.createInterleaved(
-                            ColorSpace.getInstance(ColorSpace.CS_sRGB),
-                            new int[] {0, 1, 2},
-                            DataBuffer.TYPE_BYTE,
-                            false,
-                            false)
-                    .createBufferedImage(reader.getWidth(0), reader.getHeight(0)));
-        }
-        return settings;
-    }
-
-    /** The bytes of a picture file. */
-    static byte[] bytes(Path file) throws IOException {
-        BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
-        Reading.requirePlainFile(attributes);
-        require(
-                attributes.size()
-                        <= Math.min(Shape.MAX_SIZE, Runtime.getRuntime().maxMemory() / 4),
-                "the file takes more than a quarter of the heap, or 2 GB");
-        return Files.readAllBytes(file);
-    }
-
-    private interface Use<T> {
-        T apply(ImageReader reader) throws IOException;
-    }
-
-    private static <T> T withReader(byte[] file, Use<T> use) throws IOException {
-        require(
-                isPicture(new String(file, 0, Math.min(file.length, 64), StandardCharsets.ISO_8859_1)),
-                "this is not a PNG, JPEG, PGM, BMP, GIF or TIFF picture");
-        return Reading.byLibrary("picture", () -> {
-            try (ImageInputStream in = new ByteArrayImageInputStream(file)) {
-                Iterator<ImageReader> readers = ImageIO.getImageReaders(in);
-                require(readers.hasNext(), "the picture's header is damaged");
-                ImageReader reader = readers.next();
-                try {
-                    reader.setInput(in, false, true);
-                    requireFits(reader, file.length);
-                    return use.apply(reader);
-                } finally {
-                    reader.dispose();
-                }
-            }
-        });
-    }
-
-    private static void requireFits(ImageReader reader, int fileBytes) throws IOException {
-        long pixels = (long) reader.getWidth(0) * reader.getHeight(0);
-        String size = reader.getWidth(0) + " × " + reader.getHeight(0);
-        require(
-                reader.getWidth(0) > 0 && pixels > 0 && pixels <= MOST_PIXELS,
-                "a picture of %s is empty, or above the limit of %s pixels",
-                size,
-                MOST_PIXELS);
-        long perByte = reader.getFormatName().equalsIgnoreCase("pnm") ? Byte.SIZE : MOST_PIXELS_PER_BYTE;
-        require(
-                pixels <= perByte * fileBytes,
-                "the header claims %s pixels, which a file of %s bytes cannot hold",
-                size,
-                fileBytes);
-        long bytes = pixels
-                * Counts.pieces(reader.getImageTypes(0).next().getColorModel().getPixelSize(), Byte.SIZE);
-        require(
-                bytes <= Runtime.getRuntime().maxMemory() / 4,
-                "a picture of %s needs a heap of %s MB; raise -Xmx",
-                size,
-                (4 * bytes) >> 20);
-    }
-
-    private static int channels(ColorModel model) {
+    static int colours(ColorModel model) {
         boolean grey = model instanceof IndexColorModel palette
                 ? IntStream.range(0, palette.getMapSize())
                         .allMatch(index -> palette.getRed(index) == palette.getGreen(index)
                                 && palette.getRed(index) == palette.getBlue(index))
-                : model.getNumColorComponents() == 1;
+                : model.getColorSpace().getNumComponents() == 1;
         return grey ? 1 : 3;
     }
 
-    /** (height, width, channels), without alpha. */
+    /** 1 or 3. */
+    int colours() {
+        return colours;
+    }
+
+    /** The bands that are neither colour nor alpha, such as infrared. */
+    int extraBands() {
+        return isDirect() ? image.getRaster().getNumBands() - colours - (hasAlpha() ? 1 : 0) : 0;
+    }
+
+    /** (height, width, channels), with the further bands but without alpha. */
     Shape shape() {
-        boolean turned = Orientation.swapsAxes(orientation);
-        return Shape.of(
-                turned ? image.getWidth() : image.getHeight(),
-                turned ? image.getHeight() : image.getWidth(),
-                channels(image.getColorModel()));
+        return orientation.upright(image.getHeight(), image.getWidth(), colours + extraBands());
+    }
+
+    /** Further bands count only if they hold something. One that is the same everywhere is padding. */
+    PictureKind kind() {
+        Raster raster = image.getRaster();
+        boolean padding = IntStream.range(raster.getNumBands() - extraBands(), raster.getNumBands())
+                .allMatch(band -> IntStream.range(0, raster.getHeight())
+                        .allMatch(
+                                y -> Arrays.stream(raster.getSamples(0, y, raster.getWidth(), 1, band, (double[]) null))
+                                        .allMatch(value -> value == raster.getSampleDouble(0, 0, band))));
+        return new PictureKind(
+                padding ? orientation.upright(image.getHeight(), image.getWidth(), colours) : shape(),
+                page.measured().isPresent());
+    }
+
+    PictureMetadata metadata() {
+        return page.metadata();
+    }
+
+    PictureMetadata.Storage storage() {
+        return new PictureMetadata.Storage(page.lossy(), extraBands());
     }
 
     /** A picture that resamples to this (height, width) as this one does, and with less work if it is far larger. */
     DecodedImage towards(Shape size) {
-        int lines = size.extent(Orientation.swapsAxes(orientation) ? 1 : 0);
-        return (2 * lines <= image.getHeight() && isDirect() && LineAveraging.takes(image))
-                ? new DecodedImage(LineAveraging.shrink(image, lines), orientation, stretch)
+        int lines = size.extent(orientation.swapsAxes() ? 1 : 0);
+        return (2 * lines <= image.getHeight()
+                        && isDirect()
+                        && type() == SampleType.UINT8
+                        && extraBands() == 0
+                        && LineAveraging.takes(image))
+                ? new DecodedImage(LineAveraging.shrink(image, lines), page)
                 : this;
     }
 
@@ -195,9 +89,12 @@ final class DecodedImage {
         return image.getColorModel().hasAlpha();
     }
 
-    /** 8 or 16. */
-    int bits() {
-        return (isDirect() && image.getColorModel().getComponentSize(0) > Byte.SIZE) ? Short.SIZE : Byte.SIZE;
+    SampleType type() {
+        return page.measured()
+                .orElse(
+                        (isDirect() && image.getColorModel().getComponentSize(0) > Byte.SIZE)
+                                ? SampleType.UINT16
+                                : SampleType.UINT8);
     }
 
     /** Whether the samples are grey or RGB as they stand. Asking Java for a grey picture's colours would change its gamma. */
@@ -207,65 +104,81 @@ final class DecodedImage {
         return !(model instanceof IndexColorModel) && (space == ColorSpace.TYPE_GRAY || space == ColorSpace.TYPE_RGB);
     }
 
-    /** The rows of the upright picture, from 0 to white. Each pixel has its channels and then any alpha. Each row overwrites the last. */
+    /** The rows of the upright picture, scaled so that its type's white becomes this. Each row overwrites the last. */
     IntFunction<double[]> rows(double white) {
-        Shape shape = shape();
-        int width = shape.extent(1);
-        int channels = shape.extent(2);
-        int kept = channels + (hasAlpha() ? 1 : 0);
-        boolean turned = Orientation.swapsAxes(orientation);
-        boolean direct = isDirect();
-        int bands = direct ? image.getRaster().getNumBands() : 4;
-        double[] factors = IntStream.range(0, kept)
-                .mapToDouble(band -> direct
-                        ? white * stretch / ((1 << image.getColorModel().getComponentSize(band)) - 1)
-                        : white / 255)
+        int height = shape().extent(0);
+        int width = shape().extent(1);
+        int bands = shape().extent(2) + (hasAlpha() ? 1 : 0);
+        double[] factors = IntStream.range(0, bands)
+                .mapToDouble(band -> white * page.stretch() / largest(band))
                 .toArray();
-        boolean mirrored = Orientation.flipsAcross(orientation);
-        boolean oneRun = !mirrored && bands == kept && Arrays.stream(factors).allMatch(factor -> factor == factors[0]);
-        int[] stored = new int[width * bands];
-        double[] row = new double[width * kept];
+        boolean inOrder = !orientation.flipsAcross() && !(hasAlpha() && extraBands() > 0);
+        boolean oneRun = inOrder && Arrays.stream(factors).allMatch(factor -> factor == factors[0]);
+        int[] whole = new int[width * bands];
+        double[] row = new double[width * bands];
+        double[] stored = oneRun ? row : new double[row.length];
         return y -> {
-            int line = Orientation.flipsDown(orientation) ? shape.extent(0) - 1 - y : y;
-            Rectangle area = turned ? new Rectangle(line, 0, 1, width) : new Rectangle(0, line, width, 1);
-            int[] samples = direct
-                    ? image.getRaster().getPixels(area.x, area.y, area.width, area.height, stored)
-                    : converted(area, channels);
-            if (oneRun) {
-                for (int at = 0; at < row.length; at++) {
-                    row[at] = samples[at] * factors[0];
-                }
-                return row;
-            }
-            for (int band = 0; band < kept; band++) {
-                scale(
-                        samples,
-                        band + (mirrored ? (width - 1) * bands : 0),
-                        mirrored ? -bands : bands,
-                        factors[band],
-                        row,
-                        band,
-                        kept);
+            int line = orientation.flipsDown() ? height - 1 - y : y;
+            Rectangle area =
+                    orientation.swapsAxes() ? new Rectangle(line, 0, 1, width) : new Rectangle(0, line, width, 1);
+            read(area, oneRun ? factors[0] : 1, whole, stored);
+            for (int band = 0; !oneRun && band < bands; band++) {
+                arrange(stored, band, factors, row);
             }
             return row;
         };
     }
 
-    private static void scale(int[] samples, int from, int step, double factor, double[] row, int to, int rowStep) {
-        for (int at = from, next = to; next < row.length; at += step, next += rowStep) {
-            row[next] = samples[at] * factor;
+    private double largest(int band) {
+        return (isDirect() && page.measured().isEmpty())
+                ? (1 << image.getColorModel().getComponentSize(extraBands() > 0 ? 0 : band)) - 1
+                : type().white();
+    }
+
+    /** Puts one stored band in its place in the upright row. A file has alpha straight after the colours. */
+    private void arrange(double[] stored, int band, double[] factors, double[] row) {
+        int bands = factors.length;
+        int place = (band < colours || !hasAlpha()) ? band : band == colours ? bands - 1 : band - 1;
+        int step = orientation.flipsAcross() ? -bands : bands;
+        for (int at = band + (step < 0 ? row.length - bands : 0), to = place;
+                to < row.length;
+                at += step, to += bands) {
+            row[to] = stored[at] * factors[band];
         }
     }
 
-    /** Four samples for each pixel of a palette or of another colour space: its channels, and then alpha. */
-    private int[] converted(Rectangle area, int channels) {
-        int[] colours = image.getRGB(area.x, area.y, area.width, area.height, null, 0, area.width);
-        int[] samples = new int[4 * colours.length];
-        for (int x = 0; x < colours.length; x++) {
-            for (int band = 0; band <= channels; band++) {
-                samples[4 * x + band] = (colours[x] >>> (band == channels ? 24 : 16 - 8 * band)) & 0xFF;
+    private void read(Rectangle area, double factor, int[] whole, double[] out) {
+        SampleType type = type();
+        if (type.kind() == 'f') {
+            image.getRaster().getPixels(area.x, area.y, area.width, area.height, out);
+            Arrays.setAll(out, at -> out[at] * factor);
+            return;
+        }
+        if (isDirect()) {
+            image.getRaster().getPixels(area.x, area.y, area.width, area.height, whole);
+        } else {
+            convert(area, whole);
+        }
+        // Java has no raster for these two types.
+        switch (type) {
+            case INT8 -> Arrays.setAll(out, at -> (byte) whole[at] * factor);
+            case UINT32 -> Arrays.setAll(out, at -> Integer.toUnsignedLong(whole[at]) * factor);
+            default -> {
+                for (int at = 0; at < out.length; at++) {
+                    out[at] = whole[at] * factor;
+                }
             }
         }
-        return samples;
+    }
+
+    /** The colours and any alpha of a palette, or of another colour space. */
+    private void convert(Rectangle area, int[] samples) {
+        int[] argb = image.getRGB(area.x, area.y, area.width, area.height, null, 0, area.width);
+        int bands = samples.length / argb.length;
+        for (int x = 0; x < argb.length; x++) {
+            for (int band = 0; band < bands; band++) {
+                samples[bands * x + band] = (argb[x] >>> (band == colours ? 24 : 16 - 8 * band)) & 0xFF;
+            }
+        }
     }
 }

@@ -31,6 +31,9 @@ enum Format {
         Reading.requirePlainFile(file);
         String start = Source.start(file, SNIFFED);
         require(!start.isEmpty(), "the file is empty");
+        if (PictureFormat.of(start).isPresent()) {
+            return PICTURES;
+        }
         if (start.startsWith("PK\3\4") || start.startsWith("PK\5\6")) {
             return ARCHIVE;
         }
@@ -40,13 +43,10 @@ enum Format {
         if (start.startsWith("MATLAB 5.0 MAT") || start.startsWith("MATLAB 7.3 MAT")) {
             return MATLAB;
         }
-        if (DecodedImage.isPicture(start)) {
-            return PICTURES;
-        }
         boolean wide = start.startsWith("\u00FF\u00FE") || start.startsWith("\u00FE\u00FF");
         require(
                 wide || start.chars().noneMatch(letter -> letter < '\t'),
-                "this is not an IDX, .npy, .npz, MATLAB or whole CIFAR file, a PNG, JPEG, PGM, BMP, GIF or TIFF picture, or text in UTF-8");
+                "this is not an IDX, .npy, .npz, MATLAB or whole CIFAR file, a picture, or text in UTF-8");
         return SPARSE_ROW.matcher(start).find() ? LIBSVM : TABLE;
     }
 }

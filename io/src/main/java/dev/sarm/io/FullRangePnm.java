@@ -2,6 +2,7 @@ package dev.sarm.io;
 
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -15,7 +16,7 @@ import java.util.regex.Pattern;
 record FullRangePnm(byte[] bytes, double stretch) {
     private static final String GAP = "(?:\\s|#[^\\r\\n]*+){1,99}+";
     private static final Pattern HEADER =
-            Pattern.compile("P[2356]" + GAP + "\\d+" + GAP + "\\d+" + GAP + "([1-9]\\d{0,4})(?=\\s)");
+            Pattern.compile("P([2356])" + GAP + "(\\d+)" + GAP + "(\\d+)" + GAP + "([1-9]\\d{0,4})(?=\\s)");
 
     /** Any other file stays as it is. */
     static FullRangePnm of(byte[] file) {
@@ -24,12 +25,25 @@ record FullRangePnm(byte[] bytes, double stretch) {
         if (!header.lookingAt()) {
             return new FullRangePnm(file, 1);
         }
-        double given = Integer.parseInt(header.group(1));
+        double given = Integer.parseInt(header.group(4));
         int full = given <= 255 ? 255 : 65_535;
+        int kind = Integer.parseInt(header.group(1));
+        double end = header.end()
+                + 1
+                + Double.parseDouble(header.group(2))
+                        * Double.parseDouble(header.group(3))
+                        * (kind == 6 ? 3 : 1)
+                        * (full == 255 ? 1 : 2);
+        if (kind >= 5
+                && end < file.length
+                && PictureFormat.of(Arrays.copyOfRange(file, (int) end, file.length))
+                        .isPresent()) {
+            throw PictureFormat.notRead("a PGM or PPM file of several pictures");
+        }
         ByteArrayOutputStream changed = new ByteArrayOutputStream(file.length + 4);
-        changed.write(file, 0, header.start(1));
+        changed.write(file, 0, header.start(4));
         changed.writeBytes(Integer.toString(full).getBytes(StandardCharsets.US_ASCII));
-        changed.write(file, header.end(1), file.length - header.end(1));
+        changed.write(file, header.end(), file.length - header.end());
         return new FullRangePnm(changed.toByteArray(), full / given);
     }
 }

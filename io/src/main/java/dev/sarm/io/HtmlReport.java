@@ -147,7 +147,10 @@ public record HtmlReport(
         DoubleSummaryStatistics range = Arrays.stream(values).summaryStatistics();
         Arrays.setAll(values, at -> 255 * (values[at] - range.getMin()) / (range.getMax() - range.getMin()));
         return embedded(
-                new Picture(Tensor.of(values, small.shape().extents()), Optional.empty(), Byte.SIZE).toImage(), name);
+                PictureWriter.toImage(
+                        new Picture(Tensor.of(values, small.shape().extents()), Optional.empty(), Byte.SIZE),
+                        Optional.empty()),
+                name);
     }
 
     private String filters() throws IOException {

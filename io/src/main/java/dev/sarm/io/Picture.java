@@ -2,199 +2,213 @@ package dev.sarm.io;
 
 import static dev.sarm.tensor.InvalidInputException.require;
 
-import dev.sarm.tensor.DType;
+import dev.sarm.tensor.Buffers;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
-import java.awt.color.ColorSpace;
-import java.awt.image.BufferedImage;
-import java.awt.image.DataBuffer;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.FloatBuffer;
-import java.nio.charset.StandardCharsets;
+import java.nio.Buffer;
+import java.nio.DoubleBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-import javax.imageio.IIOImage;
-import javax.imageio.ImageIO;
-import javax.imageio.ImageTypeSpecifier;
-import javax.imageio.ImageWriteParam;
-import javax.imageio.ImageWriter;
-import javax.imageio.stream.MemoryCacheImageOutputStream;
+import java.util.function.ObjIntConsumer;
 
 /**
- * A picture in its file's own units, upright.
+ * A picture in its file's own units and colours, upright.
  *
- * @param pixels (height, width, 1 or 3), from 0 to 2^bits − 1
- * @param alpha (height, width, 1), in the same units
- * @param bits 8 or 16; a file of fewer, or with a palette, has 8
+ * @param pixels (height, width, channels): grey or RGB, and then any further bands
+ * @param alpha (height, width, 1), which is opaque at the type's white
+ * @param type a file of fewer than 8 bits, or with a palette, has {@code UINT8}
  */
-public record Picture(Tensor pixels, Optional<Tensor> alpha, int bits) {
-    private static final float JPEG_QUALITY = 0.95f;
-
+public record Picture(Tensor pixels, Optional<Tensor> alpha, SampleType type, PictureMetadata metadata) {
     public Picture {
         Shape shape = pixels.shape();
-        require(
-                shape.rank() == 3 && shape.size() > 0 && (shape.extent(2) == 1 || shape.extent(2) == 3),
-                "a picture needs (height, width, 1 or 3), not %s",
-                shape);
+        require(shape.rank() == 3 && shape.size() > 0, "a picture needs (height, width, channels), not %s", shape);
         require(
                 alpha.stream().allMatch(plane -> plane.shape().equals(Shape.of(shape.extent(0), shape.extent(1), 1))),
                 "the alpha does not fit a picture of %s",
                 shape);
-        require(bits == Byte.SIZE || bits == Short.SIZE, "a picture has 8 or 16 bits, not %s", bits);
     }
 
-    /** Whether a file starts as a picture does. */
+    /** A picture of 8 or 16 bits, from 0 to 2^bits − 1, with no metadata. */
+    public Picture(Tensor pixels, Optional<Tensor> alpha, int bits) {
+        this(pixels, alpha, unsigned(bits), PictureMetadata.NONE);
+    }
+
+    private static SampleType unsigned(int bits) {
+        require(bits == Byte.SIZE || bits == Short.SIZE, "a picture has 8 or 16 bits, not %s", bits);
+        return bits == Byte.SIZE ? SampleType.UINT8 : SampleType.UINT16;
+    }
+
+    public int bits() {
+        return type.bits();
+    }
+
+    /** Whether a file starts as a picture does, of a format that is read or not. */
     public static boolean isPicture(Path file) throws IOException {
         if (!Files.isRegularFile(file)) {
             return false;
         }
         try (InputStream in = Files.newInputStream(file)) {
-            return DecodedImage.isPicture(new String(in.readNBytes(64), StandardCharsets.ISO_8859_1));
+            return PictureFormat.of(in.readNBytes(PictureFormat.START)).isPresent();
         }
     }
 
-    /** Reads PNG, JPEG, PGM, PPM, BMP, GIF or TIFF. */
+    /** Reads PNG, JPEG, WebP, TIFF, GIF, BMP, PGM or PPM. A file of several pages is refused. */
     public static Picture read(Path file) throws IOException {
-        return Reading.from(file, () -> {
-            DecodedImage image = DecodedImage.of(DecodedImage.bytes(file));
+        return Reading.from(
+                file,
+                () -> pagesOf(PictureFile.read(file).requireOnePage("read them with Picture.readPages"))
+                        .get(0));
+    }
+
+    /** Reads every page of a file. Thumbnails are not pages. */
+    public static List<Picture> readPages(Path file) throws IOException {
+        return Reading.from(file, () -> pagesOf(PictureFile.read(file)));
+    }
+
+    private static List<Picture> pagesOf(PictureFile file) {
+        // Restoring holds every page before and after, and two more copies of the one in hand.
+        List<Long> sizes =
+                file.kinds().stream().map(kind -> (long) kind.shape().size()).toList();
+        long bytes = 2L * Float.BYTES * (sizes.stream().mapToLong(size -> size).sum() + sizes.get(0));
+        require(
+                bytes <= Runtime.getRuntime().maxMemory(),
+                "its pixels need a heap of %s MB; raise it with JAVA_OPTS=-Xmx...",
+                bytes >> 20);
+        return file.map(image -> {
             int channels = image.shape().extent(2);
-            long bytes = 4L * image.shape().size() * Float.BYTES;
-            require(
-                    bytes <= Runtime.getRuntime().maxMemory(),
-                    "a picture of %s needs a heap of %s MB; raise -Xmx",
-                    image.shape(),
-                    bytes >> 20);
-            return Reading.byLibrary(
-                    "picture",
-                    () -> new Picture(
-                            bands(image, 0, channels),
-                            image.hasAlpha() ? Optional.of(bands(image, channels, 1)) : Optional.empty(),
-                            image.bits()));
+            return new Picture(
+                    bands(image, 0, channels),
+                    image.hasAlpha() ? Optional.of(bands(image, channels, 1)) : Optional.empty(),
+                    image.type(),
+                    image.metadata().forColours(image.colours()).upright().storedAs(image.storage()));
         });
     }
 
     private static Tensor bands(DecodedImage image, int first, int count) {
         int height = image.shape().extent(0);
         int width = image.shape().extent(1);
-        IntFunction<double[]> rows = image.rows((1 << image.bits()) - 1);
-        return Tensor.build(DType.FLOAT32, Shape.of(height, width, count), values -> {
-            FloatBuffer out = (FloatBuffer) values;
+        IntFunction<double[]> rows = image.rows(image.type().white());
+        double[] chosen = new double[width * count];
+        return Tensor.build(image.type().precision(), Shape.of(height, width, count), values -> {
             for (int y = 0; y < height; y++) {
                 double[] row = rows.apply(y);
-                for (int at = first, step = row.length / width; at < row.length; at += step) {
+                for (int x = 0, step = row.length / width; x < width; x++) {
                     for (int band = 0; band < count; band++) {
-                        out.put((float) row[at + band]);
+                        chosen[x * count + band] = row[x * step + first + band];
                     }
                 }
+                Buffers.copy(DoubleBuffer.wrap(chosen), 0, values, y * chosen.length, chosen.length);
             }
         });
     }
 
     /** The same kind of picture with other pixels. */
     public Picture with(Tensor newPixels) {
-        return new Picture(newPixels, alpha, bits);
+        return new Picture(newPixels, alpha, type, metadata);
     }
 
-    /** (height, width): 1 where the picture is nearer to white than to black and not transparent, and 0 elsewhere. */
-    public Tensor asMask() {
-        int channels = pixels.shape().extent(2);
-        float half = (1 << bits) / 2f;
-        float[] values = pixels.toFloatArray();
-        Optional<float[]> opacity = alpha.map(Tensor::toFloatArray);
-        float[] mask = new float[values.length / channels];
-        for (int at = 0; at < mask.length; at++) {
-            float brightest = Math.max(
-                    values[at * channels],
-                    Math.max(values[at * channels + channels / 2], values[(at + 1) * channels - 1]));
-            mask[at] = (brightest >= half && (opacity.isEmpty() || opacity.get()[at] >= half)) ? 1 : 0;
-        }
-        return Tensor.of(mask, pixels.shape().extent(0), pixels.shape().extent(1));
-    }
-
-    /** Refuses a name whose ending is no format, or one that cannot hold this picture's depth or alpha. */
-    public void requireWritableAs(Path file) {
-        writerFor(file).dispose();
-    }
-
-    private ImageWriter writerFor(Path file) {
-        String name = String.valueOf(file.getFileName()).toLowerCase(Locale.ROOT);
-        String ending = name.substring(name.lastIndexOf('.') + 1);
+    /**
+     * This picture with some pixels taken from another and made opaque. The rest stay the same to the bit.
+     *
+     * @param missing (height, width), not zero at the pixels to take
+     */
+    public Picture filled(Tensor whole, Tensor missing) {
+        Shape shape = pixels.shape();
         require(
-                Set.of("png", "tif", "tiff", "jpg", "jpeg", "bmp", "pgm", "ppm").contains(ending),
-                "cannot write %s: its name must end in .png, .tif, .jpg, .bmp, .pgm or .ppm",
-                file);
-        boolean holdsAll = ending.equals("png") || ending.startsWith("tif");
-        require(
-                holdsAll || alpha.isEmpty(),
-                "cannot write %s: that format would lose the picture's transparency; use .png or .tif",
-                file);
-        require(
-                holdsAll || bits == Byte.SIZE || ending.startsWith("p"),
-                "cannot write %s: that format would lose the picture's 16 bits; use .png or .tif",
-                file);
-        // The JDK's own writer comes last, and unlike the plug-in it takes TIFF in 16-bit colour.
-        List<ImageWriter> writers = new ArrayList<>();
-        ImageIO.getImageWritersBySuffix(ending).forEachRemaining(writers::add);
-        return writers.get(writers.size() - 1);
+                whole.shape().equals(shape) && missing.shape().size() == shape.size() / shape.extent(2),
+                "pixels of %s and a mask of %s do not fit a picture of %s",
+                whole.shape(),
+                missing.shape(),
+                shape);
+        float[] marks = missing.toFloatArray();
+        DoubleBuffer opaque = DoubleBuffer.wrap(new double[] {type.white()});
+        int channels = shape.extent(2);
+        Buffer fill = whole.values();
+        return new Picture(
+                replaced(pixels, marks, (out, at) -> Buffers.copy(fill, at * channels, out, at * channels, channels)),
+                alpha.map(plane -> replaced(plane, marks, (out, at) -> Buffers.copy(opaque, 0, out, at, 1))),
+                type,
+                metadata);
     }
 
-    /** Writes atomically, in the format of the name's ending. Values are rounded, and cut to the range. */
-    public void write(Path file) throws IOException {
-        ImageWriter writer = writerFor(file);
-        ImageWriteParam settings = writer.getDefaultWriteParam();
-        if (Arrays.asList(writer.getOriginatingProvider().getFormatNames()).contains("jpeg")) {
-            settings.setCompressionMode(ImageWriteParam.MODE_EXPLICIT);
-            settings.setCompressionQuality(JPEG_QUALITY);
-        }
-        BufferedImage image = toImage();
-        try {
-            AtomicFile.write(file, out -> {
-                try (MemoryCacheImageOutputStream stream = new MemoryCacheImageOutputStream(out)) {
-                    writer.setOutput(stream);
-                    writer.write(null, new IIOImage(image, null, null), settings);
-                }
-            });
-        } finally {
-            writer.dispose();
-        }
-    }
-
-    BufferedImage toImage() {
-        int height = pixels.shape().extent(0);
-        int width = pixels.shape().extent(1);
-        int channels = pixels.shape().extent(2);
-        int bands = channels + (alpha.isPresent() ? 1 : 0);
-        BufferedImage image = ImageTypeSpecifier.createInterleaved(
-                        ColorSpace.getInstance(channels == 1 ? ColorSpace.CS_GRAY : ColorSpace.CS_sRGB),
-                        IntStream.range(0, bands).toArray(),
-                        bits == Byte.SIZE ? DataBuffer.TYPE_BYTE : DataBuffer.TYPE_USHORT,
-                        alpha.isPresent(),
-                        false)
-                .createBufferedImage(width, height);
-        int[] samples = new int[width * bands];
-        for (int y = 0; y < height; y++) {
-            float[] colours = pixels.rows(y, 1).toFloatArray();
-            float[] opacity = alpha.isPresent() ? alpha.get().rows(y, 1).toFloatArray() : colours;
-            for (int x = 0; x < width; x++) {
-                for (int band = 0; band < bands; band++) {
-                    samples[x * bands + band] = Math.max(
-                            0,
-                            Math.min(
-                                    (1 << bits) - 1,
-                                    Math.round(band < channels ? colours[x * channels + band] : opacity[x])));
+    private static Tensor replaced(Tensor old, float[] marks, ObjIntConsumer<Buffer> replacePixel) {
+        return Tensor.build(old.dtype(), old.shape(), out -> {
+            Buffers.copy(old.values(), 0, out, 0, old.shape().size());
+            for (int at = 0; at < marks.length; at++) {
+                if (marks[at] != 0) {
+                    replacePixel.accept(out, at);
                 }
             }
-            image.getRaster().setPixels(0, y, width, 1, samples);
+        });
+    }
+
+    /**
+     * (height, width): 1 where the picture is not zero and not transparent, and 0 elsewhere. The faint ripples of lossy
+     * compression count as zero, and black strokes on a transparent layer do not.
+     */
+    public Tensor asMask() {
+        return Masks.marks(this);
+    }
+
+    /** (height, width): 1 where the picture is not opaque or holds NaN, and 0 elsewhere. */
+    public Tensor holes() {
+        return Masks.holes(this);
+    }
+
+    /** Refuses a name whose ending is no format, or one that cannot hold this picture's type, bands or alpha. */
+    public void requireWritableAs(Path file) {
+        PictureWriter.of(file, List.of(this));
+    }
+
+    /** Writes atomically, in the format of the name's ending. Whole-number types are rounded, and cut to their range. */
+    public void write(Path file) throws IOException {
+        writePages(List.of(this), file);
+    }
+
+    /** As {@link #write}. Several pages need a name that ends in .tif or .npy. */
+    public static void writePages(List<Picture> pages, Path file) throws IOException {
+        PictureStack.of(pages).write(file);
+    }
+
+    /** Each row's values, with any alpha after each pixel's channels. */
+    double[] row(int y) {
+        return row(y, channels());
+    }
+
+    /** With any alpha after so many of each pixel's channels. */
+    double[] row(int y, int beforeAlpha) {
+        double[] values = pixels.rows(y, 1).toDoubleArray();
+        if (alpha.isEmpty()) {
+            return values;
         }
-        return image;
+        double[] opacity = alpha.get().rows(y, 1).toDoubleArray();
+        int channels = channels();
+        double[] row = new double[values.length + opacity.length];
+        for (int x = 0; x < opacity.length; x++) {
+            int to = x * (channels + 1);
+            System.arraycopy(values, x * channels, row, to, beforeAlpha);
+            row[to + beforeAlpha] = opacity[x];
+            System.arraycopy(values, x * channels + beforeAlpha, row, to + beforeAlpha + 1, channels - beforeAlpha);
+        }
+        return row;
+    }
+
+    int channels() {
+        return pixels.shape().extent(2);
+    }
+
+    /** The channels, and any alpha. */
+    int bands() {
+        return channels() + (alpha.isPresent() ? 1 : 0);
+    }
+
+    /** 3 if the first channels are RGB, and otherwise 1. */
+    int colours() {
+        return channels() - metadata.storage.extraBands() == 3 ? 3 : 1;
     }
 }

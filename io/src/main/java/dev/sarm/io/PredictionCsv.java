@@ -4,8 +4,6 @@ import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
 import dev.sarm.learn.Predictor;
 import dev.sarm.learn.data.Samples;
-import dev.sarm.tensor.DType;
-import dev.sarm.tensor.Tensor;
 import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
@@ -13,71 +11,73 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * Predictions as CSV: {@code sample} from 0, {@code label}, the {@code file} of a picture, and a {@code score_CLASS} for each class asked for.
+ * If unreadable files are marked, each has a row with no label, and the last column is {@code error}.
  *
  * @hidden
  */
-public final class PredictionCsv implements Predictor.BatchConsumer {
+public final class PredictionCsv {
     /** What a spreadsheet would run as a formula. A negative number is none. */
     private static final Pattern FORMULA =
             Pattern.compile("(?!-\\d+(\\.\\d+)?\\z)(\\s*[=+@-]|[\\t\\r]).*", Pattern.DOTALL);
 
-    private final CsvWriter csv;
     private final Samples samples;
-    private final int scoreColumns;
-    private int sample;
+    private final List<String> scoredClasses;
+    private final Optional<List<Unreadable>> unreadable;
 
-    private PredictionCsv(CsvWriter csv, Samples samples, int scoreColumns) {
+    /** @param scoredClasses the model's classes to write scores too, or none */
+    public PredictionCsv(Samples samples, List<String> scoredClasses, Optional<List<Unreadable>> unreadable) {
         this.samples = samples;
-        this.csv = csv;
-        this.scoreColumns = scoreColumns;
+        this.scoredClasses = scoredClasses;
+        this.unreadable = unreadable;
     }
 
-    /**
-     * Writes atomically the predictions that {@code source} hands to its argument.
-     *
-     * @param scoredClasses the model's classes to write scores too, or none
-     */
-    public static void write(
-            Path file, Samples samples, List<String> scoredClasses, Consumer<Predictor.BatchConsumer> source)
-            throws IOException {
-        AtomicFile.write(
-                file,
-                out -> write(new OutputStreamWriter(out, StandardCharsets.UTF_8), samples, scoredClasses, source));
+    /** Writes atomically the predictions that {@code source} hands to its argument. */
+    public void write(Path file, Consumer<Predictor.BatchConsumer> source) throws IOException {
+        AtomicFile.write(file, out -> write(new OutputStreamWriter(out, StandardCharsets.UTF_8), source));
     }
 
     /** Writes to a writer, which is flushed and left open. */
-    public static void write(
-            Writer out, Samples samples, List<String> scoredClasses, Consumer<Predictor.BatchConsumer> source)
-            throws IOException {
+    public void write(Writer out, Consumer<Predictor.BatchConsumer> source) throws IOException {
         CsvWriter csv = CsvWriter.builder().lineDelimiter(LineDelimiter.LF).build(out);
-        csv.writeRecord(Stream.concat(
-                        Stream.concat(Stream.of("sample", "label"), samples.name(0).map(name -> "file").stream()),
-                        scoredClasses.stream().map(name -> "score_" + name))
-                .toList());
-        source.accept(new PredictionCsv(csv, samples, scoredClasses.size()));
+        boolean named = unreadable.isPresent() || samples.name(0).isPresent();
+        csv.writeRecord(fields(
+                "sample",
+                "label",
+                named ? Optional.of("file") : Optional.empty(),
+                column -> "score_" + scoredClasses.get(column),
+                "error"));
+        PredictionRows.visit(
+                samples,
+                unreadable.orElse(List.of()),
+                source,
+                row -> csv.writeRecord(fields(
+                        Integer.toString(row.number()),
+                        asText(row.label().orElse("")),
+                        row.file().map(PredictionCsv::asText),
+                        row.score(),
+                        asText(row.error().orElse("")))));
         csv.flush();
+    }
+
+    private List<String> fields(
+            String sample, String label, Optional<String> file, IntFunction<String> score, String error) {
+        List<String> fields = new ArrayList<>(List.of(sample, label));
+        file.ifPresent(fields::add);
+        for (int column = 0; column < scoredClasses.size(); column++) {
+            fields.add(score.apply(column));
+        }
+        unreadable.ifPresent(marked -> fields.add(error));
+        return fields;
     }
 
     private static String asText(String cell) {
         return FORMULA.matcher(cell).matches() ? "'" + cell : cell;
-    }
-
-    @Override
-    public void accept(List<String> labels, Tensor scores) {
-        for (int row = 0; row < labels.size(); row++) {
-            List<String> fields = new ArrayList<>(List.of(Integer.toString(sample), asText(labels.get(row))));
-            samples.name(sample++).ifPresent(name -> fields.add(asText(name)));
-            for (int column = 0; column < scoreColumns; column++) {
-                double score = scores.get(row, column);
-                fields.add(scores.dtype() == DType.FLOAT32 ? Float.toString((float) score) : Double.toString(score));
-            }
-            csv.writeRecord(fields);
-        }
     }
 }

@@ -98,6 +98,10 @@ final class StoredArray implements Samples {
         });
     }
 
+    ElementType type() {
+        return header.type();
+    }
+
     Samples asRows() {
         requireNumbers();
         return this;

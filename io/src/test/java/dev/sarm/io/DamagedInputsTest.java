@@ -40,6 +40,8 @@ class DamagedInputsTest {
             IntStream.range(0, 63).forEach(at -> image.setRGB(at % 9, at / 9, random.nextInt()));
             files.put(name, TestFiles.picture(image, name.substring(name.indexOf('.') + 1)));
         }
+        files.put("lossy.webp", PictureFormatsTest.LOSSY_WEBP);
+        files.put("lossless.webp", PictureFormatsTest.LOSSLESS_WEBP);
         Map<String, Array> variables = Map.of(
                 "X", TestFiles.matrix(3, 2, (row, column) -> row + 0.5),
                 "y",

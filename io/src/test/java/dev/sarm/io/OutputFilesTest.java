@@ -20,6 +20,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -130,7 +131,8 @@ class OutputFilesTest {
     void labelsStayTextInASpreadsheet() throws IOException {
         StringWriter csv = new StringWriter();
         try (Predictor predictor = MODEL.prepare()) {
-            PredictionCsv.write(csv, DATA.samples(), List.of(), rows -> predictor.predict(DATA.samples(), rows));
+            new PredictionCsv(DATA.samples(), List.of(), Optional.empty())
+                    .write(csv, rows -> predictor.predict(DATA.samples(), rows));
         }
         assertThat(csv).hasToString("sample,label\n0,'=1+1\n1,\"a,\"\"é\"\"\"\n2,-4\n");
     }

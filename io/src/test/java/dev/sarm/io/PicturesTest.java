@@ -27,6 +27,8 @@ import java.util.Random;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -109,6 +111,46 @@ class PicturesTest {
                 .hasMessageContaining("parts of a data set, not classes");
         assertThatThrownBy(() -> DataFiles.readDataset(folder.resolve("set/test/cat")))
                 .hasMessageContaining("a.png is in no class folder");
+    }
+
+    private Dataset labelled(String... pictures) throws IOException {
+        Path root = Files.createTempDirectory(folder, "set");
+        for (String name : pictures) {
+            write(
+                    root.getFileName() + "/" + name + ".png",
+                    TestFiles.picture(halves(2, 2, BufferedImage.TYPE_BYTE_GRAY), "png"));
+        }
+        return DataFiles.readDataset(root);
+    }
+
+    @Test
+    void foldersThatHoldTheSameClassesAreASplit() throws IOException {
+        assertThatThrownBy(() -> labelled("A/cat/1", "A/dog/1", "A/eel/1", "B/img/cat/1", "B/img/dog/1", "B/img/eel/1"))
+                .hasMessageContainingAll("[A, B]", "cat, dog", "not classes");
+        assertThatThrownBy(() -> labelled("train/cat/1", "train/dog/1", "test1/1"))
+                .hasMessageContaining("not classes");
+        assertThat(labelled("cat/images/1", "dog/images/1").labels().classes()).containsExactly("cat", "dog");
+        assertThat(labelled("car/1", "train/steam/1", "train/diesel/1").labels().classes())
+                .containsExactly("car", "train");
+    }
+
+    @Test
+    void numberedPicturesGoInNaturalOrder() throws IOException {
+        Samples samples = labelled("a/10", "a/2", "a/1", "a/x9y10", "a/x9y9", "a/003", "a-b/0")
+                .samples();
+        assertThat(IntStream.range(0, 7)
+                        .mapToObj(at -> samples.name(at).orElseThrow().replaceAll(".*\\W(\\w+)\\.png", "$1")))
+                .containsExactly("1", "2", "003", "10", "x9y9", "x9y10", "0");
+    }
+
+    @ParameterizedTest
+    @CsvSource({".., in a loop", "../.., in a loop", "../gone, link"})
+    @DisabledOnOs(OS.WINDOWS)
+    void aLinkInALoopOrToNowhereIsNamed(String target, String message) throws IOException {
+        write("set/cat/a.png", TestFiles.picture(halves(2, 2, BufferedImage.TYPE_BYTE_GRAY), "png"));
+        Files.createSymbolicLink(folder.resolve("set/cat/link"), Path.of(target));
+        assertThatThrownBy(() -> DataFiles.readSamples(folder.resolve("set")))
+                .hasMessageContainingAll("cat/link", message);
     }
 
     /** Where the stored picture's top left corner is seen, by the EXIF standard's table, and where its top right one is. */
