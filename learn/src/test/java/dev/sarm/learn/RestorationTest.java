@@ -63,6 +63,59 @@ class RestorationTest {
                 .isEqualTo(result.image());
     }
 
+    @Test
+    void equalAndEmptyChannelsChangeNothing() {
+        Options options = Options.on(Backends.get(backend));
+        Tensor grey = scene(60, 70, 1, 20, 1);
+        Denoiser.Result alone = Denoiser.estimatingSigma().denoise(grey, options);
+        Denoiser.Result padded = Denoiser.estimatingSigma().denoise(padded(grey), options);
+        assertThat(padded.sigma()).isEqualTo(alone.sigma()).isCloseTo(20, withinPercentage(10));
+        assertThat(padded.image()).isEqualTo(padded(alone.image()).as(DType.FLOAT32));
+    }
+
+    /** Such patches take nearly as many atoms as they have values. */
+    @Test
+    void aSigmaFarTooSmallDoesNoHarm() {
+        Tensor grey = scene(40, 40, 1, 20, 1);
+        Tensor tinted = Tensor.table(40, 120, (y, at) -> Math.rint(grey.get(y, at / 3, 0) * (1 - 0.1 * (at % 3))))
+                .reshape(40, 40, 3);
+        assertThat(error(
+                        Denoiser.withSigma(0.05)
+                                .denoise(tinted, Options.on(Backends.get(backend)))
+                                .image(),
+                        tinted))
+                .isLessThan(0.15);
+    }
+
+    private static Tensor padded(Tensor grey) {
+        return Tensor.table(60, 70 * 4, (y, at) -> at % 4 == 1 ? 255 : grey.get(y, at / 4, 0))
+                .reshape(60, 70, 4);
+    }
+
+    /** As in a JPEG, the noise is all in the brightness, or has lost its highest frequencies. */
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2})
+    void noiseThatIsNotWhiteIsFound(int grain) {
+        Random random = new Random(4);
+        Tensor draws = Tensor.table(97, 97, (y, x) -> 7.5 * random.nextGaussian());
+        int step = grain - 1;
+        Tensor.Entries clean = (y, at) -> 120 + 50 * Math.sin(at / 3 / 15.0 + at % 3) * Math.cos(y / 20.0);
+        Tensor noisy = Tensor.table(
+                        96,
+                        96 * 3,
+                        (y, at) -> clean.at(y, at)
+                                + (draws.get(y, at / 3)
+                                                + draws.get(y + step, at / 3)
+                                                + draws.get(y, at / 3 + step)
+                                                + draws.get(y + step, at / 3 + step))
+                                        * grain
+                                        / 2)
+                .reshape(96, 96, 3);
+        Denoiser.Result result = Denoiser.estimatingSigma().denoise(noisy, Options.on(Backends.get(backend)));
+        assertThat(result.sigma()).isCloseTo(15, withinPercentage(25));
+        assertThat(error(result.image(), Tensor.table(96, 96 * 3, clean))).isLessThan(8);
+    }
+
     @ParameterizedTest
     @ValueSource(ints = {1, 3})
     void missingPixelsComeBackAndKnownOnesStay(int channels) {

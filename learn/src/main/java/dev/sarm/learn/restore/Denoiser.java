@@ -9,17 +9,19 @@ import dev.sarm.ops.CodingProblem;
 import dev.sarm.spi.ScratchPool;
 import dev.sarm.tensor.DType;
 import dev.sarm.tensor.Tensor;
-import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Random;
 
 /**
- * Removes white noise. Every patch is coded by pursuit until its residual is no more than noise would leave, and the
+ * Removes noise of one strength. Every patch is coded by pursuit until its residual is no more than noise would leave, and the
  * results are averaged. Immutable.
  */
 public final class Denoiser {
     /** The squared residual may exceed that of noise by so many of its deviations. */
     private static final double SLACK = 1.5;
+
+    /** Near a full set of atoms, pursuit can lose all precision. A patch that ends so many residuals away is kept as it was. */
+    private static final double STRAY = 2;
 
     private static final int SIDE = 9;
     private static final int ATOMS = 128;
@@ -58,17 +60,21 @@ public final class Denoiser {
 
     /** Denoises an image of (height, width) or (height, width, channels). */
     public Result denoise(Tensor image, Options options) {
-        Planes noisy = Planes.of(image, SIDE);
-        noisy.requireFinite();
-        noisy.rotateColours(false);
+        Planes whole = Planes.of(image, SIDE);
+        whole.requireFinite();
+        Planes noisy = whole.informative(SIDE);
+        if (noisy.values.length == 0) {
+            return new Result(image.as(DType.FLOAT32), sigma.orElse(0));
+        }
         try (Workspace workspace = options.backend().open()) {
             double deviation = sigma.orElseGet(() -> NoiseLevel.of(workspace, noisy, new Random(options.seed())));
             if (deviation == 0) {
                 return new Result(image.as(DType.FLOAT32), 0);
             }
-            Planes clean = denoise(workspace, noisy, deviation, options);
-            clean.rotateColours(true);
-            return new Result(clean.toTensor(image.shape()), deviation);
+            noisy.rotateColours(false);
+            noisy.assign(denoise(workspace, noisy, deviation, options));
+            noisy.rotateColours(true);
+            return new Result(whole.toTensor(image.shape()), deviation);
         }
     }
 
@@ -107,7 +113,7 @@ public final class Denoiser {
                         }
                     }
                     if (count > 0) {
-                        tile.approximate(count, coder, atoms, Optional.empty());
+                        tile.approximateWithin(STRAY * residual, count, coder, atoms);
                         for (int slot = 0; slot < count; slot++) {
                             average.add(corners[slot], tile.patches, slot, tile.means, slot);
                         }

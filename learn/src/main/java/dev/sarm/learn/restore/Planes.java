@@ -7,7 +7,10 @@ import dev.sarm.tensor.DType;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.nio.FloatBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.stream.IntStream;
 
@@ -61,8 +64,39 @@ final class Planes {
                 }
             }
         }
+        return of(height, width, planes, greySide);
+    }
+
+    private static Planes of(int height, int width, float[][] planes, int greySide) {
         return new Planes(
-                height, width, Math.min(channels == 1 ? greySide : greySide * 3 / 4, Math.min(height, width)), planes);
+                height,
+                width,
+                Math.min(planes.length == 1 ? greySide : greySide * 3 / 4, Math.min(height, width)),
+                planes);
+    }
+
+    /** The same arrays, without those that are constant or that repeat an earlier one. Equal planes become one array. */
+    Planes informative(int greySide) {
+        List<float[]> kept = new ArrayList<>();
+        for (int channel = 0; channel < values.length; channel++) {
+            float[] plane = values[channel];
+            Optional<float[]> twin = kept.stream()
+                    .filter(earlier -> Arrays.equals(earlier, plane))
+                    .findFirst();
+            if (twin.isPresent()) {
+                values[channel] = twin.get();
+            } else if (IntStream.range(1, plane.length).anyMatch(at -> plane[at] != plane[0])) {
+                kept.add(plane);
+            }
+        }
+        return of(height, width, kept.toArray(float[][]::new), greySide);
+    }
+
+    /** Overwrites each plane with its counterpart. */
+    void assign(Planes other) {
+        for (int plane = 0; plane < values.length; plane++) {
+            System.arraycopy(other.values[plane], 0, values[plane], 0, height * width);
+        }
     }
 
     void requireFinite() {
@@ -123,8 +157,12 @@ final class Planes {
 
     /** Patches drawn at random, or all of them if there are no more than so many. */
     int[] sample(int most, Random random) {
-        int across = width - side + 1;
-        int all = (height - side + 1) * across;
+        return sample(most, side, random);
+    }
+
+    int[] sample(int most, int patchSide, Random random) {
+        int across = width - patchSide + 1;
+        int all = (height - patchSide + 1) * across;
         return IntStream.range(0, Math.min(most, all))
                 .map(index -> all <= most ? index : random.nextInt(all))
                 .map(index -> index / across * width + index % across)

@@ -22,6 +22,7 @@ final class Tile {
 
     private final Workspace workspace;
     private final Matrix resident;
+    private float[] originals = new float[0];
 
     Tile(Workspace workspace, Planes image) {
         this.workspace = workspace;
@@ -58,6 +59,24 @@ final class Tile {
                 task.accept(corners);
                 done.accept(1);
             });
+        }
+    }
+
+    /** As {@link #approximate}, but a patch stays as it is if its code stands for something farther away than this. */
+    void approximateWithin(double distance, int count, PreparedCoder coder, Matrix atoms) {
+        int length = resident.columns();
+        originals = originals.length == 0 ? new float[patches.length] : originals;
+        System.arraycopy(patches, 0, originals, 0, count * length);
+        approximate(count, coder, atoms, Optional.empty());
+        for (int start = 0; start < count * length; start += length) {
+            double squares = 0;
+            for (int at = start; at < start + length; at++) {
+                double difference = patches[at] - originals[at];
+                squares += difference * difference;
+            }
+            if (!(squares <= distance * distance)) {
+                System.arraycopy(originals, start, patches, start, length);
+            }
         }
     }
 
