@@ -12,6 +12,11 @@ enum class Reduction { Sum, Norm, Max, Min, Peak, NonZeros };
 enum class Stop { Sparsity, Residual, NoGain, Converged, Iterations };
 enum class InstructionSet { Portable, Avx2, Avx512 };
 
+// What pursuit adds to its reason to stop where rounding may have misled it; dev.sarm.jvm.FloatPursuit explains the
+// test.
+constexpr int kUnresolved = 8;
+constexpr double kFaintAmount = 1e-3, kWeakInversePivot = 50;
+
 // The kernels for one instruction set and precision. They hold no state.
 struct Kernels {
     virtual int lanes() const = 0;

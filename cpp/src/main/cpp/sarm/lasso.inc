@@ -131,7 +131,7 @@ private:
                 weights[i] = static_cast<T>(-coefficients[i]);
                 size += std::abs(coefficients[i]);
             }
-            const T tolerance = static_cast<T>(2 * kLeastPivot * size);
+            const T tolerance = toleranceAt(size);
             const int atom = atoms.gram ? worstViolator(Listed<T>{active, weights, 1}, atoms.gram, tolerance)
                                         : worstViolator(Consecutive<T>{weights}, ownRows, tolerance);
             if (atom < 0) {
@@ -141,6 +141,11 @@ private:
             bringIn(atom);
         }
         return Stop::Iterations;
+    }
+
+    T toleranceAt(double size) const {
+        const double lambda = count > 0 ? lambdas[active[0]] : 0, drift = 2 * kLeastPivot * size;
+        return static_cast<T>(lambda > 0 ? larger(8 * kEpsilon * size, smaller(drift, 1e-6 * lambda)) : drift);
     }
 
     template <typename Terms>

@@ -26,13 +26,14 @@ public:
             const Stop reason = residual > 0 && norm <= residual       ? Stop::Residual
                                 : norm < std::numeric_limits<T>::min() ? Stop::NoGain
                                                                        : select(norm, residual / norm);
+            const int flag = isUnresolved(reason, norm) ? kUnresolved : 0;
             solve();
             for (int i = 0; i < count; i++) {
                 *block.indices++ = chosen[i];
                 *block.values++ = static_cast<T>(norm * amounts[i] * (scales ? scales[chosen[i]] : 1));
             }
             *block.outcomes++ = count;
-            *block.outcomes++ = static_cast<int>(reason);
+            *block.outcomes++ = static_cast<int>(reason) + flag;
         }
     }
 
@@ -52,6 +53,16 @@ private:
     int count = 0;
 
     static T noise(double growth) { return static_cast<T>(16 * double{kEpsilon} * kEpsilon * growth); }
+
+    bool isUnresolved(Stop reason, double norm) const {
+        int faint = 0;
+        bool weak = false;
+        for (int i = 0; i < count; i++) {
+            faint += std::abs(amounts[i]) < kFaintAmount;
+            weak |= inversePivots[i] > kWeakInversePivot;
+        }
+        return weak || faint >= (count > 2 ? 2 : 1) || (reason == Stop::NoGain && norm > 0);
+    }
 
     void rescale(T factor, T* values) const {
 #pragma omp simd

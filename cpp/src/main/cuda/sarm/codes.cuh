@@ -44,13 +44,13 @@ struct Batch {
 
     // Stores a code with its atoms in rising order. An atom below 0 is left out.
     template <typename Coefficient>
-    SARM_INLINE void store(int row, Stop reason, int count, const int* atoms, Coefficient coefficient) const {
+    SARM_INLINE void store(int row, int outcome, int count, const int* atoms, Coefficient coefficient) const {
         for (int i = threadIdx.x; i <= count; i += blockDim.x) {
             int place = 0;
             for (int j = 0; j < count; j++) place += atoms[j] >= 0 && (i == count || atoms[j] < atoms[i]);
             if (i == count) {
                 outcomes[2 * row] = place;
-                outcomes[2 * row + 1] = static_cast<int>(reason);
+                outcomes[2 * row + 1] = outcome;
             } else if (atoms[i] >= 0) {
                 indices[row * capacity + place] = atoms[i];
                 values[row * capacity + place] = coefficient(i);

@@ -35,7 +35,8 @@ public:
             each(count, [&](int i) {
                 if (signs[i] * static_cast<Real>(coefficients[i]) <= 0) active[i] = -1;
             });
-            batch.store(row, reason, count, active, [&](int i) { return coefficients[i] * atoms.scales[active[i]]; });
+            batch.store(row, static_cast<int>(reason), count, active,
+                        [&](int i) { return coefficients[i] * atoms.scales[active[i]]; });
             __syncthreads();
         }
     }
@@ -82,7 +83,7 @@ private:
         each(atoms.stride, [&](int atom) { limits[atom] = lambdaOf(atom); });
         for (Index step = 0; step < 100 + Index{50} * capacity; step++) {
             const double size = norm + sumOverActive([&](int i) { return fabs(coefficients[i]); });
-            const int atom = worstViolator(2 * kLeastPivot * size);
+            const int atom = worstViolator(tolerance(size));
             if (atom < 0) {
                 refine();
                 return Stop::Converged;
@@ -90,6 +91,11 @@ private:
             bringIn(atom);
         }
         return Stop::Iterations;
+    }
+
+    SARM_INLINE Real tolerance(double size) const {
+        const double lambda = count > 0 ? lambdaOf(active[0]) : 0, drift = 2 * kLeastPivot * size;
+        return lambda > 0 ? fmax(8.0 * kEpsilon * size, fmin(drift, 1e-6 * lambda)) : drift;
     }
 
     SARM_INLINE int worstViolator(Real tolerance) const {

@@ -48,13 +48,15 @@ public:
             correlations = batch.correlations + row * atoms.stride;
             mask = problem.observed ? problem.observed + row * problem.observedStride : nullptr;
             scales = problem.observed ? problem.observedSquares + row * atoms.stride : nullptr;
-            count = 0;
+            count = faint = 0;
+            weak = false;
             const Stop reason = problem.residual > 0 && norm <= problem.residual ? Stop::Residual
                                 : norm < kLeastNormal                            ? Stop::NoGain
                                                                                  : select(norm);
             __syncthreads();
             solve();
-            batch.store(row, reason, count, chosen, [&](int i) {
+            const bool unresolved = weak || faint >= (count > 2 ? 2 : 1) || (reason == Stop::NoGain && norm > 0);
+            batch.store(row, static_cast<int>(reason) + (unresolved ? kUnresolved : 0), count, chosen, [&](int i) {
                 return norm * amounts[i] * inversePivots[i] * (mask ? scales[chosen[i]] : 1) * atoms.scales[chosen[i]];
             });
             __syncthreads();
@@ -86,7 +88,8 @@ private:
     Real* correlations = nullptr;
     const Real* mask = nullptr;
     Real* scales = nullptr;
-    int count = 0;
+    int count = 0, faint = 0;
+    bool weak = false;
     Owned firstCorrelations{}, firstRemaining{};
 
     SARM_INLINE static Real noise(Real growth) { return 16 * kEpsilon * kEpsilon * growth; }
@@ -150,6 +153,8 @@ private:
             const double inversePivot = rsqrt(double{next.remaining}), amount = next.correlation * inversePivot;
             weakest = fmin(weakest, next.remaining);
             energy -= amount * amount;
+            faint += fabs(amount) < kFaintAmount;
+            weak |= inversePivot > kWeakInversePivot;
             if (threadIdx.x == 0) {
                 chosen[count] = next.atom;
                 inversePivots[count] = inversePivot;

@@ -83,6 +83,10 @@ public final class Backend {
         return new Backend(provider, dtype, threads, bytes);
     }
 
+    long memoryBudget() {
+        return budget;
+    }
+
     public String name() {
         return provider.name();
     }
@@ -98,7 +102,7 @@ public final class Backend {
 
     /** A workspace, which the caller must close. */
     public Workspace open() {
-        return new Workspace(provider.open(dtype, threads), dtype, budget);
+        return new Workspace(this, provider.open(dtype, threads));
     }
 
     /** Builds something that will own a new workspace and close it. If the building fails, the workspace is closed. */

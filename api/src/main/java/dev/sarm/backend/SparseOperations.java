@@ -7,16 +7,17 @@ import dev.sarm.spi.CodingKernel;
 import dev.sarm.spi.Device;
 import dev.sarm.tensor.SparseCodes;
 import dev.sarm.tensor.SparseMatrix;
-import dev.sarm.tensor.Tensor;
 import java.util.List;
 import java.util.Optional;
 
 /** The operations of a {@link Workspace} that find sparse codes, multiply by them, or fit atoms to them. */
 public final class SparseOperations {
+    private final Workspace workspace;
     private final Device device;
     private final Arena arena;
 
-    SparseOperations(Device device, Arena arena) {
+    SparseOperations(Workspace workspace, Device device, Arena arena) {
+        this.workspace = workspace;
         this.device = device;
         this.arena = arena;
     }
@@ -32,6 +33,7 @@ public final class SparseOperations {
                         () -> device.prepare(problem, dictionary.view, Math.max(1, expectedSignals)),
                         CodingKernel::close),
                 dictionary);
+        Float64Retry retry = new Float64Retry(workspace, problem, dictionary, expectedSignals);
         return new PreparedCoder() {
             @Override
             public SparseCodes encode(Matrix signals, Optional<Matrix> observed) {
@@ -41,12 +43,15 @@ public final class SparseOperations {
                 require(
                         observed.isEmpty() || problem instanceof CodingProblem.Pursuit,
                         "only pursuit can leave out missing values");
-                return arena.call(
-                        kernel.resource(),
-                        () -> kernel.value().run(signals.view, observed.map(matrix -> matrix.view)),
+                return retry.encode(
                         signals,
-                        mask,
-                        dictionary);
+                        observed,
+                        () -> arena.call(
+                                kernel.resource(),
+                                () -> kernel.value().run(signals.view, observed.map(matrix -> matrix.view)),
+                                signals,
+                                mask,
+                                dictionary));
             }
 
             @Override
@@ -55,15 +60,7 @@ public final class SparseOperations {
                 codes.requireShape(signals.rows(), dictionary.rows());
                 codes.requireApartFrom(signals);
                 codes.requireApartFrom(dictionary);
-                if (!arena.call(
-                        kernel.resource(),
-                        () -> kernel.value().runInto(signals.view, codes.view),
-                        signals,
-                        codes,
-                        dictionary)) {
-                    Tensor dense = encode(signals, Optional.empty()).toDense();
-                    arena.run(() -> device.upload(dense.values(), codes.view), codes);
-                }
+                workspace.upload(encode(signals, Optional.empty()).toDense(), codes);
             }
         };
     }

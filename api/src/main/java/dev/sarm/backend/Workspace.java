@@ -37,29 +37,32 @@ import java.util.function.Supplier;
  */
 public final class Workspace implements AutoCloseable {
     private final Device device;
-    private final DType dtype;
-    private final long budget;
+    private final Backend backend;
     private final Arena arena;
 
-    Workspace(Device device, DType dtype, long budget) {
-        this(device, dtype, budget, new Arena(device));
+    Workspace(Backend backend, Device device) {
+        this(backend, device, new Arena(device));
     }
 
-    private Workspace(Device device, DType dtype, long budget, Arena arena) {
-        this.budget = budget;
+    private Workspace(Backend backend, Device device, Arena arena) {
+        this.backend = backend;
         this.device = device;
-        this.dtype = dtype;
         this.arena = arena;
     }
 
     /** A workspace for temporary matrices: it can use this one's, and closing it frees only its own. */
     public Workspace scope() {
-        return new Workspace(device, dtype, budget, arena.child());
+        return new Workspace(backend, device, arena.child());
+    }
+
+    /** A workspace of the same backend in float64, which is closed with this one. The two share no matrices. */
+    public Workspace inFloat64() {
+        return own(backend.withDType(DType.FLOAT64)::open, Workspace::close);
     }
 
     /** The operations on sparse codes. What they prepare lives as long as this workspace. */
     public SparseOperations sparse() {
-        return new SparseOperations(device, arena);
+        return new SparseOperations(this, device, arena);
     }
 
     /** The operations of convolutional sparse coding. What they prepare lives as long as this workspace. */
@@ -68,7 +71,7 @@ public final class Workspace implements AutoCloseable {
     }
 
     public DType dtype() {
-        return dtype;
+        return backend.dtype();
     }
 
     /** How many rows of this length the backend likes in one block. It does not depend on the thread count. */
@@ -78,7 +81,7 @@ public final class Workspace implements AutoCloseable {
 
     /** The bytes that an algorithm may plan to keep resident. */
     public long memoryBudget() {
-        return Math.min(budget, device.memoryBudget());
+        return Math.min(backend.memoryBudget(), device.memoryBudget());
     }
 
     /** As {@link #memoryBudget}, for what an algorithm keeps on the heap, which a GPU's memory may far exceed. */
@@ -155,7 +158,7 @@ public final class Workspace implements AutoCloseable {
     }
 
     public Tensor download(Matrix source) {
-        return Tensor.build(dtype, Shape.of(source.rows(), source.columns()), values -> download(source, values, 0));
+        return Tensor.build(dtype(), Shape.of(source.rows(), source.columns()), values -> download(source, values, 0));
     }
 
     /** Writes a matrix into a float or double buffer, from the given index on. */
@@ -212,6 +215,15 @@ public final class Workspace implements AutoCloseable {
         arena.run(() -> device.reduceRows(function, in.view, out.view), in, out);
     }
 
+    /** Reduces each row to one value, on the heap. */
+    public double[] reduceRows(Reduction function, Matrix in) {
+        try (Workspace scope = scope()) {
+            Matrix column = scope.zeros(in.rows(), 1);
+            scope.reduceRows(function, in, column);
+            return scope.download(column).toDoubleArray();
+        }
+    }
+
     /** Reduces each column to one value, giving a row. */
     public void reduceColumns(Reduction function, Matrix in, Matrix out) {
         out.requireShape(1, in.columns());
@@ -230,6 +242,13 @@ public final class Workspace implements AutoCloseable {
         out.requireApartFrom(source);
         int[] checked = checkedRows(rows, source);
         arena.run(() -> device.gather(source.view, checked, out.view), source, out);
+    }
+
+    /** A new matrix of the given rows, as {@link #gather} writes them. */
+    public Matrix select(Matrix source, int[] rows) {
+        Matrix selected = zeros(rows.length, source.columns());
+        gather(source, rows, selected);
+        return selected;
     }
 
     /** out[rows[i]] += source[i] in the order of i, skipping each rows[i] of -1. */

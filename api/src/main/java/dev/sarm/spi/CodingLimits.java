@@ -23,8 +23,9 @@ public record CodingLimits(int capacity, boolean byRank) {
         return new CodingLimits(((CodingProblem.ElasticNet) problem).ridge() > 0 ? dictionary.rows() : rank, false);
     }
 
-    /** The reason to report, for the ordinal that a kernel gives. To a kernel, a full code has reached its sparsity. */
-    public StopReason reason(int ordinal) {
+    /** The reason to report, for the outcome that a kernel gives. To a kernel, a full code has reached its sparsity. */
+    public StopReason reason(int outcome) {
+        int ordinal = outcome % Coded.UNRESOLVED;
         return byRank && REASONS[ordinal] == StopReason.SPARSITY ? StopReason.NO_GAIN : REASONS[ordinal];
     }
 

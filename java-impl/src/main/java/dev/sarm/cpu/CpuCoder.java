@@ -3,6 +3,7 @@ package dev.sarm.cpu;
 import dev.sarm.ops.Binary;
 import dev.sarm.ops.CodingProblem;
 import dev.sarm.ops.Reduction;
+import dev.sarm.spi.Coded;
 import dev.sarm.spi.CodingKernel;
 import dev.sarm.spi.CodingLimits;
 import dev.sarm.spi.Counts;
@@ -18,6 +19,7 @@ import dev.sarm.tensor.SparseMatrix;
 import dev.sarm.tensor.StopReason;
 import dev.sarm.tensor.Tensor;
 import java.nio.DoubleBuffer;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
@@ -158,12 +160,12 @@ final class CpuCoder implements CodingKernel {
     }
 
     @Override
-    public SparseCodes run(View signals, Optional<View> observed) {
+    public Coded run(View signals, Optional<View> observed) {
         // A code does not depend on the rest of its block, so blocks may follow the threads.
         double work = (double) signals.rows() * atoms.padded() * (atoms.dimension() + 16.0 * capacity);
         int sharing = work < TASK_WORK ? 1 : ThreadBudget.available(threads);
         int rows = Math.min(blockRows, Counts.pieces(signals.rows(), sharing));
-        SparseCodes[] blocks = new SparseCodes[Counts.pieces(signals.rows(), rows)];
+        Coded[] blocks = new Coded[Counts.pieces(signals.rows(), rows)];
         ThreadBudget.run(
                 sharing,
                 blocks.length,
@@ -172,7 +174,7 @@ final class CpuCoder implements CodingKernel {
                     blocks[index] = worker.code(
                             signals.rows(index * rows, count), observed.map(mask -> mask.rows(index * rows, count)));
                 }));
-        return SparseCodes.concat(List.of(blocks));
+        return Coded.concat(List.of(blocks));
     }
 
     @Override
@@ -190,7 +192,7 @@ final class CpuCoder implements CodingKernel {
         private final Memory values = memory.zeros(blockRows, capacity);
         private @Nullable View observedSquares;
 
-        SparseCodes code(View signals, Optional<View> observed) {
+        Coded code(View signals, Optional<View> observed) {
             int rows = signals.rows();
             parts.elements().reduceRows(Reduction.NORM, signals, norms.rows(0, rows));
             finiteNorms(norms.rows(0, rows), "a signal");
@@ -221,13 +223,15 @@ final class CpuCoder implements CodingKernel {
         }
 
         /** Sorts each signal's atoms, and restates its coefficients for the atoms as they were given. */
-        private SparseCodes collect(int rows) {
+        private Coded collect(int rows) {
             int[] outcome = parts.readInts(outcomes, 2 * rows);
             int[] starts = new int[rows + 1];
             StopReason[] reasons = new StopReason[rows];
+            BitSet unresolved = new BitSet();
             for (int row = 0; row < rows; row++) {
                 starts[row + 1] = starts[row] + outcome[2 * row];
                 reasons[row] = limits.reason(outcome[2 * row + 1]);
+                unresolved.set(row, outcome[2 * row + 1] >= Coded.UNRESOLVED);
             }
             int[] found = parts.readInts(indices, starts[rows]);
             double[] coefficients = found.length == 0 ? new double[0] : parts.read(View.dense(values, 1, found.length));
@@ -244,7 +248,9 @@ final class CpuCoder implements CodingKernel {
                 }
             }
             Tensor stored = Tensor.of(parts.dtype(), restated, restated.length);
-            return new SparseCodes(SparseMatrix.of(atoms.count(), starts, sorted, stored), List.of(reasons));
+            return new Coded(
+                    new SparseCodes(SparseMatrix.of(atoms.count(), starts, sorted, stored), List.of(reasons)),
+                    unresolved);
         }
     }
 }

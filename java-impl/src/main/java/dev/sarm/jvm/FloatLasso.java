@@ -116,7 +116,7 @@ final class FloatLasso {
                     correlations,
                     0,
                     correlations.length);
-            int atom = rows.worstViolator(correlations, limits, scores, signed, (float) (2 * LEAST_PIVOT * size));
+            int atom = rows.worstViolator(correlations, limits, scores, signed, tolerance(size));
             if (atom < 0) {
                 refine(products, at);
                 return StopReason.CONVERGED;
@@ -124,6 +124,13 @@ final class FloatLasso {
             bringIn(atom);
         }
         return StopReason.ITERATIONS;
+    }
+
+    /** The violation that counts as none. It allows for the inverse's drift, but beyond rounding never for much of λ. */
+    private float tolerance(double size) {
+        double lambda = count > 0 ? lambdas[active[0]] : 0;
+        double drift = 2 * LEAST_PIVOT * size;
+        return (float) (lambda > 0 ? Math.max(8 * EPSILON * size, Math.min(drift, 1e-6 * lambda)) : drift);
     }
 
     private int rowStart(int position, int atom) {

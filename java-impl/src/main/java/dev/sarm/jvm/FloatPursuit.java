@@ -4,6 +4,7 @@ import static dev.sarm.jvm.FloatHeap.array;
 
 import dev.sarm.cpu.CodeBlock;
 import dev.sarm.cpu.PackedAtoms;
+import dev.sarm.spi.Coded;
 import dev.sarm.spi.Memory;
 import dev.sarm.spi.View;
 import dev.sarm.tensor.Shape;
@@ -20,6 +21,11 @@ final class FloatPursuit {
 
     /** An atom with less of its squared norm outside the chosen ones' span counts as lying in it. */
     private static final float DEPENDENT = Math.max(100 * EPSILON, (float) 1e-12);
+
+    /** In float32, a step that takes less of the signal's norm, or divides by more, keeps only about four digits. */
+    private static final double FAINT_AMOUNT = 1e-3;
+
+    private static final double WEAK_INVERSE_PIVOT = 50;
 
     private final PackedAtoms atoms;
     private final FloatAtoms gram;
@@ -86,6 +92,7 @@ final class FloatPursuit {
                                     norm,
                                     residual / norm,
                                     observed == null ? null : observed.row(row));
+            int flag = isUnresolved(reason, norm) ? Coded.UNRESOLVED : 0;
             solve();
             for (int i = 0; i < count; i++, written++) {
                 HeapMemory.ints(block.indices())[written] = chosen[i];
@@ -93,8 +100,19 @@ final class FloatPursuit {
                         (float) (norm * amounts[i] * (observed == null ? 1 : scales[chosen[i]]));
             }
             outcomes[2 * row] = count;
-            outcomes[2 * row + 1] = reason.ordinal();
+            outcomes[2 * row + 1] = reason.ordinal() + flag;
         }
+    }
+
+    /** Whether rounding may have hidden a gain, or decided more than a stray step. See {@link Coded}. */
+    private boolean isUnresolved(StopReason reason, double norm) {
+        int faint = 0;
+        boolean weak = false;
+        for (int i = 0; i < count; i++) {
+            faint += Math.abs(amounts[i]) < FAINT_AMOUNT ? 1 : 0;
+            weak |= inversePivots[i] > WEAK_INVERSE_PIVOT;
+        }
+        return weak || faint >= (count > 2 ? 2 : 1) || (reason == StopReason.NO_GAIN && norm > 0);
     }
 
     /** What gives each atom unit norm over the known values, or 0 if it has next to none there. */

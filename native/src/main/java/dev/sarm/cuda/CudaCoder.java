@@ -5,6 +5,7 @@ import dev.sarm.ops.CodingProblem;
 import dev.sarm.ops.Product;
 import dev.sarm.ops.Reduction;
 import dev.sarm.ops.Unary;
+import dev.sarm.spi.Coded;
 import dev.sarm.spi.CodingKernel;
 import dev.sarm.spi.CodingLimits;
 import dev.sarm.spi.Counts;
@@ -16,6 +17,7 @@ import dev.sarm.tensor.SparseMatrix;
 import dev.sarm.tensor.StopReason;
 import dev.sarm.tensor.Tensor;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.ObjIntConsumer;
@@ -78,21 +80,10 @@ final class CudaCoder implements CodingKernel {
     }
 
     @Override
-    public SparseCodes run(View signals, Optional<View> observed) {
-        List<SparseCodes> batches = new ArrayList<>();
+    public Coded run(View signals, Optional<View> observed) {
+        List<Coded> batches = new ArrayList<>();
         inBatches(signals, observed, (batch, first) -> batches.add(batch.toHeap()));
-        return SparseCodes.concat(batches);
-    }
-
-    @Override
-    public boolean runInto(View signals, View codes) {
-        device.fill(0, codes);
-        inBatches(
-                signals,
-                Optional.empty(),
-                (batch, first) ->
-                        device.kernels.run("spreadCodes", batch.slots(), batch.struct, codes.rows(first, batch.rows)));
-        return true;
+        return Coded.concat(batches);
     }
 
     private void inBatches(View signals, Optional<View> observed, ObjIntConsumer<Batch> consumer) {
@@ -190,19 +181,23 @@ final class CudaCoder implements CodingKernel {
                     kernel, new Grid(blocks, threads), atoms, struct, settings, scratch.bytes(blocks * bytes), bytes);
         }
 
-        SparseCodes toHeap() {
+        Coded toHeap() {
             int[] outcome = device.card.transfers.downloadInts(outcomes, 2 * rows);
             int[] starts = new int[rows + 1];
             StopReason[] reasons = new StopReason[rows];
+            BitSet unresolved = new BitSet();
             for (int row = 0; row < rows; row++) {
                 starts[row + 1] = starts[row] + outcome[2 * row];
                 reasons[row] = limits.reason(outcome[2 * row + 1]);
+                unresolved.set(row, outcome[2 * row + 1] >= Coded.UNRESOLVED);
             }
             Memory indices = scratch.ints(starts[rows]);
             View values = scratch.matrix(starts[rows], 1);
             device.kernels.run("packCodes", slots(), struct, scratch.copyOf(starts), indices, values.start());
             int[] used = device.card.transfers.downloadInts(indices, starts[rows]);
-            return new SparseCodes(SparseMatrix.of(count, starts, used, download(values)), List.of(reasons));
+            return new Coded(
+                    new SparseCodes(SparseMatrix.of(count, starts, used, download(values)), List.of(reasons)),
+                    unresolved);
         }
     }
 }

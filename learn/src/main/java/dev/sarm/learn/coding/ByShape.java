@@ -1,6 +1,7 @@
 package dev.sarm.learn.coding;
 
 import dev.sarm.backend.Workspace;
+import dev.sarm.spi.Lazy;
 import dev.sarm.tensor.Shape;
 import java.util.HashMap;
 import java.util.Map;
@@ -14,23 +15,23 @@ final class ByShape<T> {
 
     private final Workspace workspace;
     private final BiFunction<Workspace, Shape, T> preparation;
-    private final Map<Shape, T> kept = new HashMap<>();
+    private final Map<Shape, Lazy<T>> kept = new HashMap<>();
 
     ByShape(Workspace workspace, BiFunction<Workspace, Shape, T> preparation) {
         this.workspace = workspace;
         this.preparation = preparation;
     }
 
-    private synchronized @Nullable T keep(Shape shape) {
+    private synchronized @Nullable Lazy<T> keep(Shape shape) {
         return kept.size() < KEPT
-                ? kept.computeIfAbsent(shape, key -> preparation.apply(workspace, key))
+                ? kept.computeIfAbsent(shape, key -> new Lazy<>(() -> preparation.apply(workspace, key)))
                 : kept.get(shape);
     }
 
     <R> R use(Shape shape, Function<T, R> work) {
-        T prepared = keep(shape);
+        Lazy<T> prepared = keep(shape);
         if (prepared != null) {
-            return work.apply(prepared);
+            return work.apply(prepared.get());
         }
         try (Workspace scope = workspace.scope()) {
             return work.apply(preparation.apply(scope, shape));

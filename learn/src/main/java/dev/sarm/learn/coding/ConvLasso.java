@@ -21,7 +21,7 @@ import java.util.function.Consumer;
 
 /**
  * The minimum of ½ ‖x − F Z‖² + λ ‖Z‖₁, by {@link ConvAdmm}. Each image adapts its own ρ, and stops when both residuals
- * are below a share of its misfit ‖x − F Z‖. By default the codes are signed and the borders are padded.
+ * are below a share of its misfit ‖x − F Z‖, or of λ at every pixel if that is less. By default the codes are signed and the borders are padded.
  */
 public final class ConvLasso extends ConvCoder {
     private static final int DEFAULT_ITERATIONS = 20_000;
@@ -38,6 +38,9 @@ public final class ConvLasso extends ConvCoder {
 
     /** ADMM is sure to converge only once ρ settles. */
     private static final int MOST_CHANGES = 40;
+
+    /** Beyond this ratio of a typical response to λ, the rounding of float32 exceeds the default tolerance. */
+    private static final double FLOAT32_RANGE = 1024;
 
     private final OptionalDouble tolerance;
     private final int mostIterations;
@@ -110,12 +113,33 @@ public final class ConvLasso extends ConvCoder {
         return new ConvLassoEncoder(this, workspace, filters, progress);
     }
 
+    /** Whether float32 would round away what decides an image's codes, as it does under a large offset. */
+    boolean needsFloat64(Workspace workspace, double filterNorm, Matrix image) {
+        return workspace.dtype() == DType.FLOAT32
+                && lambda > 0
+                && Rows.largestNorm(workspace, image) > FLOAT32_RANGE * penaltyNorm(image, filterNorm);
+    }
+
+    /** The norm of a misfit whose every response is about λ. A larger one is mostly what no filter can fit. */
+    private double penaltyNorm(Matrix image, double filterNorm) {
+        return lambda > 0 ? lambda * Math.sqrt(image.columns()) / filterNorm : Double.POSITIVE_INFINITY;
+    }
+
+    /** The tolerance, for results of this precision. */
+    double share(DType dtype) {
+        return tolerance.orElse(dtype == DType.FLOAT32 ? 1e-3 : 1e-8);
+    }
+
     /**
-     * Solves for one image, which it overwrites.
+     * What the solves of one encoder have in common.
      *
      * @param filterNorm the largest norm of a filter
      */
-    Convergence solve(Workspace workspace, ConvAdmm admm, double filterNorm, Matrix image, Matrix codes) {
+    record Setting(double filterNorm, double share) {}
+
+    /** Solves for one image, which it overwrites. */
+    Convergence solve(Workspace workspace, ConvAdmm admm, Setting setting, Matrix image, Matrix codes) {
+        double filterNorm = setting.filterNorm();
         // At unit norm no square overflows, and every unit of the data takes the same steps.
         double norm = Rows.largestNorm(workspace, image);
         require(Double.isFinite(norm), "the norm of an image overflows %s; scale the data down", workspace.dtype());
@@ -125,7 +149,11 @@ public final class ConvLasso extends ConvCoder {
         }
         workspace.addScaled(1 / norm, image, 0, image);
         List<Convergence> report = new ArrayList<>();
-        admm.start(image, codes, state -> report.add(iterate(state, lambda / norm, filterNorm, workspace.dtype())));
+        double largestMisfit = penaltyNorm(image, filterNorm) / norm;
+        admm.start(
+                image,
+                codes,
+                state -> report.add(iterate(state, lambda / norm, largestMisfit, setting, workspace.dtype())));
         workspace.addScaled(norm, codes, 0, codes);
         return new Convergence(
                 report.get(0).iterations(),
@@ -133,8 +161,9 @@ public final class ConvLasso extends ConvCoder {
                 report.get(0).converged());
     }
 
-    private Convergence iterate(ConvAdmm.State state, double unitLambda, double filterNorm, DType dtype) {
-        double share = tolerance.orElse(dtype == DType.FLOAT32 ? 1e-3 : 1e-8);
+    private Convergence iterate(
+            ConvAdmm.State state, double unitLambda, double largestMisfit, Setting setting, DType dtype) {
+        double filterNorm = setting.filterNorm();
         int doublings = 0;
         int changes = 0;
         for (int done = 0; ; ) {
@@ -144,7 +173,8 @@ public final class ConvLasso extends ConvCoder {
             done += steps;
             ConvAdmm.Residuals residuals = state.measure(unitLambda, rho);
             double dual = residuals.dual() / filterNorm;
-            boolean converged = Math.max(residuals.primal(), dual) <= share * residuals.misfit() + 8 * dtype.epsilon();
+            double allowed = setting.share() * Math.min(residuals.misfit(), largestMisfit) + 8 * dtype.epsilon();
+            boolean converged = Math.max(residuals.primal(), dual) <= allowed;
             if (converged || done == mostIterations) {
                 return new Convergence(done, residuals.objective(), converged);
             }

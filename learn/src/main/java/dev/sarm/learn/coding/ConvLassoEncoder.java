@@ -3,11 +3,13 @@ package dev.sarm.learn.coding;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.backend.BlockPool;
+import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.learn.support.Progress;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.ops.FilterBank;
+import dev.sarm.spi.Lazy;
 import dev.sarm.spi.ThreadBudget;
 import dev.sarm.tensor.Buffers;
 import dev.sarm.tensor.Shape;
@@ -22,14 +24,27 @@ final class ConvLassoEncoder extends Encoder {
     private static final int BATCH_VALUES = 1 << 22;
 
     private final ConvLasso solver;
-    private final double filterNorm;
+    private final ConvLasso.Setting setting;
     private final ByShape<ConvAdmm> prepared;
+    private final Lazy<Precise> precise;
+
+    /** For the images that float32 cannot resolve. */
+    private record Precise(Workspace workspace, ByShape<ConvAdmm> prepared) {}
 
     ConvLassoEncoder(ConvLasso solver, Workspace workspace, Dictionary filters, Progress progress) {
         super(workspace, filters, progress);
         this.solver = solver;
-        filterNorm = Rows.largestNorm(workspace, filters.upload(workspace));
-        prepared = new ByShape<>(workspace, (scope, image) -> new ConvAdmm(scope, bank(image), solver.signed));
+        setting = new ConvLasso.Setting(
+                Rows.largestNorm(workspace, filters.upload(workspace)), solver.share(workspace.dtype()));
+        prepared = prepareIn(workspace);
+        precise = new Lazy<>(() -> {
+            Workspace wide = workspace.inFloat64();
+            return new Precise(wide, prepareIn(wide));
+        });
+    }
+
+    private ByShape<ConvAdmm> prepareIn(Workspace owner) {
+        return new ByShape<>(owner, (scope, image) -> new ConvAdmm(scope, bank(image), solver.signed));
     }
 
     private FilterBank bank(Shape image) {
@@ -85,7 +100,9 @@ final class ConvLassoEncoder extends Encoder {
                     shape.times(count),
                     values -> scratch.forEachBlock(count, 1, (index, buffers) -> {
                         scope.upload(images.readFinite(new int[] {first + index}, scope.dtype()), buffers[0]);
-                        reports[index] = solver.solve(scope, admm, filterNorm, buffers[0], buffers[1]);
+                        reports[index] = solver.needsFloat64(scope, setting.filterNorm(), buffers[0])
+                                ? solveInFloat64(images.shape(), buffers[0], buffers[1])
+                                : solver.solve(scope, admm, setting, buffers[0], buffers[1]);
                         scope.download(buffers[1], values, index * shape.size());
                         require(
                                 Buffers.firstNonFinite(values, index * shape.size(), shape.size()) < 0,
@@ -95,6 +112,19 @@ final class ConvLassoEncoder extends Encoder {
                         done.accept(1);
                     }));
             return new ConvLasso.Solution(codes, List.of(reports));
+        }
+    }
+
+    private Convergence solveInFloat64(Shape shape, Matrix image, Matrix codes) {
+        try (Workspace wide = precise.get().workspace().scope()) {
+            Matrix found = wide.zeros(1, codes.columns());
+            Convergence report = precise.get()
+                    .prepared()
+                    .use(
+                            shape,
+                            admm -> solver.solve(wide, admm, setting, wide.upload(workspace.download(image)), found));
+            workspace.upload(wide.download(found), codes);
+            return report;
         }
     }
 }

@@ -46,11 +46,7 @@ public final class Rows {
 
     /** One value for each row. */
     public static double[] reduce(Workspace workspace, Reduction function, Matrix in) {
-        try (Workspace scope = workspace.scope()) {
-            Matrix column = scope.zeros(in.rows(), 1);
-            scope.reduceRows(function, in, column);
-            return scope.download(column).toDoubleArray();
-        }
+        return workspace.reduceRows(function, in);
     }
 
     /** Multiplies each row by its own factor, in place. */
@@ -114,8 +110,6 @@ public final class Rows {
 
     /** A new matrix of the given rows. */
     public static Matrix select(Workspace workspace, Matrix source, int[] rows) {
-        Matrix selected = workspace.zeros(rows.length, source.columns());
-        workspace.gather(source, rows, selected);
-        return selected;
+        return workspace.select(source, rows);
     }
 }

@@ -1,0 +1,207 @@
+package dev.sarm.backend;
+
+import dev.sarm.ops.Binary;
+import dev.sarm.ops.CodingProblem;
+import dev.sarm.ops.Reduction;
+import dev.sarm.spi.Coded;
+import dev.sarm.spi.CodingLimits;
+import dev.sarm.spi.Counts;
+import dev.sarm.spi.Lazy;
+import dev.sarm.tensor.DType;
+import dev.sarm.tensor.SparseCodes;
+import dev.sarm.tensor.SparseMatrix;
+import dev.sarm.tensor.StopReason;
+import dev.sarm.tensor.Tensor;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+
+/**
+ * Codes again in float64 the signals that a float32 coder cannot resolve. Coders work on products of atoms, whose
+ * rounding is relative to the whole signal, so a large offset drowns detail that the signal itself still holds.
+ */
+final class Float64Retry {
+    private static final double EPSILON = DType.FLOAT32.epsilon();
+
+    /** Up to this ratio of a correlation to λ, float32 meets the lasso's conditions to a few thousandths of λ. */
+    private static final double LASSO_RANGE = 1024;
+
+    /** Up to this ratio of a signal's norm to the target, float32 knows the residual's norm to 0.03%. */
+    private static final double TARGET_RANGE = 32;
+
+    private static final int BATCH_VALUES = 1 << 20;
+
+    private final Workspace workspace;
+    private final CodingProblem problem;
+    private final Matrix dictionary;
+    private final double largestNorm;
+    private final Lazy<Precise> precise;
+
+    private record Precise(Workspace workspace, PreparedCoder coder) {}
+
+    Float64Retry(Workspace workspace, CodingProblem problem, Matrix dictionary, long expectedSignals) {
+        this.workspace = workspace;
+        this.problem = problem;
+        this.dictionary = dictionary;
+        largestNorm = largestResolvedNorm();
+        precise = new Lazy<>(() -> {
+            Workspace wide = workspace.inFloat64();
+            // Each signal is divided by a target of its own.
+            CodingProblem scaled = problem instanceof CodingProblem.Pursuit pursuit
+                    ? new CodingProblem.Pursuit(pursuit.orderRecursive(), pursuit.sparsity(), 1)
+                    : problem;
+            Matrix atoms = wide.upload(workspace.download(dictionary));
+            return new Precise(wide, wide.sparse().prepare(scaled, atoms, expectedSignals));
+        });
+    }
+
+    private double largestResolvedNorm() {
+        if (workspace.dtype() == DType.FLOAT64) {
+            return Double.POSITIVE_INFINITY;
+        }
+        if (problem instanceof CodingProblem.ElasticNet net) {
+            double longest = Arrays.stream(norms(dictionary)).max().orElseThrow();
+            return longest > 0 ? LASSO_RANGE * net.lambda() / longest : Double.POSITIVE_INFINITY;
+        }
+        double target = ((CodingProblem.Pursuit) problem).residual();
+        return target > 0 ? TARGET_RANGE * target : Double.POSITIVE_INFINITY;
+    }
+
+    /** The codes that the workspace's own coder gives, with those replaced that it cannot resolve. */
+    SparseCodes encode(Matrix signals, Optional<Matrix> observed, Supplier<Coded> ownCoder) {
+        if (workspace.dtype() == DType.FLOAT64) {
+            return ownCoder.get().codes();
+        }
+        BitSet retried = new BitSet();
+        if (largestNorm < Double.POSITIVE_INFINITY) {
+            double[] norms = norms(signals);
+            IntStream.range(0, norms.length)
+                    .filter(row -> norms[row] > largestNorm)
+                    .forEach(retried::set);
+        }
+        if (retried.cardinality() == signals.rows()) {
+            return inFloat64(signals, observed, retried.stream().toArray());
+        }
+        Coded first = ownCoder.get();
+        inexact(signals, observed, first).forEach(retried::set);
+        return retried.isEmpty()
+                ? first.codes()
+                : replace(
+                        first.codes(),
+                        retried,
+                        inFloat64(signals, observed, retried.stream().toArray()));
+    }
+
+    /** The unresolved signals, less those that are fitted to their own rounding already. */
+    private IntStream inexact(Matrix signals, Optional<Matrix> observed, Coded first) {
+        int[] rows = first.unresolved().stream().toArray();
+        if (rows.length == 0) {
+            return IntStream.empty();
+        }
+        try (Workspace scope = workspace.scope()) {
+            Matrix residuals = scope.select(signals, rows);
+            double[] before = norms(residuals);
+            scope.sparse().addProduct(-1, pick(List.of(first.codes()), rows).coefficients(), dictionary, residuals);
+            observed.ifPresent(mask -> scope.zip(Binary.MULTIPLY, residuals, scope.select(mask, rows), residuals));
+            double[] after = norms(residuals);
+            return IntStream.range(0, rows.length)
+                    .filter(i -> after[i] > 2 * EPSILON * before[i])
+                    .map(i -> rows[i]);
+        }
+    }
+
+    private SparseCodes inFloat64(Matrix signals, Optional<Matrix> observed, int[] rows) {
+        List<SparseCodes> batches = new ArrayList<>();
+        int size = Counts.evenSize(rows.length, BATCH_VALUES / signals.columns());
+        for (int first = 0; first < rows.length; first += size) {
+            int[] batch = Arrays.copyOfRange(rows, first, Math.min(rows.length, first + size));
+            try (Workspace scope = workspace.scope();
+                    Workspace wide = precise.get().workspace().scope()) {
+                UnaryOperator<Matrix> widened = source -> wide.upload(scope.download(scope.select(source, batch)));
+                batches.add(solve(wide, widened.apply(signals), observed.map(widened)));
+            }
+        }
+        return SparseCodes.concat(batches);
+    }
+
+    /** Pursuit stops at its target, or where only the rounding of the float32 signal is left to fit. */
+    private SparseCodes solve(Workspace wide, Matrix signals, Optional<Matrix> observed) {
+        double[] units = new double[signals.rows()];
+        Arrays.fill(units, 1);
+        if (problem instanceof CodingProblem.Pursuit pursuit) {
+            double[] norms = wide.reduceRows(Reduction.NORM, signals);
+            CodingLimits.requireFiniteNorms(
+                    Arrays.stream(norms).allMatch(norm -> norm <= Float.MAX_VALUE), "a signal", DType.FLOAT32);
+            Arrays.setAll(units, row -> Math.max(pursuit.residual(), EPSILON / 2 * norms[row]));
+            wide.zip(Binary.DIVIDE, signals, wide.upload(Tensor.of(units, units.length, 1)), signals);
+        }
+        SparseCodes codes = precise.get().coder().encode(signals, observed);
+        SparseMatrix found = codes.coefficients();
+        double[] values = found.values().toDoubleArray();
+        List<StopReason> reasons = new ArrayList<>(codes.stopReasons());
+        for (int row = 0; row < found.rows(); row++) {
+            for (int at = found.start(row); at < found.start(row + 1); at++) {
+                values[at] *= units[row];
+            }
+            if (problem instanceof CodingProblem.Pursuit pursuit
+                    && reasons.get(row) == StopReason.RESIDUAL
+                    && units[row] > pursuit.residual()) {
+                boolean full = found.start(row + 1) - found.start(row) == pursuit.sparsity();
+                reasons.set(row, full ? StopReason.SPARSITY : StopReason.NO_GAIN);
+            }
+        }
+        return new SparseCodes(
+                SparseMatrix.of(
+                        found.columns(),
+                        toArray(found.starts()),
+                        toArray(found.indices()),
+                        Tensor.of(DType.FLOAT32, values, values.length)),
+                reasons);
+    }
+
+    private static SparseCodes replace(SparseCodes codes, BitSet rows, SparseCodes replacements) {
+        int[] sources = new int[codes.coefficients().rows()];
+        for (int row = 0, next = sources.length; row < sources.length; row++) {
+            sources[row] = rows.get(row) ? next++ : row;
+        }
+        return pick(List.of(codes, replacements), sources);
+    }
+
+    /** Some codes of several batches, which are counted on from one batch to the next. */
+    private static SparseCodes pick(List<SparseCodes> batches, int[] rows) {
+        SparseCodes all = SparseCodes.concat(batches);
+        SparseMatrix source = all.coefficients();
+        int[] starts = new int[rows.length + 1];
+        for (int i = 0; i < rows.length; i++) {
+            starts[i + 1] = starts[i] + source.start(rows[i] + 1) - source.start(rows[i]);
+        }
+        int[] indices = new int[starts[rows.length]];
+        float[] values = new float[indices.length];
+        IntBuffer sourceIndices = source.indices();
+        FloatBuffer sourceValues = (FloatBuffer) source.values().values();
+        for (int i = 0; i < rows.length; i++) {
+            sourceIndices.get(source.start(rows[i]), indices, starts[i], starts[i + 1] - starts[i]);
+            sourceValues.get(source.start(rows[i]), values, starts[i], starts[i + 1] - starts[i]);
+        }
+        return new SparseCodes(
+                SparseMatrix.of(source.columns(), starts, indices, Tensor.of(values, values.length)),
+                Arrays.stream(rows).mapToObj(all.stopReasons()::get).toList());
+    }
+
+    private static int[] toArray(IntBuffer buffer) {
+        int[] array = new int[buffer.limit()];
+        buffer.get(0, array);
+        return array;
+    }
+
+    private double[] norms(Matrix rows) {
+        return workspace.reduceRows(Reduction.NORM, rows);
+    }
+}
