@@ -8,6 +8,7 @@ import dev.sarm.tensor.Tensor;
 import java.util.Collections;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 
 /**
@@ -28,6 +29,11 @@ public record Checkpoint(String fit, int rounds, Map<String, Tensor> arrays) {
     /** The dictionary so far. */
     public Dictionary dictionary() {
         return Dictionary.of(Objects.requireNonNull(arrays.get(ATOMS)));
+    }
+
+    /** An array of this shape, which the checkpoints of earlier releases lack. */
+    Optional<Tensor> optional(String name, int... extents) {
+        return arrays.containsKey(name) ? Optional.of(weights().get(name, extents)) : Optional.empty();
     }
 
     Weights weights() {

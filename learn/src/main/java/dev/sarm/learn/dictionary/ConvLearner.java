@@ -142,7 +142,7 @@ public final class ConvLearner extends DictionaryLearner {
         }
 
         @Override
-        public void advance(int round, boolean last, Random random) {
+        public void advance(int round, int remaining, Random random) {
             crops.draw(batch, random);
             unit = unit > 0
                     ? unit

@@ -24,6 +24,7 @@ import java.util.Random;
 import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.IntSupplier;
 import java.util.function.LongConsumer;
 import java.util.zip.CRC32;
 
@@ -65,8 +66,13 @@ public abstract class DictionaryLearner {
 
     /** A fit in progress, resident in a workspace. */
     interface Fit {
-        /** Runs one round, counted from 0, with random choices of its own. */
-        void advance(int round, boolean last, Random random);
+        /** Runs one round, counted from 0, with random choices of its own and so many rounds still to come. */
+        void advance(int round, int remaining, Random random);
+
+        /** The rounds that its progress so far calls for. They raise the default, but never a number that was given. */
+        default int roundsWanted() {
+            return 0;
+        }
 
         /** The arrays of a {@link Checkpoint}. */
         Map<String, Tensor> state();
@@ -148,20 +154,24 @@ public abstract class DictionaryLearner {
 
     private Dictionary run(Features signals, String name, Optional<Checkpoint> from) {
         int first = from.map(Checkpoint::rounds).orElse(0);
-        int total = Math.max(first, rounds.orElseGet(() -> defaultRounds(signals.count(), signals.shape())));
+        int planned = Math.max(first, rounds.orElseGet(() -> defaultRounds(signals.count(), signals.shape())));
         Fit fit = open(signals, from);
-        LongConsumer done = signals.progress().begin("dictionary", total - first);
+        IntSupplier total = () -> rounds.isPresent() ? planned : Math.max(planned, fit.roundsWanted());
+        LongConsumer done = signals.progress().begin("dictionary", planned - first);
         long saved = System.nanoTime();
-        for (int round = first; round < total; round++) {
-            fit.advance(round, round == total - 1, random(round));
+        int round = first;
+        for (; round < total.getAsInt(); round++) {
+            fit.advance(round, total.getAsInt() - 1 - round, random(round));
             if (checkpoints.isPresent()
                     && Duration.ofNanos(System.nanoTime() - saved).compareTo(checkpointInterval) >= 0) {
                 checkpoints.get().accept(new Checkpoint(name, round + 1, fit.state()));
                 saved = System.nanoTime();
             }
-            done.accept(1);
+            if (round < planned) {
+                done.accept(1);
+            }
         }
-        return new Checkpoint(name, total, fit.state()).dictionary();
+        return new Checkpoint(name, round, fit.state()).dictionary();
     }
 
     final Random random(long stream) {

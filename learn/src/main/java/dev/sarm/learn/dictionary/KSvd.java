@@ -5,12 +5,15 @@ import dev.sarm.backend.Workspace;
 import dev.sarm.learn.coding.Omp;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.support.Budget;
+import dev.sarm.learn.support.Rows;
 import dev.sarm.ops.CodingProblem;
 import dev.sarm.spi.Counts;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.SparseMatrix;
 import dev.sarm.tensor.Tensor;
+import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
@@ -18,8 +21,8 @@ import java.util.stream.IntStream;
 
 /**
  * K-SVD. A round codes every signal by pursuit, then refits each atom and its coefficients on the signals that use it,
- * by one step of the power method. Unused and duplicate atoms are reseeded. The default is 20 rounds, rising to 80
- * for few signals.
+ * by one step of the power method. Atoms keep some momentum. Unused and duplicate ones are reseeded, and spare ones move
+ * to where the error is. The default is 20 rounds, rising to 80 for few signals or while the error falls fast.
  */
 public final class KSvd extends DictionaryLearner {
     private static final int LEAST_ROUNDS = 20;
@@ -30,6 +33,20 @@ public final class KSvd extends DictionaryLearner {
 
     /** More signals than this many values, or than the memory budget holds, go through in parts, each with a sweep over the atoms. */
     private static final int PART_VALUES = 1 << 25;
+
+    /** An atom that has moved needs so many rounds to find its place. */
+    private static final int SETTLING_ROUNDS = 4;
+
+    /** The error falls fast while the settling rounds leave less than this share of it. */
+    private static final double FAST = 0.95;
+
+    /** So many signals for each atom show well enough how the atoms are used. */
+    private static final int SAMPLE_PER_ATOM = 32;
+
+    /** Trials of moves code at most one signal for so many that the rounds do. */
+    private static final int ROUNDS_PER_TRIAL = 8;
+
+    private static final String ERRORS = "errors";
 
     private final CodingProblem problem;
 
@@ -64,6 +81,10 @@ public final class KSvd extends DictionaryLearner {
         private final Matrix signals;
         private final Matrix residuals;
         private final int parts;
+        private final Momentum momentum;
+
+        /** The norm of the last part's residuals after each round so far, or 0 where a checkpoint does not say. */
+        private double[] history;
 
         Sweeps(Features source, Optional<Checkpoint> from) {
             this.source = source;
@@ -74,55 +95,111 @@ public final class KSvd extends DictionaryLearner {
                             .get(Checkpoint.ATOMS, source.shape().times(atoms).extents())))
                     .orElseGet(() -> start.atoms(source, atoms, random(-1)));
             long room = Budget.reserve(
-                    workspace, (long) atoms * size, "K-SVD with " + atoms + " atoms of " + size + " values");
+                    workspace, 3L * atoms * size, "K-SVD with " + atoms + " atoms of " + size + " values");
             long values =
                     Math.min(PART_VALUES, room / (2L * workspace.dtype().bytes())); // The signals and their residuals.
             parts = Counts.pieces(source.count(), (int) Math.max(1, values / size));
             signals = workspace.zeros(Counts.pieces(source.count(), parts), size);
             residuals = workspace.zeros(signals.rows(), size);
+            momentum = new Momentum(workspace, dictionary, from);
+            history = from.map(checkpoint -> checkpoint
+                            .optional(ERRORS, checkpoint.rounds())
+                            .map(Tensor::toDoubleArray)
+                            .orElse(new double[checkpoint.rounds()]))
+                    .orElse(new double[0]);
             if (parts == 1) {
                 load(0);
             }
         }
 
-        /** The parts take the signals in turn, so that they are alike even if the data are sorted. */
-        private Matrix load(int part) {
-            int[] positions = IntStream.range(0, Counts.pieces(source.count() - part, parts))
+        /** The parts take the signals in turn and begin with an even sample, so they are alike even if the data are sorted. */
+        private void load(int part) {
+            int count = size(part);
+            int step = sampleStep(count);
+            int[] positions = IntStream.concat(
+                            IntStream.range(0, count).filter(i -> i % step == 0),
+                            IntStream.range(0, count).filter(i -> i % step != 0))
                     .map(i -> i * parts + part)
                     .toArray();
-            source.compute(positions, signals.rows(0, positions.length));
-            return signals.rows(0, positions.length);
+            source.compute(positions, signals.rows(0, count));
+        }
+
+        private int size(int part) {
+            return Counts.pieces(source.count() - part, parts);
+        }
+
+        private int sampleStep(int count) {
+            return Math.max(1, count / (SAMPLE_PER_ATOM * atoms));
         }
 
         @Override
-        public void advance(int round, boolean last, Random random) {
+        public void advance(int round, int remaining, Random random) {
             BitSet wasted = new BitSet();
             wasted.set(0, atoms);
-            Matrix errors = residuals;
-            for (int part = 0; part < parts; part++) {
-                Matrix batch = parts == 1 ? signals : load(part);
-                errors = residuals.rows(0, batch.rows());
+            SparseMatrix sample = momentum.around(() -> sweep(wasted));
+            Matrix errors = residuals.rows(0, size(parts - 1));
+            double[] norms = Rows.norms(workspace, errors);
+            history = Arrays.copyOf(history, round + 1);
+            for (double norm : norms) {
+                history[round] += norm * norm;
+            }
+            history[round] = Math.sqrt(history[round]);
+
+            if (remaining > 0) { // A near duplicate does some work, and its successor would get no round to learn in.
+                Likeness likeness = new Likeness(workspace, dictionary, true);
+                wasted.or(likeness.duplicates());
+                if (remaining >= SETTLING_ROUNDS
+                        && round % Counts.pieces(ROUNDS_PER_TRIAL, sampleStep(errors.rows())) == 0) {
+                    new Rebalancing(signals.rows(0, sample.rows()), sample, Arrays.copyOf(norms, sample.rows()))
+                            .apply(workspace, problem, dictionary, likeness, wasted, random).stream()
+                                    .forEach(momentum::stop);
+                }
+            }
+            Renewal.reseed(workspace, wasted, errors, dictionary, random);
+            wasted.stream().forEach(momentum::stop);
+        }
+
+        /** Codes and refits each part, clears the atoms that it uses, and returns the codes of the last part's sample. */
+        private SparseMatrix sweep(BitSet unused) {
+            for (int part = 0; ; part++) {
+                if (parts > 1) {
+                    load(part);
+                }
+                Matrix batch = signals.rows(0, size(part));
+                Matrix errors = residuals.rows(0, batch.rows());
                 SparseMatrix codes = Coding.encode(workspace, problem, dictionary, batch);
                 Coding.residuals(workspace, batch, codes, dictionary, errors);
                 SparseMatrix users = codes.transposed();
                 workspace.sparse().refitAtoms(users, errors, dictionary);
                 IntStream.range(0, atoms)
                         .filter(atom -> users.start(atom + 1) > users.start(atom))
-                        .forEach(wasted::clear);
+                        .forEach(unused::clear);
+                if (part == parts - 1) {
+                    return codes.rows(0, Counts.pieces(batch.rows(), sampleStep(batch.rows())));
+                }
             }
-            if (!last) { // A near duplicate does some work, and its successor would get no round to learn in.
-                wasted.or(Renewal.duplicates(workspace, dictionary, true));
-            }
-            Renewal.reseed(workspace, wasted, errors, dictionary, random);
+        }
+
+        @Override
+        public int roundsWanted() {
+            int lastFast = IntStream.range(SETTLING_ROUNDS, history.length)
+                    .filter(round -> history[round] < FAST * history[round - SETTLING_ROUNDS])
+                    .max()
+                    .orElse(0);
+            return Math.min(MOST_ROUNDS, lastFast + 3 * SETTLING_ROUNDS);
         }
 
         @Override
         public Map<String, Tensor> state() {
-            return Map.of(
+            Map<String, Tensor> arrays = new HashMap<>();
+            arrays.put(
                     Checkpoint.ATOMS,
                     workspace
                             .download(dictionary)
                             .reshape(source.shape().times(atoms).extents()));
+            arrays.put(ERRORS, Tensor.of(history, history.length));
+            momentum.saveTo(arrays);
+            return arrays;
         }
     }
 

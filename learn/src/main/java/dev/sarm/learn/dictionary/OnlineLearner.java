@@ -72,10 +72,10 @@ public final class OnlineLearner extends DictionaryLearner {
                 .zeros(Math.min(batchSize, signals.count()), signals.shape().size());
         return new Fit() {
             @Override
-            public void advance(int round, boolean last, Random random) {
+            public void advance(int round, int remaining, Random random) {
                 int[] positions = batches.of(round - firstRound);
                 signals.compute(positions, buffer.rows(0, positions.length));
-                state.learn(buffer.rows(0, positions.length), round, !last, random);
+                state.learn(buffer.rows(0, positions.length), round, remaining, random);
             }
 
             @Override
@@ -103,7 +103,7 @@ public final class OnlineLearner extends DictionaryLearner {
         return inWorkspace(signals, input -> {
             Fit fit = open(input, from, first);
             for (int round = first; round < end; round++) {
-                fit.advance(round, false, random(round));
+                fit.advance(round, Integer.MAX_VALUE, random(round));
             }
             return new Checkpoint(name, end, fit.state());
         });

@@ -10,6 +10,7 @@ import dev.sarm.tensor.SparseMatrix;
 import dev.sarm.tensor.Tensor;
 import java.util.BitSet;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 
 /** The atoms of an online fit and the sums that they are fitted to, resident in a workspace. */
@@ -18,12 +19,15 @@ final class OnlineState {
     static final int MOST_ATOMS = 32_768;
 
     /** After round t the past keeps the weight (1 − 1/t) to this power, so the last 1/FADING of a fit counts. */
-    private static final double FADING = 16;
+    private static final double FADING = 28;
 
     /** An atom is dead when it has gone unused while the average one was used this often. */
     private static final double PATIENCE = 100;
 
-    private static final int ROUNDS_PER_DUPLICATE_CHECK = 16;
+    private static final int ROUNDS_PER_CHECK = 8;
+
+    /** An atom that has moved needs so many rounds to find its place. */
+    private static final int SETTLING_ROUNDS = 32;
 
     private final Workspace workspace;
     private final CodingProblem problem;
@@ -74,7 +78,7 @@ final class OnlineState {
     }
 
     /** One round on a batch, which it overwrites. */
-    void learn(Matrix batch, int round, boolean renew, Random random) {
+    void learn(Matrix batch, int round, int remaining, Random random) {
         unit = unit > 0 ? unit : Rows.largestNorm(workspace, batch);
         if (unit == 0) {
             return;
@@ -92,19 +96,30 @@ final class OnlineState {
                 codeSignals);
         workspace.sparse().descendAtoms(codeGram, codeSignals, atoms);
 
-        BitSet wasted = renew && round % ROUNDS_PER_DUPLICATE_CHECK == 0
-                ? Renewal.duplicates(workspace, atoms, isSigned())
-                : new BitSet();
+        Optional<Likeness> likeness = remaining > 0 && round % ROUNDS_PER_CHECK == 0
+                ? Optional.of(new Likeness(workspace, atoms, isSigned()))
+                : Optional.empty();
+        BitSet wasted = likeness.map(Likeness::duplicates).orElseGet(BitSet::new);
         for (int atom = 0; atom < idle.length; atom++) {
             idle[atom] = users.start(atom + 1) > users.start(atom)
                     ? 0
                     : idle[atom] + (double) Math.max(codes.rows(), codes.nonZeros()) / idle.length;
             wasted.set(atom, wasted.get(atom) || idle[atom] > PATIENCE);
         }
-        if (!wasted.isEmpty()) {
-            workspace.sparse().addProduct(-1 / unit, codes, atoms, batch);
-            Renewal.reseed(workspace, wasted, batch, atoms, random);
-            wasted.stream().forEach(this::forget);
+        boolean rebalance = likeness.isPresent() && remaining >= SETTLING_ROUNDS && round > 0;
+        if (rebalance || !wasted.isEmpty()) {
+            try (Workspace scope = workspace.scope()) {
+                Matrix residuals = scope.zeros(batch.rows(), batch.columns());
+                scope.addScaled(unit, batch, 0, batch);
+                Coding.residuals(scope, batch, codes, atoms, residuals);
+                if (rebalance) {
+                    new Rebalancing(batch, codes, Rows.norms(scope, residuals))
+                            .apply(scope, problem, atoms, likeness.orElseThrow(), wasted, random).stream()
+                                    .forEach(this::forget);
+                }
+                Renewal.reseed(scope, wasted, residuals, atoms, random);
+                wasted.stream().forEach(this::forget);
+            }
         }
     }
 
