@@ -86,8 +86,9 @@ record FileOperations(Path folder) {
                     Samples samples = Samples.of(Synthetic.signals(count));
                     List<String> labels = model.predict(samples);
                     Tensor scores = model.scores(samples);
-                    return Operation.doing(() -> PredictionCsv.write(
-                            folder.resolve("out.csv"), samples, model.classes(), csv -> csv.accept(labels, scores)));
+                    PredictionCsv table = new PredictionCsv(samples, model.classes(), Optional.empty());
+                    return Operation.doing(
+                            () -> table.write(folder.resolve("out.csv"), csv -> csv.accept(labels, scores)));
                 }),
                 new Operation("write-mosaic", 100, Floor.UNKNOWN, count -> {
                     Tensor atoms = Synthetic.signals(count);
