@@ -38,7 +38,7 @@ class SubspacesTest {
         }
         DictionaryLearner.Builder<?> learner = method.equals("ksvd")
                 ? KSvd.builder().sparsity(3)
-                : OnlineLearner.builder().sparsity(3).rounds(500);
+                : OnlineLearner.builder().sparsity(3);
         Dictionary learned = learner.atoms(SUBSPACES * RANK).build().fit(Tensor.of(signals, COUNT, SIZE));
         assertThat(relativeError(learned, signals)).isLessThan(relativeError(Dictionary.of(planted), signals) + 0.03);
     }

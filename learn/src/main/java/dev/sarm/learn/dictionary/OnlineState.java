@@ -19,7 +19,10 @@ final class OnlineState {
     static final int MOST_ATOMS = 32_768;
 
     /** After round t the past keeps the weight (1 − 1/t) to this power, so the last 1/FADING of a fit counts. */
-    private static final double FADING = 28;
+    private static final double FADING = 16;
+
+    /** In its first rounds a fit explores: it moves spare atoms, and forgets faster, since old sums hold the atoms back. */
+    private static final int EXPLORING_ROUNDS = 256;
 
     /** An atom is dead when it has gone unused while the average one was used this often. */
     private static final double PATIENCE = 100;
@@ -83,6 +86,7 @@ final class OnlineState {
         if (unit == 0) {
             return;
         }
+        boolean exploring = round < EXPLORING_ROUNDS && remaining >= SETTLING_ROUNDS;
         SparseMatrix codes = Coding.encode(workspace, problem, atoms, batch);
         SparseMatrix users = codes.transposed();
         Coding.addSums(
@@ -91,7 +95,7 @@ final class OnlineState {
                 codes,
                 users,
                 unit,
-                StrictMath.pow(round / (round + 1.0), FADING),
+                StrictMath.pow(round / (round + 1.0), exploring ? exploringFading(batch.rows()) : FADING),
                 codeGram,
                 codeSignals);
         workspace.sparse().descendAtoms(codeGram, codeSignals, atoms);
@@ -106,7 +110,7 @@ final class OnlineState {
                     : idle[atom] + (double) Math.max(codes.rows(), codes.nonZeros()) / idle.length;
             wasted.set(atom, wasted.get(atom) || idle[atom] > PATIENCE);
         }
-        boolean rebalance = likeness.isPresent() && remaining >= SETTLING_ROUNDS && round > 0;
+        boolean rebalance = likeness.isPresent() && exploring && round > 0;
         if (rebalance || !wasted.isEmpty()) {
             try (Workspace scope = workspace.scope()) {
                 Matrix residuals = scope.zeros(batch.rows(), batch.columns());
@@ -121,6 +125,11 @@ final class OnlineState {
                 wasted.stream().forEach(this::forget);
             }
         }
+    }
+
+    /** The more signals a batch has for each atom, the less of the past is needed to steady it. */
+    private double exploringFading(int signals) {
+        return FADING * Math.max(1, Math.min(8, 1.5 * signals / atoms.rows()));
     }
 
     private boolean isSigned() {
