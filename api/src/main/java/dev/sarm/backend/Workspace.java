@@ -90,7 +90,7 @@ public final class Workspace implements AutoCloseable {
     }
 
     /**
-     * Runs tasks 0 to {@code tasks} − 1 within the thread budget. Operations inside a task stay on its thread.
+     * Runs tasks 0 to {@code tasks} − 1 within the thread budget. Work inside a task spreads to idle cores too.
      *
      * @throws CancellationException if the caller is interrupted
      */
