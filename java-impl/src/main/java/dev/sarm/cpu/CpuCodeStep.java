@@ -10,8 +10,6 @@ import dev.sarm.spi.ThreadBudget;
 import dev.sarm.spi.View;
 import dev.sarm.tensor.DType;
 import dev.sarm.tensor.Shape;
-import java.util.function.IntConsumer;
-import java.util.stream.IntStream;
 
 /**
  * The fused step on convolutional codes. A run of pixels is correlated with all filters and, while that is in cache,
@@ -19,7 +17,10 @@ import java.util.stream.IntStream;
  * own, and these are added in order, so the bands of one image can go to different threads.
  */
 final class CpuCodeStep implements CodeStepKernel {
-    private static final int BAND_ROWS = 32;
+    /** A band has about so many multiply-adds, and enough rows to pay for the margin that it stamps beyond them. */
+    private static final int BAND_WORK = 1 << 20;
+
+    private static final int LEAST_BAND_ROWS = 4;
 
     /** The responses of a run stay in the first-level cache. */
     private static final int RUN_BYTES = 12_288;
@@ -59,7 +60,11 @@ final class CpuCodeStep implements CodeStepKernel {
         geometry = FilterGeometry.of(bank.height(), bank.width(), bank.filters(), 0, lanes);
         canvasHeight = bank.canvas().extent(0);
         canvasWidth = bank.canvas().extent(1);
-        bandRows = Counts.evenSize(bank.height(), Math.max(BAND_ROWS, side));
+        bandRows = Counts.evenSize(
+                bank.height(),
+                Math.max(
+                        Math.max(LEAST_BAND_ROWS, side / 2),
+                        BAND_WORK / bank.width() / bank.filters().shape().size()));
         bands = Counts.pieces(bank.height(), bandRows);
         pitch = bank.width() + side - 1;
         planeStride = Shape.of(bandRows + side - 1, pitch + TileKernels.ROW_SLACK, lanes)
@@ -101,24 +106,22 @@ final class CpuCodeStep implements CodeStepKernel {
 
     @Override
     public void run(View drive, double threshold, boolean signed, View codes, View synthesis, View measures) {
-        IntConsumer step = image -> bandCanvases.use(canvases -> {
-            ThreadBudget.run(
-                    threads,
-                    bands,
-                    band -> workers.use(worker -> worker.sweep(
-                            band * bandRows,
-                            drive.row(image).start(),
-                            threshold,
-                            signed,
-                            codes.row(image).start(),
-                            canvases.row(band))));
-            collect(canvases, synthesis.row(image), measures.row(image));
-        });
-        if (bands > drive.rows()) {
-            IntStream.range(0, drive.rows()).forEach(step);
-        } else {
-            ThreadBudget.run(threads, drive.rows(), step);
-        }
+        ThreadBudget.run(
+                threads,
+                drive.rows(),
+                image -> bandCanvases.use(canvases -> {
+                    ThreadBudget.run(
+                            threads,
+                            bands,
+                            band -> workers.use(worker -> worker.sweep(
+                                    band * bandRows,
+                                    drive.row(image).start(),
+                                    threshold,
+                                    signed,
+                                    codes.row(image).start(),
+                                    canvases.row(band))));
+                    collect(canvases, synthesis.row(image), measures.row(image));
+                }));
     }
 
     @Override

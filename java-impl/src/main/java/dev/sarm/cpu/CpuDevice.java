@@ -14,11 +14,14 @@ import dev.sarm.spi.Device;
 import dev.sarm.spi.Kernel;
 import dev.sarm.spi.Memory;
 import dev.sarm.spi.RangeTask;
+import dev.sarm.spi.ScratchPool;
 import dev.sarm.spi.ThreadBudget;
+import dev.sarm.spi.TreeSum;
 import dev.sarm.spi.View;
 import dev.sarm.tensor.SparseMatrix;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -31,6 +34,9 @@ public final class CpuDevice implements Device {
 
     /** Less element-wise work than this is not worth waking a thread. */
     private static final int TASK_VALUES = 1 << 17;
+
+    /** The codes in one term of a filter gradient. */
+    private static final int GRADIENT_CODES = 1 << 14;
 
     private final CpuParts parts;
     private final ElementKernels elements;
@@ -137,13 +143,7 @@ public final class CpuDevice implements Device {
 
     @Override
     public void reduceColumns(Reduction function, View in, View out) {
-        if (function == Reduction.MAX || function == Reduction.MIN) {
-            elements.addScaled(1, in.row(0), 0, out);
-            View running = new View(out.start(), in.rows(), in.columns(), 0);
-            elements.zip(function == Reduction.MAX ? Binary.MAX : Binary.MIN, running, in, running);
-        } else {
-            hosted.reduceColumns(function, in, taskRows(in), out);
-        }
+        new ColumnReductions(parts, threads).reduce(function, in, out);
     }
 
     @Override
@@ -274,12 +274,29 @@ public final class CpuDevice implements Device {
 
     @Override
     public void filterGradient(FilterBank bank, View codes, View canvases, View out) {
-        double[][] gradients = new double[codes.rows()][];
-        ThreadBudget.run(
-                threads,
-                gradients.length,
-                row -> gradients[row] = hosted.filterGradient(bank, codes.row(row), canvases.row(row)));
-        hosted.writeSum(gradients, out);
+        int line = bank.width() * bank.count();
+        int bandRows = Counts.evenSize(bank.height(), GRADIENT_CODES / line);
+        int bands = Counts.pieces(bank.height(), bandRows);
+        double[] gradient = new double[out.size()];
+        new TreeSum<>(
+                        threads,
+                        new ScratchPool<>(() -> new double[out.size()]),
+                        (part, total) -> Arrays.setAll(total, i -> total[i] + part[i]))
+                .run(
+                        codes.rows() * bands,
+                        (sum, term) -> {
+                            int top = term % bands * bandRows;
+                            View image = View.dense(codes.row(term / bands).start(), bank.height(), line);
+                            Arrays.fill(sum, 0);
+                            hosted.addFilterGradient(
+                                    bank,
+                                    image.rows(top, Math.min(bandRows, bank.height() - top)),
+                                    top,
+                                    canvases.row(term / bands),
+                                    sum);
+                        },
+                        gradient);
+        parts.write(gradient, out);
     }
 
     @Override

@@ -1,36 +1,12 @@
 package dev.sarm.cpu;
 
 import dev.sarm.ops.FilterBank;
-import dev.sarm.ops.Reduction;
 import dev.sarm.spi.View;
+import java.nio.DoubleBuffer;
 import java.util.Arrays;
 
 /** Operations off the hot paths, written once for all CPU backends as loops over a copy in double precision. */
 record HostedLoops(CpuParts parts) {
-    /** Any reduction but MAX and MIN, reading so many rows at a time. */
-    void reduceColumns(Reduction function, View in, int batchRows, View out) {
-        int columns = in.columns();
-        double[] totals = new double[columns];
-        for (int first = 0; first < in.rows(); first += batchRows) {
-            double[] values = parts.read(in.rows(first, Math.min(batchRows, in.rows() - first)));
-            for (int start = 0; start < values.length; start += columns) {
-                for (int j = 0; j < columns; j++) {
-                    double value = values[start + j];
-                    totals[j] = switch (function) {
-                        case PEAK -> Math.max(totals[j], Math.abs(value));
-                        case NORM -> totals[j] + value * value;
-                        case NON_ZEROS -> totals[j] + (value == 0 ? 0 : 1);
-                        default -> totals[j] + value;
-                    };
-                }
-            }
-        }
-        parts.write(
-                function == Reduction.NORM
-                        ? Arrays.stream(totals).map(Math::sqrt).toArray()
-                        : totals,
-                out);
-    }
 
     void argMax(View in, int[] best, int offset) {
         double[] values = parts.read(in);
@@ -46,36 +22,32 @@ record HostedLoops(CpuParts parts) {
         }
     }
 
-    /** For one image: each non-zero code adds the patch of the canvas under its filter. */
-    double[] filterGradient(FilterBank bank, View codes, View canvas) {
+    /** For some rows of one image: each non-zero code adds the patch of the canvas under its filter. */
+    void addFilterGradient(FilterBank bank, View codeRows, int top, View canvas, double[] gradient) {
         int side = bank.side();
         int count = bank.count();
-        int height = bank.canvas().extent(0);
+        int channels = bank.channels();
         int line = bank.canvas().rowShape().size();
-        int length = side * bank.channels();
-        double[] pixels = parts.read(canvas);
-        double[] gradient = new double[bank.filters().shape().size()];
-        for (int y = 0; y < bank.height(); y++) {
-            double[] values = parts.read(codes.columns(y * bank.width() * count, bank.width() * count));
+        int length = side * channels;
+        // Each line is followed by its own start, for the filters that wrap around.
+        double[][] lines = new double[codeRows.rows() + side - 1][line + length];
+        for (int y = 0; y < lines.length; y++) {
+            parts.read(canvas.columns((top + y) % bank.canvas().extent(0) * line, line), DoubleBuffer.wrap(lines[y]));
+            System.arraycopy(lines[y], 0, lines[y], line, length);
+        }
+        for (int y = 0; y < codeRows.rows(); y++) {
+            double[] values = parts.read(codeRows.row(y));
             for (int at = 0; at < values.length; at++) {
                 for (int row = 0; values[at] != 0 && row < side; row++) {
-                    int from = (y + row) % height * line;
+                    double[] pixels = lines[y + row];
+                    int from = at / count * channels;
                     int to = (at % count * side + row) * length;
-                    for (int j = 0, x = at / count * bank.channels(); j < length; j++, x++) {
-                        gradient[to + j] += values[at] * pixels[from + (x < line ? x : x - line)];
+                    for (int j = 0; j < length; j++) {
+                        gradient[to + j] += values[at] * pixels[from + j];
                     }
                 }
             }
         }
-        return gradient;
-    }
-
-    void writeSum(double[][] terms, View out) {
-        double[] sum = new double[out.size()];
-        for (double[] term : terms) {
-            Arrays.setAll(sum, i -> sum[i] + term[i]);
-        }
-        parts.write(sum, out);
     }
 
     void keepLargest(int count, View rows) {

@@ -2,85 +2,112 @@ package dev.sarm.cpu;
 
 import dev.sarm.ops.Product;
 import dev.sarm.spi.Counts;
+import dev.sarm.spi.ScratchPool;
 import dev.sarm.spi.ThreadBudget;
+import dev.sarm.spi.TreeSum;
 import dev.sarm.spi.View;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 
-/** Matrix products cut into tiles of the output. The tiles depend on the shapes alone, so threads change no bit. */
-final class TiledProducts {
-    /** Each tile packs its own operands, which costs about 2% at this side. */
-    private static final int LARGEST_SIDE = 1024;
-
-    /** Smaller products are cut further, into so many tiles, while a tile keeps this much work and width. */
-    private static final int WANTED_TILES = 4;
-
-    private static final double LEAST_WORK = 2e6;
-    private static final int LEAST_SIDE = 48;
+/** Matrix products as tasks for the tiles and slabs of a {@link Tiling}. */
+record TiledProducts(CpuParts parts, int threads) {
     private static final int SYRK_SIDE = 256;
 
-    private final CpuParts parts;
-    private final int threads;
+    /** c = α op(a) op(b) + β c. */
+    private record Gemm(Product product, double alpha, View a, View b, double beta, View c) {
+        int depth() {
+            return product.transposesA() ? a.rows() : a.columns();
+        }
 
-    TiledProducts(CpuParts parts, int threads) {
-        this.parts = parts;
-        this.threads = threads;
+        Gemm tile(int top, int left, Tiling tiling) {
+            View out = c.block(
+                    top, Math.min(tiling.height(), c.rows() - top), left, Math.min(tiling.width(), c.columns() - left));
+            return new Gemm(
+                    product,
+                    alpha,
+                    product.transposesA() ? a.columns(top, out.rows()) : a.rows(top, out.rows()),
+                    product.transposesB() ? b.rows(left, out.columns()) : b.columns(left, out.columns()),
+                    beta,
+                    out);
+        }
+
+        /** Only the first slab keeps anything of its output. */
+        Gemm slab(int front, int size, View out) {
+            int depth = Math.min(size, depth() - front);
+            return new Gemm(
+                    product,
+                    alpha,
+                    product.transposesA() ? a.rows(front, depth) : a.columns(front, depth),
+                    product.transposesB() ? b.columns(front, depth) : b.rows(front, depth),
+                    front == 0 ? beta : 0,
+                    out);
+        }
+
+        void runOn(LinearAlgebra algebra) {
+            algebra.gemm(product, alpha, a, b, beta, c);
+        }
     }
 
     void gemm(Product product, double alpha, View a, View b, double beta, View c) {
-        int depth = product.transposesA() ? a.rows() : a.columns();
-        int down = Counts.pieces(c.rows(), LARGEST_SIDE);
-        int across = Counts.pieces(c.columns(), LARGEST_SIDE);
-        while (down * across < WANTED_TILES
-                && (double) c.size() * depth / (down * across) >= 2 * LEAST_WORK
-                && Math.max(c.rows() / down, c.columns() / across) >= 2 * LEAST_SIDE) {
-            if (c.rows() / down >= c.columns() / across) {
-                down *= 2;
-            } else {
-                across *= 2;
-            }
-        }
-        int height = Counts.roundUp(Counts.pieces(c.rows(), down), 16);
-        int width = Counts.roundUp(Counts.pieces(c.columns(), across), 16);
-        int columns = Counts.pieces(c.columns(), width);
-        ThreadBudget.run(threads, Counts.pieces(c.rows(), height) * columns, tile -> {
-            int top = tile / columns * height;
-            int left = tile % columns * width;
-            View out = c.block(top, Math.min(height, c.rows() - top), left, Math.min(width, c.columns() - left));
-            parts.algebra()
-                    .gemm(
-                            product,
-                            alpha,
-                            product.transposesA() ? a.columns(top, out.rows()) : a.rows(top, out.rows()),
-                            product.transposesB() ? b.rows(left, out.columns()) : b.columns(left, out.columns()),
-                            beta,
-                            out);
-        });
+        Gemm whole = new Gemm(product, alpha, a, b, beta, c);
+        Tiling tiling = Tiling.of(c.rows(), c.columns(), whole.depth());
+        int across = Counts.pieces(c.columns(), tiling.width());
+        withMultiplier(
+                tiling,
+                multiplier -> ThreadBudget.run(
+                        threads,
+                        Counts.pieces(c.rows(), tiling.height()) * across,
+                        tile -> multiplier.accept(
+                                whole.tile(tile / across * tiling.height(), tile % across * tiling.width(), tiling))));
     }
 
     /** Computes the tiles on and below the diagonal, and mirrors them. */
     void syrk(double alpha, View a, double beta, View c) {
         int n = c.rows();
+        double work = (double) c.size() * a.rows();
         int side = Counts.evenSize(
                 n,
                 Math.min(
                         SYRK_SIDE,
-                        (double) c.size() * a.rows() < 2 * LEAST_WORK ? n : Math.max(LEAST_SIDE, Counts.pieces(n, 2))));
+                        work < 2 * Tiling.LEAST_WORK ? n : Math.max(Tiling.LEAST_SIDE, Counts.pieces(n, 2))));
         int tiles = Counts.pieces(n, side);
-        ThreadBudget.run(threads, tiles * tiles, tile -> {
-            int top = tile / tiles * side;
-            int left = tile % tiles * side;
-            if (left <= top) {
-                View out = c.block(top, Math.min(side, n - top), left, Math.min(side, n - left));
-                parts.algebra()
-                        .gemm(
-                                Product.AT_B,
-                                alpha,
-                                a.columns(top, out.rows()),
-                                a.columns(left, out.columns()),
-                                beta,
-                                out);
-                mirror(out, c.block(left, out.columns(), top, out.rows()), left == top);
-            }
-        });
+        Gemm whole = new Gemm(Product.AT_B, alpha, a, a, beta, c);
+        Tiling tiling = new Tiling(side, side, Tiling.slabs(tiles * tiles, work, a.rows()));
+        withMultiplier(
+                tiling,
+                multiplier -> ThreadBudget.run(threads, tiles * tiles, tile -> {
+                    int top = tile / tiles * side;
+                    int left = tile % tiles * side;
+                    if (left <= top) {
+                        Gemm lower = whole.tile(top, left, tiling);
+                        multiplier.accept(lower);
+                        mirror(lower.c, c.block(left, lower.c.columns(), top, lower.c.rows()), left == top);
+                    }
+                }));
+    }
+
+    /** Hands the work a way to multiply one tile, slab by slab. */
+    private void withMultiplier(Tiling tiling, Consumer<Consumer<Gemm>> work) {
+        if (tiling.slabs() == 1) {
+            work.accept(tile -> tile.runOn(parts.algebra()));
+            return;
+        }
+        try (Allocations memory = new Allocations(parts)) {
+            ScratchPool<View> spares = new ScratchPool<>(() -> memory.matrix(tiling.height(), tiling.width()));
+            work.accept(tile -> {
+                UnaryOperator<View> used = room -> room.block(0, tile.c.rows(), 0, tile.c.columns());
+                int size = Counts.pieces(tile.depth(), tiling.slabs());
+                new TreeSum<>(
+                                threads,
+                                spares,
+                                (part, total) -> parts.elements().addScaled(1, used.apply(part), 1, used.apply(total)))
+                        .run(
+                                Counts.pieces(tile.depth(), size),
+                                (room, slab) -> tile.slab(slab * size, size, used.apply(room))
+                                        .runOn(parts.algebra()),
+                                tile.c);
+            });
+        }
     }
 
     private void mirror(View lower, View upper, boolean diagonal) {
