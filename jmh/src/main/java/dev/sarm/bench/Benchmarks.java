@@ -18,6 +18,7 @@ public final class Benchmarks {
                    jmh/run breadth [GROUP|SETUP|NAME...]   time every operation at three sizes
                        groups: coders learners fits predictions files commands
                        setups: native, java or plain, with /float32 or /float64
+                   jmh/run scaling [BACKEND] [WORKLOAD...] predict the speed-up on many cores from each task's time
                    jmh/run latency DATA PER_CLASS          time the classification of one sample
                    jmh/run restore FOLDER/NAME             time denoising and inpainting, and score them
                    jmh/run workload INPUTS NAME BACKEND [MEASURE=VALUE...]
@@ -38,6 +39,8 @@ public final class Benchmarks {
             Latency.run(Path.of(words.get(1)), Integer.parseInt(words.get(2)));
         } else if (mode.equals("restore") && words.size() == 2) {
             new Restoration(words.get(1), Options.defaults()).printAll();
+        } else if (mode.equals("scaling")) {
+            Scaling.run(words.subList(1, words.size()));
         } else if (mode.equals("breadth")) {
             System.exit(Breadth.run(words.subList(1, words.size())) ? 0 : 1);
         } else if (mode.equals("slice") && words.size() >= 3) {

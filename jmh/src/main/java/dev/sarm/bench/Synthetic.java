@@ -45,25 +45,27 @@ final class Synthetic {
 
     /** Noisy stripes from 0 to 255, whose slope is the class. */
     static Tensor images(int count) {
-        return stripes(count, IMAGE.extent(0), IMAGE.extent(1))
-                .reshape(IMAGE.times(count).extents());
+        return stripes(count, IMAGE);
     }
 
     /** One colour picture of so many rows, and at least a patch's. */
     static Tensor picture(int rows) {
-        return stripes(1, Math.max(10, rows), PICTURE_WIDTH).reshape(Math.max(10, rows), PICTURE_WIDTH, 3);
+        return stripes(1, Shape.of(Math.max(10, rows), PICTURE_WIDTH, 3)).reshape(Math.max(10, rows), PICTURE_WIDTH, 3);
     }
 
-    private static Tensor stripes(int count, int height, int width) {
+    static Tensor stripes(int count, Shape image) {
+        int width = image.extent(1);
+        int channels = image.extent(2);
         Random random = new Random(4);
-        return Tensor.table(count, height * width * 3, (image, at) -> {
-                    int y = at / 3 / width;
-                    int x = at / 3 % width;
+        return Tensor.table(count, image.size(), (sample, at) -> {
+                    int y = at / channels / width;
+                    int x = at / channels % width;
                     return Math.rint(100
-                            + 80 * Math.sin(0.7 * x + 0.2 * (image % CLASSES) * y + image + at % 3)
+                            + 80 * Math.sin(0.7 * x + 0.2 * (sample % CLASSES) * y + sample + at % channels)
                             + random.nextInt(60));
                 })
-                .as(DType.FLOAT32);
+                .as(DType.FLOAT32)
+                .reshape(image.times(count).extents());
     }
 
     /** A third of the values are 1, for missing. */
