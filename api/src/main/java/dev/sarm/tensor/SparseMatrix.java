@@ -70,7 +70,7 @@ public final class SparseMatrix {
     }
 
     /** The rows of one or more matrices of equal width, in order. */
-    static SparseMatrix concat(List<SparseMatrix> parts) {
+    public static SparseMatrix concat(List<SparseMatrix> parts) {
         SparseMatrix first = parts.get(0);
         if (parts.size() == 1) {
             return first;
@@ -155,6 +155,12 @@ public final class SparseMatrix {
         int[] shifted = new int[count + 1];
         Arrays.setAll(shifted, row -> starts[first + row] - from);
         return new SparseMatrix(columns, shifted, Arrays.copyOfRange(indices, from, to), values.rows(from, to - from));
+    }
+
+    /** This matrix with other values in the places of its own. */
+    public SparseMatrix withValues(Tensor newValues) {
+        require(newValues.shape().equals(values.shape()), "%s do not fit a %s", newValues, this);
+        return new SparseMatrix(columns, starts, indices, newValues);
     }
 
     public SparseMatrix transposed() {

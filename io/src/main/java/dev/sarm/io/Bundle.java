@@ -25,7 +25,7 @@ import java.util.zip.ZipOutputStream;
 record Bundle(Map<String, Object> manifest, Map<String, Tensor> arrays) {
     static final String MANIFEST = "manifest.json";
 
-    private static final int LARGEST_MANIFEST = 1 << 24;
+    private static final int LARGEST_MANIFEST = 1 << 26;
 
     /** A fixed time, so that equal contents give equal files. */
     private static final LocalDateTime ENTRY_TIME = LocalDateTime.of(2000, 1, 1, 0, 0);

@@ -7,7 +7,7 @@ import java.nio.file.Path;
 /** A model as a zip of {@code manifest.json} and .npy arrays, which NumPy can open. */
 public final class ModelFile {
     /** The format that this release writes. It reads this and every earlier one. */
-    private static final int VERSION = 2;
+    private static final int VERSION = 3;
 
     private ModelFile() {}
 

@@ -14,7 +14,6 @@ import dev.sarm.tensor.Tensor;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -74,21 +73,13 @@ public final class Classifier {
      */
     public static Classifier restore(Map<String, Object> manifest, Map<String, Tensor> arrays) {
         return Settings.read(manifest, "the manifest", settings -> {
-            Shape input = settings.shape("input");
+            InputForm input = InputForm.read(settings);
             List<String> classes = settings.list("classes", String.class, "names");
-            settings.check(input.size() > 0, "the input has no values");
             settings.check(
                     classes.size() >= 2 && Set.copyOf(classes).size() == classes.size(),
                     "the classes must be 2 or more distinct names");
             return new Classifier(
-                    settings.object("recipe", Stack::read),
-                    settings.longInteger("seed"),
-                    new InputForm(
-                            input,
-                            settings.withDefault("columns", List.of()).list("columns", String.class, "names"),
-                            settings.withDefault("white", InputForm.USUAL_WHITE).number("white", 0, Double.MAX_VALUE)),
-                    classes,
-                    arrays);
+                    settings.object("recipe", Stack::read), settings.longInteger("seed"), input, classes, arrays);
         });
     }
 
@@ -98,10 +89,7 @@ public final class Classifier {
      * @hidden
      */
     public Map<String, Object> manifest() {
-        Map<String, Object> manifest = new LinkedHashMap<>();
-        manifest.put("input", Arrays.stream(inputShape().extents()).boxed().toList());
-        manifest.put("columns", input.columns());
-        manifest.put("white", input.white());
+        Map<String, Object> manifest = input.toJson();
         manifest.put("classes", classes);
         manifest.put("seed", seed);
         manifest.put("recipe", Json.parse(Json.line(stack.settings()).getBytes(StandardCharsets.UTF_8), "the recipe"));

@@ -3,6 +3,7 @@ package dev.sarm.learn;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.learn.data.Dataset;
+import dev.sarm.learn.data.Samples;
 import dev.sarm.learn.flow.Shards;
 import dev.sarm.learn.head.ShardedHead;
 import dev.sarm.learn.support.Json;
@@ -27,6 +28,8 @@ public final class Recipe {
     private static final List<String> BUILT_IN = List.of(
             "sarm-fast",
             "sarm-best",
+            "sarm-table",
+            "sarm-sparse",
             "sarm-faces",
             "sarm-conv",
             "sarm-conv-s",
@@ -45,6 +48,9 @@ public final class Recipe {
             "lc-ksvd",
             "src",
             "linear");
+
+    private static final double SPARSE_DENSITY = 0.1;
+    private static final int SPARSE_WIDTH = 500;
 
     private final String source;
     private final List<Choice> choices;
@@ -91,9 +97,16 @@ public final class Recipe {
         }
     }
 
-    /** {@code sarm-fast} for images, and {@code sdsn-sigmoid} for rows of features. */
+    /** {@code sarm-fast} for images, and {@code sarm-table} for rows of features. */
     public static Recipe defaultFor(Shape sample) {
-        return named(sample.rank() == 1 ? "sdsn-sigmoid" : "sarm-fast");
+        return named(sample.rank() == 1 ? "sarm-table" : "sarm-fast");
+    }
+
+    /** {@code sarm-sparse} for wide rows that are stored sparse, and otherwise the default for their shape. */
+    public static Recipe defaultFor(Samples samples) {
+        return (samples.density() <= SPARSE_DENSITY && samples.shape().size() >= SPARSE_WIDTH)
+                ? named("sarm-sparse")
+                : defaultFor(samples.shape());
     }
 
     /** Reads a recipe in the form that {@link #toJson} writes. */

@@ -55,6 +55,9 @@ final class Training {
 
     private int advancedBy;
 
+    /** Whether the data here are only a sample of those that the head will see. */
+    private boolean sampled;
+
     Training(Stack stack, Kept kept, Dataset train, Options options) {
         this.stack = stack;
         this.kept = kept;
@@ -76,6 +79,7 @@ final class Training {
     /** Fits the layers on this training's data, and the head on the parts that a function makes ready for it. */
     Classifier run(Function<HeadPlan, Shards> cluster) {
         List<String> classes = train.labels().classes();
+        sampled = true;
         return run(() -> {
             try (Workspace workspace = options.backend().open()) {
                 Shards shards = cluster.apply(HeadPlan.of(stack, input, classes, arrays));
@@ -136,7 +140,11 @@ final class Training {
         }
         int share = (int) Math.max(LEAST_SHARE, Math.round(stage.share() * count));
         Dataset part = share < count ? advanced.select(Sampling.distinct(count, share, random)) : advanced;
-        return withFeatures(part, label, features -> stage.spec().fit(features, part.labels(), random));
+        return withFeatures(
+                part,
+                label,
+                features -> stage.spec()
+                        .fit((sampled || share < count) ? features.asPartial() : features, part.labels(), random));
     }
 
     /** They lie on the heap, and take at most a quarter of the budget even in float64. */

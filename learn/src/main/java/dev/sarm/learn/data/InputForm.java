@@ -2,21 +2,27 @@ package dev.sarm.learn.data;
 
 import static dev.sarm.tensor.InvalidInputException.require;
 
+import dev.sarm.learn.support.Settings;
 import dev.sarm.spi.Counts;
 import dev.sarm.tensor.Shape;
 import java.util.Arrays;
 import java.util.DoubleSummaryStatistics;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
  * What a model takes, so that a file can be read to match it.
  *
  * @param shape of one sample; grey images have a last axis of 1
- * @param columns the name of each feature, or none
+ * @param table all columns of the training table, or none if the samples came from no table
  * @param white for images, the value that stands for white; 0 if they hold negative values, and so are not brightness
+ * @param firstIndex for samples from a LIBSVM file, the index of the first feature there
  */
-public record InputForm(Shape shape, List<String> columns, double white) {
+public record InputForm(Shape shape, List<Column> table, double white, OptionalInt firstIndex) {
     /** The white of pictures that are read with no model in mind. */
     public static final double USUAL_WHITE = 255;
 
@@ -24,12 +30,73 @@ public record InputForm(Shape shape, List<String> columns, double white) {
 
     public InputForm {
         shape = shape.rank() == 2 ? Shape.of(shape.extent(0), shape.extent(1), 1) : shape;
-        columns = List.copyOf(columns);
+        table = List.copyOf(table);
+        long width = table.stream().mapToLong(Column::width).sum();
         require(
-                columns.isEmpty() || columns.size() == shape.size(),
-                "%s names do not fit samples of %s",
-                columns.size(),
+                table.isEmpty() || width == shape.size(),
+                "columns with %s features do not fit samples of %s",
+                width,
                 shape);
+    }
+
+    /** Samples whose features have these names, or none. */
+    public InputForm(Shape shape, List<String> columns, double white) {
+        this(
+                shape,
+                columns.stream()
+                        .map(name -> Column.of(name, Column.Role.NUMBERS))
+                        .toList(),
+                white,
+                OptionalInt.empty());
+    }
+
+    /** The name of each feature, or none unless every column has one. */
+    public List<String> columns() {
+        return table.stream()
+                        .anyMatch(column ->
+                                column.givesFeatures() && column.name().isEmpty())
+                ? List.of()
+                : table.stream().flatMap(Column::featureNames).toList();
+    }
+
+    /**
+     * Reads what {@link #toJson} writes, or what a model of an earlier format has in its place.
+     *
+     * @hidden
+     */
+    public static InputForm read(Settings manifest) {
+        Shape shape = manifest.shape("input");
+        manifest.check(shape.size() > 0, "the input has no values");
+        double white = manifest.withDefault("white", USUAL_WHITE).number("white", 0, Double.MAX_VALUE);
+        if (manifest.has("table")) {
+            return new InputForm(
+                    shape,
+                    manifest.objects("table", "column", Column::read),
+                    white,
+                    manifest.optionalInteger("first_index", 0, 1));
+        }
+        // Format 2 has only names, and those of a LIBSVM file are its indices.
+        List<String> names = manifest.withDefault("columns", List.of()).list("columns", String.class, "names");
+        OptionalInt firstIndex = names.stream()
+                .limit(1)
+                .filter(Set.of("0", "1")::contains)
+                .mapToInt(Integer::parseInt)
+                .findFirst();
+        return new InputForm(shape, new InputForm(shape, names, white).table, white, firstIndex);
+    }
+
+    /**
+     * Its entries of a model's manifest.
+     *
+     * @hidden
+     */
+    public Map<String, Object> toJson() {
+        Map<String, Object> json = new LinkedHashMap<>();
+        json.put("input", Arrays.stream(shape.extents()).boxed().toList());
+        json.put("table", table.stream().map(Column::toJson).toList());
+        json.put("white", white);
+        firstIndex.ifPresent(index -> json.put("first_index", index));
+        return json;
     }
 
     /** Samples of this shape, about which nothing else is known. */

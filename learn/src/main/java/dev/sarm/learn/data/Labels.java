@@ -103,15 +103,22 @@ public final class Labels {
     }
 
     /**
-     * Each sample's position in a model's classes. Refuses a label that the model does not know.
+     * Each sample's position in a model's classes. A label may be another {@linkplain Spelling#loose spelling} of just one
+     * of them, and is otherwise refused.
      *
      * @hidden
      */
     public int[] positionsIn(List<String> known) {
         Map<String, Integer> positions = positions(known);
+        Map<String, List<String>> alike = positions.keySet().containsAll(classes)
+                ? Map.of()
+                : known.stream().collect(Collectors.groupingBy(Spelling::loose));
         int[] translated = classes.stream()
                 .mapToInt(name -> {
-                    Integer position = positions.get(name);
+                    List<String> others = positions.containsKey(name)
+                            ? List.of(name)
+                            : alike.getOrDefault(Spelling.loose(name), List.of());
+                    Integer position = others.size() == 1 ? positions.get(others.get(0)) : null;
                     if (position == null) {
                         throw new InvalidInputException("label '" + name + "' is not one of the " + known.size()
                                 + " classes of the training data ("

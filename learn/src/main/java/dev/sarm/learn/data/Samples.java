@@ -5,6 +5,7 @@ import static dev.sarm.tensor.InvalidInputException.require;
 import dev.sarm.tensor.DType;
 import dev.sarm.tensor.InvalidInputException;
 import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.SparseMatrix;
 import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
 import java.util.Optional;
@@ -26,6 +27,23 @@ public interface Samples {
         return new TensorSamples(tensor);
     }
 
+    /** One sample for each row of the matrix, which stays sparse. */
+    static Samples of(SparseMatrix matrix) {
+        return SparseSamples.of(matrix);
+    }
+
+    /** For samples that are stored without their zeros, the share of their values that is stored; otherwise 1. */
+    default double density() {
+        return 1;
+    }
+
+    /** As {@link #readFinite(int[])}, with a row of non-zero values for each sample. */
+    default SparseMatrix readSparse(int[] positions) {
+        return SparseMatrix.concat(Arrays.stream(positions)
+                .mapToObj(position -> SparseMatrix.of(readFinite(new int[] {position})))
+                .toList());
+    }
+
     /** What a model that is trained on these samples will remember of them. */
     default InputForm form() {
         return InputForm.measure(this);
@@ -41,9 +59,18 @@ public interface Samples {
         return new Selection(this, positions);
     }
 
-    /** As {@link #read}, in the given precision. Refuses NaN and infinity, naming the sample and the position. */
-    default Tensor readFinite(int[] positions, DType dtype) {
+    /** As {@link #read}, but refuses NaN and infinity, naming the sample and the position. */
+    default Tensor readFinite(int[] positions) {
         Tensor stored = read(positions);
+        return finite(stored, positions, stored.dtype());
+    }
+
+    /** As {@link #readFinite(int[])}, in the given precision. */
+    default Tensor readFinite(int[] positions, DType dtype) {
+        return finite(read(positions), positions, dtype);
+    }
+
+    private Tensor finite(Tensor stored, int[] positions, DType dtype) {
         Tensor batch = stored.as(dtype);
         int bad = batch.firstNonFinite();
         if (bad < 0) {

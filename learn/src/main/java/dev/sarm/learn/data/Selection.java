@@ -2,6 +2,7 @@ package dev.sarm.learn.data;
 
 import dev.sarm.tensor.DType;
 import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.SparseMatrix;
 import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
 import java.util.Objects;
@@ -36,6 +37,21 @@ final class Selection implements Samples {
     @Override
     public Tensor readFinite(int[] positions, DType dtype) {
         return all.readFinite(translated(positions), dtype);
+    }
+
+    @Override
+    public Tensor readFinite(int[] positions) {
+        return all.readFinite(translated(positions));
+    }
+
+    @Override
+    public SparseMatrix readSparse(int[] positions) {
+        return all.readSparse(translated(positions));
+    }
+
+    @Override
+    public double density() {
+        return all.density();
     }
 
     @Override

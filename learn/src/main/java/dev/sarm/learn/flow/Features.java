@@ -10,7 +10,9 @@ import dev.sarm.spi.ThreadBudget;
 import dev.sarm.tensor.Buffers;
 import dev.sarm.tensor.InvalidInputException;
 import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.SparseMatrix;
 import dev.sarm.tensor.Tensor;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
@@ -27,8 +29,10 @@ public final class Features {
     private final Workspace workspace;
     private final Samples samples;
     private final Progress progress;
+    private final boolean partial;
 
-    Features(Pipeline pipeline, Samples samples, Progress progress) {
+    Features(Pipeline pipeline, Samples samples, Progress progress, boolean partial) {
+        this.partial = partial;
         this.pipeline = pipeline;
         this.samples = samples;
         this.progress = progress;
@@ -42,7 +46,17 @@ public final class Features {
 
     /** These features after one more layer, which is resident in the given scope. */
     public Features through(Workspace scope, Layer next) {
-        return pipeline.followedBy(scope, next).over(samples, progress);
+        return new Features(pipeline.followedBy(scope, next), samples, progress, partial);
+    }
+
+    /** The same features, marked as those of only some of the training samples. */
+    public Features asPartial() {
+        return new Features(pipeline, samples, progress, true);
+    }
+
+    /** Whether there are other training samples, in which a feature that is constant here may vary. */
+    public boolean isPartial() {
+        return partial;
     }
 
     /** Takes blocks of features, on several threads at once. The matrix is reused after the call. */
@@ -79,8 +93,32 @@ public final class Features {
                 positions.length,
                 pipeline.blockRows(),
                 (first, rows) -> pipeline.apply(
-                        samples.readFinite(Arrays.copyOfRange(positions, first, first + rows), workspace.dtype()),
-                        out.rows(first, rows)));
+                        samples, Arrays.copyOfRange(positions, first, first + rows), out.rows(first, rows)));
+    }
+
+    /** Whether these are the samples themselves, before any layer. */
+    public boolean areStored() {
+        return pipeline.isEmpty();
+    }
+
+    /** The features at some positions, on the heap. Before any layer they have the precision in which they are stored. */
+    public Tensor read(int[] positions) {
+        if (areStored()) {
+            return samples.readFinite(positions);
+        }
+        try (Workspace scope = workspace.scope()) {
+            return scope.download(select(scope, positions));
+        }
+    }
+
+    /** The non-zero features of all samples. Before any layer, sparse samples are never made dense. */
+    public SparseMatrix toSparse() {
+        if (areStored()) {
+            return samples.readSparse(IntStream.range(0, count()).toArray());
+        }
+        List<SparseMatrix> parts = new ArrayList<>();
+        stream("features", batch -> parts.add(SparseMatrix.of(batch)));
+        return SparseMatrix.concat(parts);
     }
 
     /** A new matrix with the features of at most so many samples, drawn at random. */

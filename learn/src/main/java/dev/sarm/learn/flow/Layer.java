@@ -11,6 +11,8 @@ import dev.sarm.ops.Product;
 import dev.sarm.spi.Counts;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
+import java.util.Arrays;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 
 /**
@@ -34,10 +36,24 @@ public record Layer(Shape output, int leastBlockRows, Function<Workspace, Transf
             Transform first = preparation.apply(workspace);
             Transform second = next.preparation.apply(workspace);
             BlockPool between = new BlockPool(workspace, output.size());
-            return (in, out) -> between.forEachBlock(in.rows(), workspace.blockRows(output.size()), (start, middle) -> {
-                first.apply(in.rows(start, middle[0].rows()), middle[0]);
-                second.apply(middle[0], out.rows(start, middle[0].rows()));
-            });
+            BiConsumer<Matrix, BiConsumer<Integer, Matrix>> chain = (out, fill) ->
+                    between.forEachBlock(out.rows(), workspace.blockRows(output.size()), (start, middle) -> {
+                        fill.accept(start, middle[0]);
+                        second.apply(middle[0], out.rows(start, middle[0].rows()));
+                    });
+            Transform both = (in, out) ->
+                    chain.accept(out, (start, middle) -> first.apply(in.rows(start, middle.rows()), middle));
+            return first instanceof Intake intake
+                    ? new Intake(
+                            both,
+                            (samples, positions, out) -> chain.accept(
+                                    out,
+                                    (start, middle) -> intake.reader()
+                                            .read(
+                                                    samples,
+                                                    Arrays.copyOfRange(positions, start, start + middle.rows()),
+                                                    middle)))
+                    : both;
         });
     }
 

@@ -7,7 +7,6 @@ import dev.sarm.backend.Workspace;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.learn.support.Progress;
 import dev.sarm.tensor.Shape;
-import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -47,9 +46,12 @@ public final class Pipeline {
         int[] widths = Stream.concat(Stream.of(input), layers.stream().map(Layer::output))
                 .mapToInt(Shape::size)
                 .toArray();
+        if (!transforms.isEmpty() && transforms.get(0) instanceof Intake) {
+            widths[0] = 1; // The samples never lie in a block.
+        }
         int widest = Arrays.stream(widths).max().orElseThrow();
         int wanted = layers.stream().mapToInt(Layer::leastBlockRows).max().orElse(1);
-        int liked = Math.min(workspace.blockRows(widest), Math.max(1, MOST_INPUT_VALUES / Math.max(1, input.size())));
+        int liked = Math.min(workspace.blockRows(widest), Math.max(1, MOST_INPUT_VALUES / Math.max(1, widths[0])));
         blockRows = Math.max(liked, Math.min(wanted, MOST_BLOCK_VALUES / Math.max(1, widest)));
         inputs = new BlockPool(workspace, Arrays.copyOf(widths, layers.size()));
         outputs = new BlockPool(workspace, widths[layers.size()]);
@@ -72,7 +74,7 @@ public final class Pipeline {
 
     /** The output of the last layer for these samples, computed on demand. */
     public Features over(Samples samples, Progress progress) {
-        return new Features(this, samples, progress);
+        return new Features(this, samples, progress, false);
     }
 
     /** The shape of one sample after the last layer. */
@@ -82,6 +84,10 @@ public final class Pipeline {
 
     boolean changesShape() {
         return layers.stream().anyMatch(layer -> !layer.output().equals(input));
+    }
+
+    boolean isEmpty() {
+        return layers.isEmpty();
     }
 
     Workspace workspace() {
@@ -97,11 +103,16 @@ public final class Pipeline {
     }
 
     /** Takes at most one block of samples through every layer. */
-    void apply(Tensor block, Matrix out) {
+    void apply(Samples samples, int[] positions, Matrix out) {
         inputs.use(out.rows(), buffers -> {
             IntFunction<Matrix> before = layer -> layer < buffers.length ? buffers[layer] : out;
-            workspace.upload(block, before.apply(0));
-            for (int layer = 0; layer < transforms.size(); layer++) {
+            int layer = 0;
+            if (!transforms.isEmpty() && transforms.get(0) instanceof Intake intake) {
+                intake.reader().read(samples, positions, before.apply(++layer));
+            } else {
+                workspace.upload(samples.readFinite(positions, workspace.dtype()), before.apply(0));
+            }
+            for (; layer < transforms.size(); layer++) {
                 transforms.get(layer).apply(before.apply(layer), before.apply(layer + 1));
             }
         });

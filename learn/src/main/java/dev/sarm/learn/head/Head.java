@@ -19,7 +19,9 @@ public interface Head {
         SDSN,
         NEAREST,
         LC_KSVD,
-        SRC
+        SRC,
+        KERNEL,
+        SVM
     }
 
     static Head read(Settings settings) {
@@ -29,6 +31,8 @@ public interface Head {
             case NEAREST -> NearestHead.read(settings);
             case LC_KSVD -> LcKSvdHead.read(settings);
             case SRC -> SrcHead.read(settings);
+            case KERNEL -> KernelHead.read(settings);
+            case SVM -> SvmHead.read(settings);
         };
     }
 

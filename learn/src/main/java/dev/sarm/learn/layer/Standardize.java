@@ -6,34 +6,39 @@ import dev.sarm.backend.Transform;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.flow.Features;
+import dev.sarm.learn.flow.Intake;
 import dev.sarm.learn.flow.Layer;
 import dev.sarm.learn.flow.Step;
-import dev.sarm.learn.support.Rows;
+import dev.sarm.learn.support.Sampling;
 import dev.sarm.learn.support.Settings;
 import dev.sarm.learn.support.Weights;
 import dev.sarm.ops.Binary;
-import dev.sarm.ops.Reduction;
+import dev.sarm.tensor.DType;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
+import java.nio.DoubleBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /**
- * Subtracts each feature's mean, and may divide by its standard deviation. Both are measured on a random sample.
+ * Subtracts each feature's mean, and may divide by its standard deviation over all samples.
  *
  * @param scale whether to divide; a constant feature then becomes zero
+ * @param indicators whether a feature with only two values is divided by half their difference instead, so that a rare
+ *     category does not outweigh all else
  */
-record Standardize(boolean scale) implements LayerSpec {
-    private static final int SAMPLE_VALUES = 1 << 24;
-    private static final int LEAST_SAMPLES = 32;
-
-    /** A mean is settled far sooner than the deviation of a feature that is seldom set. */
+record Standardize(boolean scale, boolean indicators) implements LayerSpec {
+    /** A mean alone is settled by a sample. A deviation is not, since a feature may be seldom set. */
     private static final int SAMPLES_FOR_MEAN = 1024;
 
     static Standardize read(Settings settings) {
-        return new Standardize(settings.withDefault("scale", true).flag("scale"));
+        return new Standardize(
+                settings.withDefault("scale", true).flag("scale"),
+                settings.withDefault("indicators", false).flag("indicators"));
     }
 
     @Override
@@ -44,24 +49,35 @@ record Standardize(boolean scale) implements LayerSpec {
     @Override
     public Map<String, Tensor> fit(Features input, Labels labels, Random random) {
         int size = input.shape().size();
-        int most =
-                Math.max(LEAST_SAMPLES, Math.min(SAMPLE_VALUES / size, scale ? Integer.MAX_VALUE : SAMPLES_FOR_MEAN));
-        try (Workspace scope = input.workspace().scope()) {
-            Matrix sample = input.sample(scope, most, random);
-            Tensor mean = scope.download(Rows.center(scope, sample)).reshape(size);
-            if (!scale) {
-                return Map.of("mean", mean);
-            }
-            Matrix norms = scope.zeros(1, size);
-            scope.reduceColumns(Reduction.NORM, sample, norms);
-            double[] factors = scope.download(norms).toDoubleArray();
-            for (int i = 0; i < size; i++) {
-                double deviation = factors[i] / Math.sqrt(sample.rows());
-                boolean onlyRounding = deviation <= 2 * scope.dtype().epsilon() * Math.abs(mean.get(i));
-                factors[i] = onlyRounding ? 0 : 1 / deviation;
-            }
-            return Map.of("mean", mean, "factors", Tensor.of(scope.dtype(), factors, size));
+        int count = input.count();
+        Moments moments = Moments.of(
+                input,
+                scale
+                        ? IntStream.range(0, count).toArray()
+                        : Sampling.distinct(count, Math.min(count, SAMPLES_FOR_MEAN), random));
+        Tensor mean = Tensor.of(
+                moments.precision(),
+                IntStream.range(0, size).mapToDouble(moments::mean).toArray(),
+                size);
+        if (!scale) {
+            return Map.of("mean", mean);
         }
+        double[] factors = IntStream.range(0, size)
+                .mapToDouble(feature -> factor(input, moments, feature))
+                .toArray();
+        return Map.of("mean", mean, "factors", Tensor.of(input.workspace().dtype(), factors, size));
+    }
+
+    /** A feature that is constant in only a part of the samples is kept, in units of its own size. */
+    private double factor(Features input, Moments moments, int feature) {
+        double size = Math.abs(moments.mean(feature));
+        double deviation = moments.deviation(feature);
+        // Stored values are exact, whereas a layer's output may vary by its rounding alone.
+        double rounding = 2 * size * (input.areStored() ? DType.FLOAT64 : moments.precision()).epsilon();
+        if (deviation <= rounding) {
+            return input.isPartial() ? 1 / Math.max(1, size) : 0;
+        }
+        return (indicators && moments.hasTwoValues(feature)) ? 2 / moments.range(feature) : 1 / deviation;
     }
 
     @Override
@@ -93,10 +109,34 @@ record Standardize(boolean scale) implements LayerSpec {
         return new Layer(input, workspace -> {
             Matrix residentMean = workspace.upload(mean);
             Optional<Matrix> residentFactors = factors.map(workspace::upload);
-            return (in, out) -> {
+            Consumer<Matrix> divide =
+                    rows -> residentFactors.ifPresent(row -> workspace.zip(Binary.MULTIPLY, rows, row, rows));
+            Transform transform = (in, out) -> {
                 workspace.zip(Binary.SUBTRACT, in, residentMean, out);
-                residentFactors.ifPresent(row -> workspace.zip(Binary.MULTIPLY, out, row, out));
+                divide.accept(out);
             };
+            double[] exactMean = mean.toDoubleArray();
+            return new Intake(transform, (samples, positions, out) -> {
+                Tensor stored = samples.readFinite(positions);
+                if (stored.dtype().bytes() > workspace.dtype().bytes()) {
+                    workspace.upload(centred(stored, exactMean), out);
+                    divide.accept(out);
+                } else {
+                    workspace.upload(stored, out);
+                    transform.apply(out, out);
+                }
+            });
         });
+    }
+
+    /** Before the values are rounded to the workspace's precision, so that a large offset takes none of their digits. */
+    private static DoubleBuffer centred(Tensor rows, double[] mean) {
+        double[] values = rows.toDoubleArray();
+        for (int start = 0; start < values.length; start += mean.length) {
+            for (int i = 0; i < mean.length; i++) {
+                values[start + i] -= mean[i];
+            }
+        }
+        return DoubleBuffer.wrap(values);
     }
 }

@@ -45,7 +45,7 @@ record Whiten(Of of, double damping) implements LayerSpec {
     }
 
     private LayerSpec before() {
-        return of == Of.VALUES ? new Standardize(true) : new Normalize(Normalize.Measure.NORM);
+        return of == Of.VALUES ? new Standardize(true, false) : new Normalize(Normalize.Measure.NORM);
     }
 
     @Override
