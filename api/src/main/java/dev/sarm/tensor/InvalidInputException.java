@@ -3,7 +3,7 @@ package dev.sarm.tensor;
 import java.util.Locale;
 
 /** Data, settings or files that cannot be used. The message names the cause and is fit to show to a user. */
-public final class InvalidInputException extends IllegalArgumentException {
+public class InvalidInputException extends IllegalArgumentException {
     private static final long serialVersionUID = 1L;
 
     public InvalidInputException(String message) {

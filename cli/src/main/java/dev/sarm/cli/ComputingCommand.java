@@ -3,6 +3,7 @@ package dev.sarm.cli;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.backend.Backend;
+import dev.sarm.io.DataReader;
 import dev.sarm.io.EvaluationText;
 import dev.sarm.learn.Classifier;
 import dev.sarm.learn.Evaluation;
@@ -64,6 +65,7 @@ abstract class ComputingCommand implements Callable<Integer> {
     final Stopwatch stopwatch = new Stopwatch();
 
     private final Map<String, Object> facts = new LinkedHashMap<>();
+    private final List<String> notes = new ArrayList<>();
     private final List<String> lines = new ArrayList<>();
 
     /** Reads what needs no backend, while that still loads. */
@@ -140,6 +142,16 @@ abstract class ComputingCommand implements Callable<Integer> {
     final void report(String key, Object value, String line) {
         report(key, value);
         lines.add(line);
+    }
+
+    /** Reports what reading the data decided. It goes to standard error if the summary has no place. */
+    final void note(DataReader.Note note) {
+        String line = String.format(Locale.ROOT, "%-9s %s", note.topic(), note.text());
+        notes.add(note.topic() + ": " + note.text());
+        report("notes", notes, line);
+        if (!json && resultIsOnStandardOutput()) {
+            spec.commandLine().getErr().println(line);
+        }
     }
 
     final void describe(Recipe recipe, Classifier model, Dataset train) {

@@ -16,7 +16,8 @@ final class DataOptions {
     @Option(
             names = "--labels",
             paramLabel = "FILE|COLUMN",
-            description = "Where the labels are: a file, a column's name or number, or an array's name.")
+            description =
+                    "Where the labels are: a file (FILE:NAME picks its column or array), a column's name or number, or an array's name.")
     @Nullable
     String labels;
 
@@ -29,14 +30,29 @@ final class DataOptions {
             description = "rows or columns: where a MATLAB matrix has its samples.")
     DataReader.@Nullable Layout layout;
 
+    @Option(
+            names = "--first-index",
+            paramLabel = "0|1",
+            description = "The index of the first feature in a LIBSVM file (default: that of the training file).")
+    @Nullable
+    Integer firstIndex;
+
+    @Option(
+            names = "--by-position",
+            description = "Match a table's columns to the model's by their order, not by their names.")
+    boolean byPosition;
+
     @Spec(Spec.Target.MIXEE)
     CommandSpec command;
 
     DataReader reader() {
-        DataReader plain = DataReader.STANDARD
+        DataReader reader = DataReader.STANDARD
                 .ignoring(ignored)
-                .threads(command.findOption("--threads").getValue());
-        DataReader labelled = labels == null ? plain : plain.labels(labels);
-        return layout == null ? labelled : labelled.samplesIn(layout);
+                .threads(command.findOption("--threads").getValue())
+                .listener(((ComputingCommand) command.userObject())::note);
+        reader = labels == null ? reader : reader.labels(labels);
+        reader = firstIndex == null ? reader : reader.firstIndex(firstIndex);
+        reader = byPosition ? reader.byPosition() : reader;
+        return layout == null ? reader : reader.samplesIn(layout);
     }
 }

@@ -82,7 +82,10 @@ final class Inputs {
     static void requireOutput(Path output, @Nullable Path... inputs) throws IOException {
         AtomicFile.requireWritable(output);
         for (Path input : inputs) {
-            require(input == null || !isSameFile(output, input), "cannot write %s: it is also an input", output);
+            require(
+                    input == null || !isSameFile(output, DataFiles.fileOf(input)),
+                    "cannot write %s: it is also an input",
+                    output);
         }
     }
 

@@ -25,7 +25,8 @@ final class RecipeOptions {
             names = "--recipe",
             paramLabel = "NAME|FILE",
             completionCandidates = BuiltIn.class,
-            description = "Default: sarm-fast for images, sarm-table for rows of features, and sarm-sparse for sparse ones.")
+            description =
+                    "Default: sarm-fast for images, sarm-table for rows of features, and sarm-sparse for sparse ones.")
     @Nullable
     String name;
 
@@ -77,8 +78,8 @@ final class RecipeOptions {
                         Stream.ofNullable(dropout).map(share -> "tune.dropout=" + share))
                 .flatMap(part -> part)
                 .toArray(String[]::new);
-        return train -> chosen.orElseGet(() -> Recipe.defaultFor(train.samples()))
-                .with(all);
+        return train ->
+                chosen.orElseGet(() -> Recipe.defaultFor(train.samples())).with(all);
     }
 
     private static Recipe read(Path file) throws IOException {

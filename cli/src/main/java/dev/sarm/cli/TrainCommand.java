@@ -102,7 +102,8 @@ final class TrainCommand extends ComputingCommand {
         KeepOptions.Plan plan = keep.read(what);
         Dataset all = reader(plan).readDataset(data);
         Inputs.check(data, () -> all.samples().requireFinite(dtype));
-        Optional<Dataset> given = testData == null ? Optional.empty() : Optional.of(readTest(testData, all));
+        Optional<Dataset> given =
+                testData == null ? Optional.empty() : Optional.of(readTest(reader(plan), testData, all));
 
         List<Double> accuracies = new ArrayList<>();
         for (int repeat = 0; repeat < repeats; repeat++) {
@@ -147,11 +148,8 @@ final class TrainCommand extends ComputingCommand {
                 plan.kept().map(model -> reading.reader().like(model.input())).orElseGet(reading::reader));
     }
 
-    /** A file of training labels says nothing of the test data, but a column's name does. */
-    private DataReader testReader() {
-        return testLabels != null
-                ? reading.reader().labels(testLabels)
-                : reading.reader().withoutLabelsFile();
+    private DataReader withTestLabels(DataReader reader) {
+        return testLabels == null ? reader : reader.labels(testLabels);
     }
 
     private void checkOptions() throws IOException {
@@ -171,7 +169,7 @@ final class TrainCommand extends ComputingCommand {
             Inputs.requireOutput(written, what.file(), keep.file);
             Inputs.requireApart(written, reading.reader(), data);
             if (testData != null) {
-                Inputs.requireApart(written, testReader(), testData);
+                Inputs.requireApart(written, withTestLabels(DataReader.STANDARD), testData);
             }
         }
         if (page != null) {
@@ -208,8 +206,9 @@ final class TrainCommand extends ComputingCommand {
     }
 
     /** Whatever is wrong with the test data shows before the training, not after it. */
-    private Dataset readTest(Path file, Dataset train) throws IOException {
-        Dataset test = testReader().like(train.samples().form()).readDataset(file);
+    private Dataset readTest(DataReader reader, Path file, Dataset train) throws IOException {
+        Dataset test = withTestLabels(reader.forTestData(data, train.samples().form(), file))
+                .readDataset(file);
         Inputs.check(file, () -> {
             Predictor.requireSameShape(train.samples().shape(), test.samples().shape());
             test.labels().positionsIn(train.labels().classes());

@@ -2,6 +2,7 @@ package dev.sarm.io;
 
 import static dev.sarm.tensor.InvalidInputException.require;
 
+import dev.sarm.tensor.InvalidInputException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -41,6 +42,15 @@ final class Archive implements AutoCloseable {
 
     StoredArray array(String name) throws IOException {
         return read(name + ".npy", in -> StoredArray.read(in, Optional.empty()));
+    }
+
+    /** Nothing for an entry that could be neither samples nor labels, such as a single number. */
+    Optional<ArrayHeader> header(String name) throws IOException {
+        try (InputStream in = zip.getInputStream(zip.getEntry(name + ".npy"))) {
+            return Optional.of(ArrayHeader.read(in));
+        } catch (InvalidInputException unusable) {
+            return Optional.empty();
+        }
     }
 
     byte[] bytes(String name, int limit) throws IOException {

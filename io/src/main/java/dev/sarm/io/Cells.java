@@ -1,9 +1,9 @@
 package dev.sarm.io;
 
-import static dev.sarm.tensor.InvalidInputException.require;
-
+import dev.sarm.tensor.InvalidInputException;
 import java.util.AbstractList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import java.util.RandomAccess;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +27,16 @@ final class Cells extends AbstractList<String> implements RandomAccess {
     private @Nullable Numeral[] kinds = new Numeral[starts.length];
 
     private int count;
+    private int fields;
+
+    /** A row is past a limit, whatever its separator. */
+    static final class TooWide extends InvalidInputException {
+        private static final long serialVersionUID = 1;
+
+        TooWide(int limit, String what) {
+            super("a row has more than the limit of " + limit + " " + what);
+        }
+    }
 
     @Override
     public void clear() {
@@ -60,19 +70,45 @@ final class Cells extends AbstractList<String> implements RandomAccess {
     }
 
     private static boolean isSpace(char letter) {
-        return (letter <= ' ' || letter > '~') && Character.isWhitespace(letter);
+        return (letter <= ' ' || letter > '~')
+                && (Character.isWhitespace(letter)
+                        || Character.isSpaceChar(letter)
+                        || letter == '\uFEFF'
+                        || letter == '\u200B');
     }
 
     private void grow(int characters) {
-        require(characters <= LONGEST_ROW, "a row has more than the limit of %s characters", LONGEST_ROW);
-        require(count < MOST_COLUMNS, "a row has more than the limit of %s columns", MOST_COLUMNS);
+        if (characters > LONGEST_ROW || count >= MOST_COLUMNS) {
+            throw characters > LONGEST_ROW
+                    ? new TooWide(LONGEST_ROW, "characters")
+                    : new TooWide(MOST_COLUMNS, "columns");
+        }
         text = Arrays.copyOf(text, Math.min(LONGEST_ROW, 2 * characters));
         starts = Arrays.copyOf(starts, Math.min(MOST_COLUMNS + 1, 2 * (count + 1)));
         wholes = Arrays.copyOf(wholes, starts.length);
         kinds = Arrays.copyOf(kinds, starts.length);
     }
 
+    /** How many cells the row had before {@link #dropEmptyEnd}. */
+    int fields() {
+        return fields;
+    }
+
+    /** As {@link #get}, but a cell beyond the row's end is empty. */
+    String text(int index) {
+        return index < count ? get(index) : "";
+    }
+
+    /** Whether these are the cells. Most rows are told apart by a length alone. */
+    boolean spell(List<String> texts) {
+        return count == texts.size()
+                && length(0) == texts.get(0).length()
+                && length(count - 1) == texts.get(count - 1).length()
+                && equals(texts);
+    }
+
     void dropEmptyEnd() {
+        fields = count;
         while (count > 0 && length(count - 1) == 0) {
             count--;
         }

@@ -83,7 +83,8 @@ final class CifarFiles {
                     }
                 }
             }
-            return new Contents(StoredArray.of("u1", labels.size(), IMAGE, sink.finish()), () -> Labels.of(labels));
+            return new Contents(
+                    StoredArray.of("u1", labels.size(), IMAGE, sink.finish()), "the records", () -> Labels.of(labels));
         }
     }
 

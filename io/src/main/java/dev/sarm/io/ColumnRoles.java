@@ -2,68 +2,101 @@ package dev.sarm.io;
 
 import static dev.sarm.tensor.InvalidInputException.require;
 
+import dev.sarm.learn.data.Column;
+import dev.sarm.learn.data.InputForm;
 import dev.sarm.tensor.InvalidInputException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Decides which of a table's columns are the features, and which the labels. */
-record ColumnRoles(List<TableColumn> features, Optional<TableColumn> labels) {
-    /** @param labelled whether the labels must be among the columns */
-    static ColumnRoles of(List<TableColumn> all, DataReader reader, boolean labelled) {
+/**
+ * Which of a table's columns are the features, and which the labels.
+ *
+ * @param table the columns that a model is to remember, with their roles
+ * @param features in the order of the model's
+ * @param categorical those of them whose values are categories
+ * @param identifier a column that tells the rows apart
+ */
+record ColumnRoles(
+        List<TableColumn> table,
+        List<TableColumn> features,
+        Set<TableColumn> categorical,
+        Optional<TableColumn> labels,
+        Optional<TableColumn> identifier) {
+
+    static ColumnRoles of(List<TableColumn> all, DataReader reader, Purpose purpose) {
         List<TableColumn> left = new ArrayList<>(all);
-        Optional<TableColumn> named = reader.labelsName().map(name -> find(all, name));
+        Optional<TableColumn> named =
+                reader.labelsName().map(name -> find(all, name, "'" + name + "' is no file, and none"));
         named.ifPresent(left::remove);
-        reader.ignored().forEach(name -> left.remove(find(all, name)));
-        Optional<List<TableColumn>> matched = reader.like().flatMap(form -> byName(left, form.columns()));
-        matched.ifPresent(left::removeAll);
-        left.removeIf(column ->
-                column.namesRows() || (column.isEmpty() && column.name().isEmpty()));
-        List<TableColumn> ends = left.isEmpty() ? List.of() : List.of(left.get(0), left.get(left.size() - 1));
+        reader.ignored().forEach(name -> left.remove(find(all, name, "'" + name + "' cannot be ignored: none")));
+        List<TableColumn> table = all.stream()
+                .filter(column -> !column.isEmpty() || !column.name().isEmpty())
+                .toList();
+        Optional<TableColumn> identifier = all.stream()
+                .filter(column -> column.identifiesRows() && column.isDistinct())
+                .findFirst();
+        boolean seeksLabels = purpose == Purpose.LABELS_WITHIN && named.isEmpty();
+        List<Column> known = reader.like().map(InputForm::table).orElse(List.of());
+        if (!known.isEmpty()) {
+            ColumnMatch match = ColumnMatch.of(left, known, reader.matchesByPosition(), seeksLabels);
+            Optional<TableColumn> labels =
+                    seeksLabels ? Optional.of(LabelColumn.only(match.labels(), all.size())) : named;
+            return new ColumnRoles(table, match.features(), match.categorical(), labels, identifier);
+        }
         left.removeIf(TableColumn::isEmpty);
-        int spare = matched.isPresent()
-                ? left.size()
-                : reader.like().map(form -> left.size() - form.shape().size()).orElse(labelled ? 1 : 0);
-        boolean allAreFeatures = reader.like().isPresent()
-                && spare == 0
-                && !labelled
-                && left.stream().noneMatch(TableColumn::isText);
-        List<TableColumn> candidates = (named.isPresent() || allAreFeatures)
-                ? named.stream().toList()
-                : likelyLabels(left, spare > 0, matched.isPresent(), ends);
-        require(
-                candidates.size() == 1 || !labelled,
-                "no column is clearly the labels%s; call one 'label' in the header, or give its name or its number from 1 to %s with --labels",
-                candidates.isEmpty()
-                        ? ""
-                        : ", since "
-                                + Reading.excerpt(
-                                        candidates.stream()
-                                                .limit(10)
-                                                .map(TableColumn::toString)
-                                                .collect(Collectors.joining(" and ")),
-                                        200)
-                                + " could each be",
-                all.size());
-        Optional<TableColumn> labels = candidates.size() == 1 ? Optional.of(candidates.get(0)) : Optional.empty();
+        // Where a model's size leaves no column to spare, none is an identifier or the labels.
+        int needed = reader.like()
+                .map(form -> form.shape().size() + (seeksLabels ? 1 : 0))
+                .orElse(0);
+        if (left.size() != needed) {
+            left.removeIf(TableColumn::identifiesRows);
+        }
+        Optional<TableColumn> labels = named.isPresent() ? named : guessLabels(left, reader, purpose, all.size());
         labels.ifPresent(left::remove);
-        List<TableColumn> features = matched.orElse(left);
-        require(!features.isEmpty(), "the table has no column of features");
-        features.stream().filter(TableColumn::isText).findFirst().ifPresent(column -> {
+        require(
+                !left.isEmpty(),
+                "the table has no column of features%s",
+                identifier
+                        .map(column -> "; " + column + " only identifies the rows")
+                        .orElse(""));
+        Set<TableColumn> categorical = left.stream().filter(TableColumn::isText).collect(Collectors.toSet());
+        boolean training = purpose != Purpose.SAMPLES && reader.like().isEmpty();
+        left.stream().filter(column -> !training && column.isText()).findFirst().ifPresent(column -> {
             throw new InvalidInputException(
                     "there is text, " + column.example(Numeral.TEXT).orElseThrow()
-                            + "; features must be numbers, so code it or leave it out with --ignore");
+                            + "; these features must be numbers, so leave it out with --ignore " + (column.index + 1));
         });
-        return new ColumnRoles(features, labels);
+        return new ColumnRoles(table, left, categorical, labels, identifier);
     }
 
-    private static TableColumn find(List<TableColumn> columns, String name) {
+    /** Labels that are not asked for are still no feature, if their name, their text or a model's size shows them. */
+    private static Optional<TableColumn> guessLabels(
+            List<TableColumn> left, DataReader reader, Purpose purpose, int columns) {
+        List<TableColumn> candidates = LabelColumn.candidates(left);
+        if (purpose == Purpose.LABELS_WITHIN) {
+            return Optional.of(LabelColumn.only(candidates, columns));
+        }
+        Predicate<TableColumn> shows = column -> reader.like().isPresent()
+                ? left.size() > reader.like().get().shape().size()
+                : LabelColumn.WORDS.contains(column.key()) || (purpose == Purpose.SAMPLES && column.isText());
+        List<TableColumn> text = left.stream()
+                .filter(column -> column.isText() && purpose == Purpose.SAMPLES)
+                .toList();
+        return Stream.of(text, candidates)
+                .filter(found -> found.size() == 1)
+                .map(found -> found.get(0))
+                .findFirst()
+                .filter(shows);
+    }
+
+    private static TableColumn find(List<TableColumn> columns, String name, String complaint) {
         List<TableColumn> matches = columns.stream()
-                .filter(column -> column.key().equals(TableLayout.key(name.strip())))
+                .filter(column -> column.key().equals(TableLayout.key(name)))
                 .toList();
         require(matches.size() <= 1, "%s columns are called '%s'; give a number", matches.size(), name);
         return Stream.concat(
@@ -72,47 +105,7 @@ record ColumnRoles(List<TableColumn> features, Optional<TableColumn> labels) {
                                 .filter(column ->
                                         Integer.toString(column.index + 1).equals(name)))
                 .findFirst()
-                .orElseThrow(() -> new InvalidInputException("'" + name + "' is no file, and none of the "
-                        + columns.size() + " columns has that name or number"));
-    }
-
-    /** The columns of the given names. If the table has none of them, its columns count by position. */
-    private static Optional<List<TableColumn>> byName(List<TableColumn> columns, List<String> names) {
-        Map<String, List<TableColumn>> byKey = columns.stream().collect(Collectors.groupingBy(TableColumn::key));
-        if (names.stream().map(TableLayout::key).noneMatch(byKey::containsKey)) {
-            return Optional.empty();
-        }
-        return Optional.of(names.stream()
-                .map(name -> {
-                    List<TableColumn> matches = byKey.getOrDefault(TableLayout.key(name), List.of());
-                    require(
-                            matches.size() == 1,
-                            "the training data have one column '%s', but this table has %s",
-                            name,
-                            matches.size());
-                    return matches.get(0);
-                })
-                .toList());
-    }
-
-    /**
-     * The columns with a header such as "label", or else those of text, or else those of a few whole numbers. One that is
-     * alone of that last kind counts only at an end of the table, since in its midst it is more likely a feature.
-     *
-     * @param onlySpare whether the features are known, and are not among the columns
-     */
-    private static List<TableColumn> likelyLabels(
-            List<TableColumn> columns, boolean expected, boolean onlySpare, List<TableColumn> ends) {
-        boolean several = columns.stream().filter(TableColumn::mayBeClasses).count() > 1;
-        Stream<Predicate<TableColumn>> rules = Stream.of(
-                column -> TableLayout.LABEL_WORDS.contains(column.key()),
-                TableColumn::isText,
-                column -> expected && column.key().equals("y") && column.mayBeClasses(),
-                column -> onlySpare,
-                column -> expected && column.mayBeClasses() && (several || ends.contains(column)));
-        return rules.map(rule -> columns.stream().filter(rule).toList())
-                .filter(found -> !found.isEmpty())
-                .findFirst()
-                .orElse(List.of());
+                .orElseThrow(() -> new InvalidInputException(
+                        complaint + " of the " + columns.size() + " columns has that name or number"));
     }
 }

@@ -1,40 +1,25 @@
 package dev.sarm.io;
 
-import dev.sarm.learn.data.InputForm;
 import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.data.Samples;
-import dev.sarm.tensor.Shape;
-import dev.sarm.tensor.Tensor;
 import java.util.List;
 
 /**
  * What a data file holds.
  *
  * @param labels are read only when asked for, and then name what is wrong if there are none
+ * @param identifiers of a table's rows, if it has any and they were asked for
  */
-record Contents(Samples samples, Reading.Step<Labels> labels) {
-    /** Samples with their columns' names. */
-    static Samples named(Samples rows, List<String> columns) {
-        return new Samples() {
-            @Override
-            public int count() {
-                return rows.count();
-            }
+record Contents(Samples samples, Reading.Step<Found> labels, List<String> identifiers) {
+    /** Labels, and the column, array or other place that they were taken from. */
+    record Found(Labels labels, String place) {}
 
-            @Override
-            public Shape shape() {
-                return rows.shape();
-            }
+    Contents(Samples samples, Reading.Step<Found> labels) {
+        this(samples, labels, List.of());
+    }
 
-            @Override
-            public Tensor read(int[] positions) {
-                return rows.read(positions);
-            }
-
-            @Override
-            public InputForm form() {
-                return new InputForm(shape(), columns, InputForm.USUAL_WHITE);
-            }
-        };
+    /** For a format whose labels have one place. */
+    Contents(Samples samples, String place, Reading.Step<Labels> labels) {
+        this(samples, () -> new Found(labels.run(), place));
     }
 }

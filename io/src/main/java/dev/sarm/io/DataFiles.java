@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /** Reads data as {@link DataReader#STANDARD} does, and reads and writes single arrays. */
 public final class DataFiles {
@@ -54,9 +55,29 @@ public final class DataFiles {
                         () -> StoredArray.read(labels, Optional.empty()).toLabels()));
     }
 
-    /** The whole array of an IDX, .npy or .npz file, in float32 if that holds its values and otherwise in float64. */
+    /**
+     * The whole array of an IDX, .npy, .npz or MATLAB file, in float32 if its type fits that and otherwise in float64. A
+     * path of the form {@code FILE:NAME} picks one of several.
+     */
     public static Tensor readTensor(Path file) throws IOException {
-        return Reading.from(file, () -> ArrayFile.array(Source.of(file), "x").toTensor());
+        return Reading.from(file.toString(), () -> {
+            Source source = Source.of(file);
+            Reading.requirePlainFile(source.file());
+            Samples rows = Format.of(source.file()) == Format.MATLAB
+                    ? MatlabFile.read(source, DataReader.STANDARD.samplesIn(DataReader.Layout.ROWS))
+                            .samples()
+                    : ArrayFile.read(source, Optional.empty()).samples();
+            return rows.read(IntStream.range(0, rows.count()).toArray());
+        });
+    }
+
+    /**
+     * The file of a path that may have the form {@code FILE:NAME}.
+     *
+     * @hidden
+     */
+    public static Path fileOf(Path path) {
+        return Source.of(path).file();
     }
 
     /** Writes a .npy file atomically. */

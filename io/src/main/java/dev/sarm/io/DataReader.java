@@ -2,9 +2,9 @@ package dev.sarm.io;
 
 import static dev.sarm.tensor.InvalidInputException.require;
 
+import dev.sarm.learn.data.Column;
 import dev.sarm.learn.data.Dataset;
 import dev.sarm.learn.data.InputForm;
-import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.spi.ThreadBudget;
 import dev.sarm.tensor.Shape;
@@ -15,6 +15,8 @@ import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -28,6 +30,9 @@ import java.util.stream.Stream;
  * @param pictureSize the (height, width) that pictures get
  * @param layout how a MATLAB matrix holds its samples
  * @param threads the most that decode pictures
+ * @param firstIndex the index of the first feature in a LIBSVM file
+ * @param matchesByPosition whether a table's columns are matched to a model's by their order, whatever their names
+ * @param listener hears what was taken for the labels, and what was left out, coded or filled in
  */
 public record DataReader(
         Optional<InputForm> like,
@@ -35,10 +40,28 @@ public record DataReader(
         List<String> ignored,
         Optional<Shape> pictureSize,
         Optional<Layout> layout,
-        int threads) {
+        int threads,
+        OptionalInt firstIndex,
+        boolean matchesByPosition,
+        Consumer<Note> listener) {
     /** A reader that works everything out from the file. */
     public static final DataReader STANDARD = new DataReader(
-            Optional.empty(), Optional.empty(), List.of(), Optional.empty(), Optional.empty(), ThreadBudget.CORES);
+            Optional.empty(),
+            Optional.empty(),
+            List.of(),
+            Optional.empty(),
+            Optional.empty(),
+            ThreadBudget.CORES,
+            OptionalInt.empty(),
+            false,
+            note -> {});
+
+    /**
+     * Something that reading decided.
+     *
+     * @param topic "labels", "left out", "coded", "filled" or "unknown"
+     */
+    public record Note(String topic, String text) {}
 
     /** Which axis of a matrix counts the samples. */
     public enum Layout {
@@ -48,32 +71,102 @@ public record DataReader(
 
     public DataReader {
         require(threads >= 1, "the number of threads must be at least 1, not %s", threads);
+        require(firstIndex.stream().allMatch(index -> index == 0 || index == 1), "the first index must be 0 or 1");
         ignored = List.copyOf(ignored);
     }
 
     public DataReader threads(int limit) {
-        return new DataReader(like, labels, ignored, pictureSize, layout, limit);
+        return new DataReader(
+                like, labels, ignored, pictureSize, layout, limit, firstIndex, matchesByPosition, listener);
     }
 
     public DataReader like(InputForm form) {
-        return new DataReader(Optional.of(form), labels, ignored, pictureSize, layout, threads);
+        return new DataReader(
+                Optional.of(form),
+                labels,
+                ignored,
+                pictureSize,
+                layout,
+                threads,
+                firstIndex,
+                matchesByPosition,
+                listener);
     }
 
     public DataReader labels(String fileOrName) {
-        return new DataReader(like, Optional.of(fileOrName), ignored, pictureSize, layout, threads);
+        return new DataReader(
+                like,
+                Optional.of(fileOrName),
+                ignored,
+                pictureSize,
+                layout,
+                threads,
+                firstIndex,
+                matchesByPosition,
+                listener);
+    }
+
+    public DataReader firstIndex(int index) {
+        return new DataReader(
+                like,
+                labels,
+                ignored,
+                pictureSize,
+                layout,
+                threads,
+                OptionalInt.of(index),
+                matchesByPosition,
+                listener);
+    }
+
+    public DataReader byPosition() {
+        return new DataReader(like, labels, ignored, pictureSize, layout, threads, firstIndex, true, listener);
+    }
+
+    public DataReader listener(Consumer<Note> hearer) {
+        return new DataReader(
+                like, labels, ignored, pictureSize, layout, threads, firstIndex, matchesByPosition, hearer);
+    }
+
+    void note(String topic, String text) {
+        listener.accept(new Note(topic, text));
+    }
+
+    /** A reader whose notes on labels say which file they are in. */
+    private DataReader within(Path file) {
+        return listener(note -> listener.accept(
+                note.topic.equals("labels")
+                        ? new Note(note.topic, Source.of(file).file() + ": " + note.text)
+                        : note));
     }
 
     /**
-     * This reader for other data of the same kind, to which a file of labels does not belong.
+     * The reader for test data, given the training data that this one has read. What named the training labels serves the
+     * test data only as the name of a column, or of an array in another file that is laid out alike.
      *
      * @hidden
      */
-    public DataReader withoutLabelsFile() {
-        return new DataReader(like, labelsName(), ignored, pictureSize, layout, threads);
+    public DataReader forTestData(Path training, InputForm form, Path test) {
+        boolean hasLabelColumn = form.table().stream().anyMatch(column -> column.role() == Column.Role.LABELS);
+        Optional<String> name = labelsName()
+                .filter(given ->
+                        Source.of(training).array().equals(Source.of(test).array())
+                                && !(hasLabelColumn && like.isEmpty()));
+        return new DataReader(
+                Optional.of(form),
+                name,
+                List.of(),
+                Optional.empty(),
+                layout,
+                threads,
+                firstIndex,
+                matchesByPosition,
+                listener);
     }
 
     public DataReader ignoring(List<String> columns) {
-        return new DataReader(like, labels, columns, pictureSize, layout, threads);
+        return new DataReader(
+                like, labels, columns, pictureSize, layout, threads, firstIndex, matchesByPosition, listener);
     }
 
     public DataReader pictureSize(int height, int width) {
@@ -82,11 +175,29 @@ public record DataReader(
                 "pictures cannot be given a size of %s × %s",
                 height,
                 width);
-        return new DataReader(like, labels, ignored, Optional.of(Shape.of(height, width)), layout, threads);
+        return new DataReader(
+                like,
+                labels,
+                ignored,
+                Optional.of(Shape.of(height, width)),
+                layout,
+                threads,
+                firstIndex,
+                matchesByPosition,
+                listener);
     }
 
     public DataReader samplesIn(Layout axis) {
-        return new DataReader(like, labels, ignored, pictureSize, Optional.of(axis), threads);
+        return new DataReader(
+                like,
+                labels,
+                ignored,
+                pictureSize,
+                Optional.of(axis),
+                threads,
+                firstIndex,
+                matchesByPosition,
+                listener);
     }
 
     public Samples readSamples(Path path) throws IOException {
@@ -104,19 +215,31 @@ public record DataReader(
 
     /** As {@link #readSamples}, but the rows of an array with one axis are single numbers and not an error. */
     public Samples readRows(Path path) throws IOException {
-        return Reading.from(path.toString(), () -> open(Source.of(path), false).samples());
+        return Reading.from(
+                path.toString(), () -> open(Source.of(path), Purpose.SAMPLES).samples());
     }
 
     public Dataset readDataset(Path path) throws IOException {
-        Optional<Path> separate = labelsFile();
-        Contents contents = Reading.from(path.toString(), () -> open(Source.of(path), separate.isEmpty()));
-        Samples samples = requireAxes(contents.samples(), path);
-        Optional<Path> file =
-                separate.isPresent() ? separate : labels.isEmpty() ? IdxFormat.labelsBeside(path) : Optional.empty();
-        Labels found = file.isPresent()
-                ? LabelFile.read(file.get(), samples.count())
-                : Reading.from(path.toString(), contents.labels());
-        return Reading.from(path + file.map(other -> " and " + other).orElse(""), () -> new Dataset(samples, found));
+        Optional<Path> file = labels.isEmpty() ? IdxFormat.labelsBeside(path) : labelsFile();
+        Contents contents = Reading.from(
+                path.toString(),
+                () -> open(Source.of(path), file.isPresent() ? Purpose.LABELS_APART : Purpose.LABELS_WITHIN));
+        requireAxes(contents.samples(), path);
+        return Reading.from(path + file.map(other -> " and " + other).orElse(""), () -> {
+            Dataset data = file.isPresent()
+                    ? LabelFile.read(file.get(), contents, within(file.get()))
+                    : within(path).labelled(contents);
+            if (like.isEmpty()) {
+                LabelNames.requireClasses(data.labels(), "the list of labels", false);
+            }
+            return data;
+        });
+    }
+
+    private Dataset labelled(Contents contents) throws IOException {
+        Contents.Found found = contents.labels().run();
+        note("labels", found.place());
+        return new Dataset(contents.samples(), found.labels());
     }
 
     /**
@@ -145,7 +268,7 @@ public record DataReader(
         return labelsFile().isPresent() ? Optional.empty() : labels;
     }
 
-    private Contents open(Source source, boolean labelled) throws IOException {
+    private Contents open(Source source, Purpose purpose) throws IOException {
         Path file = source.file();
         Format format = Format.of(file);
         require(
@@ -154,6 +277,7 @@ public record DataReader(
         require(ignored.isEmpty() || format == Format.TABLE, "only a table has columns to ignore");
         require(pictureSize.isEmpty() || format == Format.PICTURES, "only picture files can be given a size");
         require(layout.isEmpty() || format == Format.MATLAB, "only a MATLAB file can have its samples in columns");
+        require(firstIndex.isEmpty() || format == Format.LIBSVM, "only a LIBSVM file has a first index");
         if (labelsName().isPresent()
                 && !EnumSet.of(Format.ARCHIVE, Format.MATLAB, Format.TABLE).contains(format)) {
             throw new NoSuchFileException(labelsName().get());
@@ -162,9 +286,9 @@ public record DataReader(
             case ARRAY, ARCHIVE -> ArrayFile.read(source, labelsName());
             case MATLAB -> MatlabFile.read(source, this);
             case CIFAR -> CifarFiles.read(file);
-            case PICTURES -> PictureSet.read(file, this, labelled);
-            case LIBSVM -> LibsvmFile.read(file, like);
-            case TABLE -> TableFile.read(file, this, labelled);
+            case PICTURES -> PictureSet.read(file, this, purpose == Purpose.LABELS_WITHIN);
+            case LIBSVM -> LibsvmFile.read(file, this);
+            case TABLE -> TableFile.read(file, this, purpose);
         };
     }
 }

@@ -5,6 +5,7 @@ import static dev.sarm.tensor.InvalidInputException.require;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.regex.Pattern;
 
 /** The kinds of data, and how each is recognised. */
@@ -18,8 +19,16 @@ enum Format {
     TABLE;
 
     private static final int SNIFFED = 1 << 12;
-    private static final Pattern SPARSE_ROW =
-            Pattern.compile("(?m)^[^\\s,;#]{1,80}[ \\t]{1,9}(qid|\\d{1,10}):[-+.\\d]");
+    /** How other files of data begin, and what to do about each. */
+    private static final Map<Pattern, String> NOT_READ = Map.of(
+            Pattern.compile("(?s)[\0\n\u0014\u001E(2]\0{3}.{8}[\0\1]\0{3}[\2-@]\0{3}[A-Za-z]"),
+                    "a MATLAB file of version 4; save it again with save(..., '-v7')",
+            Pattern.compile("# Created by Octave"), "Octave's own text format; save it again with save('-v7', ...)",
+            Pattern.compile("\u0089HDF"), "an HDF5 file; save its arrays as .npz",
+            Pattern.compile("PAR1[\0-\u001F]|ARROW1\0"), "a Parquet or Arrow file; save the table as CSV",
+            Pattern.compile("\u00D0\u00CF\u0011\u00E0"), "an Excel or other Office file; save the table as CSV",
+            Pattern.compile("\u0080[\2-\5]"), "a Python pickle; save its arrays as .npz",
+            Pattern.compile("%%MatrixMarket"), "a Matrix Market file; save it with scipy.sparse.save_npz");
 
     static Format of(Path file) throws IOException {
         if (CifarFiles.holds(file)) {
@@ -34,6 +43,8 @@ enum Format {
         if (PictureFormat.of(start).isPresent()) {
             return PICTURES;
         }
+        NOT_READ.forEach((signature, what) -> require(!signature.matcher(start).lookingAt(), "this is %s", what));
+
         if (start.startsWith("PK\3\4") || start.startsWith("PK\5\6")) {
             return ARCHIVE;
         }
@@ -47,6 +58,7 @@ enum Format {
         require(
                 wide || start.chars().noneMatch(letter -> letter < '\t'),
                 "this is not an IDX, .npy, .npz, MATLAB or whole CIFAR file, a picture, or text in UTF-8");
-        return SPARSE_ROW.matcher(start).find() ? LIBSVM : TABLE;
+        return LibsvmFile.startsLike(start) ? LIBSVM : TABLE;
+
     }
 }

@@ -1,35 +1,24 @@
 package dev.sarm.io;
 
-import static dev.sarm.tensor.InvalidInputException.require;
-
-import dev.sarm.learn.data.Labels;
+import dev.sarm.learn.data.Dataset;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.List;
 
-/** Labels in a file of their own: an array, or text with one in each line. */
+/** Labels in a file of their own: an array, or text. */
 final class LabelFile {
     private LabelFile() {}
 
-    /** @param samples how many there are to label; text with one line more begins with a header */
-    static Labels read(Path path, int samples) throws IOException {
-        return Reading.from(path.toString(), () -> {
-            Source source = Source.of(path);
-            if (Format.of(source.file()) != Format.TABLE) {
-                return ArrayFile.array(source, "y").toLabels();
-            }
-            List<String> names = new ArrayList<>();
-            TextRows.forEach(path, ',', (line, cells) -> {
-                require(cells.size() == 1, "line %s has %s columns, but a file of labels has one", line, cells.size());
-                names.add(cells.get(0));
-                return true;
-            });
-            boolean header = names.size() - 1 == samples
-                    && Collections.frequency(names, names.get(0)) == 1
-                    && !Numeral.isNumber(names.get(0));
-            return LabelNames.fromText(names.subList(header ? 1 : 0, names.size()));
-        });
+    /** The samples that have labels there, with them. */
+    static Dataset read(Path path, Contents contents, DataReader reader) throws IOException {
+        Source source = Source.of(path);
+        Format format = Format.of(source.file());
+        if (format == Format.TABLE) {
+            return LabelTable.read(source, contents, reader);
+        }
+        Contents.Found found = format == Format.MATLAB
+                ? MatlabFile.labels(source, contents.samples().count())
+                : ArrayFile.labels(source);
+        reader.note("labels", found.place());
+        return new Dataset(contents.samples(), found.labels());
     }
 }

@@ -3,14 +3,18 @@ package dev.sarm.io;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.learn.data.Labels;
+import dev.sarm.learn.data.Spelling;
 import dev.sarm.tensor.Tensor;
 import java.math.BigDecimal;
 import java.text.Normalizer;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Gives a class the same name however a file spells it. */
@@ -21,27 +25,76 @@ final class LabelNames {
     /** Single letters and pairs, as in a set of characters or of genotypes, may well differ by case alone. */
     private static final int SHORTEST_WORD = 3;
 
+    /** Some scripts and emoji are spelled with these, so a name keeps them unless it also occurs without. */
+    private static final Pattern JOINER = Pattern.compile("[\u200C\u200D\uFE0F]");
+
+    /** As pandas, R, spreadsheets and databases write a missing value. */
+    private static final Set<String> MISSING =
+            Set.of("", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "\\N");
+
+    /** Fewer classes or samples than this say little about what the labels are. */
+    private static final int MANY = 20;
+
     private LabelNames() {}
 
-    /** Labels as people type them. Two that differ only in letter case are refused, since they may or may not be one class. */
+    static boolean isMissing(String text) {
+        return MISSING.contains(text);
+    }
+
+    /**
+     * Labels as people type them. Those that look the same are one class. Two that differ only in letter case, width or a
+     * final full stop are refused, since they may or may not be.
+     */
     static Labels fromText(List<String> written) {
         Map<String, String> names = new HashMap<>();
+        Map<String, String> byLook = new HashMap<>();
+        written.stream()
+                .distinct()
+                .sorted(Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder()))
+                .forEach(text -> names.put(
+                        text,
+                        byLook.computeIfAbsent(
+                                normalised(Spelling.visible(text)),
+                                look -> JOINER.matcher(text).find() ? normalised(text.strip()) : look)));
         Labels labels = Labels.of(written.stream()
-                .map(text -> names.computeIfAbsent(text, LabelNames::normalised))
+                .map(text -> Objects.requireNonNull(names.get(text)))
                 .toList());
         Map<String, String> folded = new HashMap<>();
         for (String name : labels.classes()) {
-            String other = folded.put(name.toLowerCase(Locale.ROOT), name);
+            String other = folded.put(folded(name), name);
             require(
-                    other == null || name.length() < SHORTEST_WORD,
-                    "the labels '%s' and '%s' differ only in letter case; write them alike, or give them other names",
+                    other == null,
+                    "the labels '%s' and '%s' differ only in letter case, width or a full stop; write them alike, or give them other names",
                     String.valueOf(other),
                     name);
         }
         return labels;
     }
 
-    private static String normalised(String text) {
+    /** Equal for names that are likely to mean the same. */
+    static String folded(String name) {
+        String loose = Spelling.loose(name);
+        return loose.length() < SHORTEST_WORD ? name : loose;
+    }
+
+    /** Refuses measurements, and if asked names that nearly all differ, which would each be a class of their own. */
+    static void requireClasses(Labels labels, String place, boolean mustRepeat) {
+        int classes = labels.classes().size();
+        long fractions = labels.classes().stream()
+                .filter(name -> WITH_FRACTION.matcher(name).matches())
+                .count();
+        boolean measured = 2 * fractions > classes && 5L * classes > labels.count();
+        require(
+                classes < MANY || !(measured || (mustRepeat && classes > 0.9 * labels.count())),
+                "%s has %s different values for %s samples, so it holds %s and not classes; name other labels with --labels%s",
+                place,
+                classes,
+                labels.count(),
+                measured ? "measurements" : "identifiers",
+                measured ? "" : ", or give them in a file of their own if each class has one sample");
+    }
+
+    static String normalised(String text) {
         if (!WITH_FRACTION.matcher(text).matches()) {
             return Normalizer.normalize(text, Normalizer.Form.NFC);
         }
@@ -51,8 +104,12 @@ final class LabelNames {
         return (shortest.contains(".") && !number.toLowerCase(Locale.ROOT).contains("e")) ? number : shortest;
     }
 
-    /** The column of the single 1 in each row of zeros, or nothing if the matrix is not of that kind. */
     static Optional<Labels> fromOneHot(int rows, int columns, Tensor.Entries matrix) {
+        return hotColumns(rows, columns, matrix).map(Labels::of);
+    }
+
+    /** The column of the single 1 in each row of zeros, or nothing if the matrix is not of that kind. */
+    static Optional<int[]> hotColumns(int rows, int columns, Tensor.Entries matrix) {
         int[] classes = new int[rows];
         for (int row = 0; row < rows; row++) {
             int ones = 0;
@@ -67,6 +124,6 @@ final class LabelNames {
                 return Optional.empty();
             }
         }
-        return Optional.of(Labels.of(classes));
+        return Optional.of(classes);
     }
 }

@@ -4,153 +4,137 @@ import static dev.sarm.tensor.InvalidInputException.require;
 
 import ch.randelshofer.fastdoubleparser.JavaDoubleParser;
 import dev.sarm.learn.data.InputForm;
-import dev.sarm.learn.data.Samples;
-import dev.sarm.tensor.Buffers;
-import dev.sarm.tensor.DType;
+import dev.sarm.learn.data.Labels;
 import dev.sarm.tensor.InvalidInputException;
 import dev.sarm.tensor.Shape;
-import dev.sarm.tensor.Tensor;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.BitSet;
-import java.util.IntSummaryStatistics;
 import java.util.List;
-import java.util.Optional;
-import java.util.Set;
-import java.util.stream.IntStream;
-import java.util.stream.LongStream;
+import java.util.OptionalInt;
+import java.util.regex.Pattern;
 
-/** LIBSVM's text: a label and {@code index:value} pairs in each line. The rows are kept sparse. */
-final class LibsvmFile implements Samples {
-    private static final int MOST_FEATURES = 1 << 20;
-    private static final int PAIR_BYTES = Integer.BYTES + Double.BYTES;
+/** LIBSVM's text: a label and {@code index:value} pairs in each line. */
+final class LibsvmFile {
+    private static final String PAIR = "(?:qid|\\d{1,10}):[-+.\\w]++";
+    private static final Pattern ROW = Pattern.compile(
+            "(?m)^(?:\u00EF\u00BB\u00BF)?[ \\t]*+(?:[^\\s,;#]{1,80}|[-+\\d]{1,9}(?:,[-+\\d]{1,9}){1,99})(?:[ \\t]++"
+                    + PAIR + ")++(?:[ \\t]*+(?:#|$)|[ \\t]++\\S*+\\z)");
 
-    private final ByteSource pairs;
-    private final long[] starts;
-    private final int firstIndex;
-    private final Shape shape;
+    private final SparseRows.Builder rows;
+    private final List<String> labels = new ArrayList<>();
+    private int least = Integer.MAX_VALUE;
+    private int most = -1;
 
-    private LibsvmFile(ByteSource pairs, long[] starts, int firstIndex, Shape shape) {
-        this.pairs = pairs;
-        this.starts = starts;
-        this.firstIndex = firstIndex;
-        this.shape = shape;
+    private LibsvmFile(SparseRows.Builder rows) {
+        this.rows = rows;
     }
 
-    static Contents read(Path file, Optional<InputForm> like) throws IOException {
-        List<String> labels = new ArrayList<>();
-        LongStream.Builder starts = LongStream.builder().add(0);
-        IntSummaryStatistics indices = new IntSummaryStatistics();
-        try (ByteSink sink = new ByteSink()) {
-            TextRows.forEach(file, ' ', (line, cells) -> {
-                List<String> words = words(cells);
-                if (!words.isEmpty()) {
-                    require(
-                            !words.get(0).contains(":") && !words.get(0).contains(","),
-                            "line %s must begin with one label, not '%s'",
-                            line,
-                            Reading.excerpt(words.get(0)));
-                    labels.add(TextRows.requireDecoded(words.get(0), line));
-                    sink.write(pairs(words.subList(1, words.size()), line, indices));
-                    starts.add(sink.size());
-                }
-                return true;
-            });
-            require(indices.getCount() > 0, "the file has no index:value pair");
-            // A model from such a file has its indices for names. A feature beyond them was zero in all its training
-            // data.
-            Optional<Integer> known = like.flatMap(
-                            form -> form.columns().stream().findFirst())
-                    .filter(Set.of("0", "1")::contains)
-                    .map(Integer::valueOf);
-            int first = known.orElse(Math.min(1, indices.getMin()));
-            Shape shape = like.map(InputForm::shape).orElse(Shape.of(indices.getMax() - first + 1));
-            require(
-                    known.isPresent() || indices.getMax() - first < shape.size(),
-                    "the indices reach %s, but the training samples are %s",
-                    indices.getMax(),
-                    shape);
-            return new Contents(
-                    new LibsvmFile(sink.finish(), starts.build().toArray(), first, shape),
-                    () -> LabelNames.fromText(labels));
+    /** Whether the start of a file has a line of this format. */
+    static boolean startsLike(String start) {
+        return ROW.matcher(start).find();
+    }
+
+    static Contents read(Path file, DataReader reader) throws IOException {
+        try (SparseRows.Builder rows = new SparseRows.Builder()) {
+            LibsvmFile text = new LibsvmFile(rows);
+            TextRows.forEachLine(file, '#', text::add);
+            require(text.most >= 0, "the file has no index:value pair");
+            return new Contents(rows.finish(text.form(reader)), "the first word of each line", text::labels);
         }
     }
 
-    /** Those before any comment, without a query's number. */
-    private static List<String> words(Cells cells) {
-        List<String> words = new ArrayList<>(cells.size());
-        for (String cell : cells) {
-            for (String word : cell.indexOf('\t') < 0 ? List.of(cell) : List.of(cell.split("\t+"))) {
-                if (word.startsWith("#")) {
-                    return words;
-                }
-                if (words.isEmpty() || !word.startsWith("qid:")) {
-                    words.add(word);
-                }
+    private boolean add(long line, String text) {
+        int end = wordEnd(text, 0);
+        boolean labelled = text.lastIndexOf(':', end) < 0;
+        labels.add(labelled ? TextRows.requireDecoded(text.substring(0, end), line) : "");
+        for (int start = labelled ? end + 1 : 0; start < text.length(); start = end + 1) {
+            end = wordEnd(text, start);
+            if (end > start && !text.startsWith("qid:", start)) {
+                addPair(text, start, end, line);
             }
         }
-        return words;
-    }
-
-    private static byte[] pairs(List<String> words, long line, IntSummaryStatistics indices) {
-        ByteBuffer bytes = ByteBuffer.allocate(words.size() * PAIR_BYTES);
-        BitSet seen = new BitSet();
-        for (String word : words) {
-            int colon = word.indexOf(':');
-            try {
-                int index = Integer.parseInt(word, 0, Math.max(0, colon), 10);
-                if (index < 0 || index > MOST_FEATURES || seen.get(index)) {
-                    throw new InvalidInputException("line " + line
-                            + ((index < 0 || index > MOST_FEATURES)
-                                    ? ": the index " + index + " is not from 0 to the limit of " + MOST_FEATURES
-                                    : " has the index " + index + " twice"));
-                }
-                seen.set(index);
-                indices.accept(index);
-                bytes.putInt(index).putDouble(JavaDoubleParser.parseDouble(word, colon + 1, word.length() - colon - 1));
-            } catch (NumberFormatException malformed) {
-                throw new InvalidInputException(
-                        "line " + line + ": '" + Reading.excerpt(word) + "' is not of the form index:value", malformed);
-            }
-        }
-        return bytes.array();
-    }
-
-    @Override
-    public int count() {
-        return starts.length - 1;
-    }
-
-    @Override
-    public Shape shape() {
-        return shape;
-    }
-
-    @Override
-    public InputForm form() {
-        return new InputForm(
-                shape,
-                IntStream.range(firstIndex, firstIndex + shape.size())
-                        .mapToObj(Integer::toString)
-                        .toList(),
-                InputForm.USUAL_WHITE);
-    }
-
-    @Override
-    public Tensor read(int[] positions) {
-        return Tensor.build(DType.FLOAT64, shape.times(positions.length), values -> {
-            for (int row = 0; row < positions.length; row++) {
-                ByteBuffer bytes = ByteBuffer.allocate((int) (starts[positions[row] + 1] - starts[positions[row]]));
-                pairs.read(starts[positions[row]], bytes.array(), 0, bytes.limit());
-                for (int at = 0; at < bytes.limit(); at += PAIR_BYTES) {
-                    int column = bytes.getInt(at) - firstIndex;
-                    if (column >= 0 && column < shape.size()) {
-                        Buffers.put(values, row * shape.size() + column, bytes.getDouble(at + Integer.BYTES));
-                    }
-                }
-            }
+        rows.endRow().ifPresent(index -> {
+            throw new InvalidInputException("line " + line + " has the index " + index + " twice");
         });
+        return true;
+    }
+
+    private static int wordEnd(String text, int start) {
+        int end = start;
+        while (end < text.length() && text.charAt(end) > ' ') {
+            end++;
+        }
+        return end;
+    }
+
+    private void addPair(String text, int start, int end, long line) {
+        int colon = text.indexOf(':', start);
+        try {
+            if (colon < 0 || colon >= end) {
+                throw new NumberFormatException();
+            }
+            long index = Long.parseLong(text, start, colon, 10);
+            if (index < 0 || index > SparseRows.MOST_FEATURES) {
+                throw new InvalidInputException("line " + line + ": the index " + index
+                        + " is not from 0 to the limit of " + SparseRows.MOST_FEATURES);
+            }
+            least = Math.min(least, (int) index);
+            most = Math.max(most, (int) index);
+            rows.add((int) index, JavaDoubleParser.parseDouble(text, colon + 1, end - colon - 1));
+        } catch (NumberFormatException malformed) {
+            throw new InvalidInputException(
+                    "line " + line + ": '" + Reading.excerpt(text.substring(start, end))
+                            + "' is not of the form index:value",
+                    malformed);
+        }
+    }
+
+    private Labels labels() {
+        for (int row = 0; row < labels.size(); row++) {
+            String label = labels.get(row);
+            require(
+                    !label.isEmpty() && !label.contains(","),
+                    "sample %s (counting from 0) must have one label, not '%s'",
+                    row,
+                    Reading.excerpt(label));
+        }
+        return LabelNames.fromText(labels);
+    }
+
+    /** An index beyond those of a model's LIBSVM file was zero in all its training data, and is left out. */
+    private InputForm form(DataReader reader) {
+        int first = reader.firstIndex()
+                .orElseGet(() -> reader.like().map(this::firstIndexFor).orElse(Math.min(1, least)));
+        require(least >= first, "the index 0 occurs, so the indices cannot count from 1");
+        Shape shape = reader.like().map(InputForm::shape).orElse(Shape.of(most - first + 1));
+        require(
+                most - first < shape.size()
+                        || reader.like().orElseThrow().firstIndex().isPresent(),
+                "the indices reach %s, but the training samples are %s",
+                most,
+                shape);
+        return new InputForm(shape, List.of(), InputForm.USUAL_WHITE, OptionalInt.of(first));
+    }
+
+    /** That of the training file, unless this file contradicts it. With no such file, only what this one proves. */
+    private int firstIndexFor(InputForm trained) {
+        boolean provesZero = least == 0;
+        boolean suggestsOne = !provesZero && most == trained.shape().size();
+        if (trained.firstIndex().isEmpty()) {
+            require(
+                    provesZero || suggestsOne || most > trained.shape().size(),
+                    "its indices may count from 0 or from 1; say which with --first-index");
+            return provesZero ? 0 : 1;
+        }
+        int first = trained.firstIndex().getAsInt();
+        require(
+                first == 0 ? !suggestsOne : !provesZero,
+                "its indices run from %s to %s, but the training file's run from %s to %s; if both count from 0, train with --first-index 0, and otherwise give evaluate or predict this file's own --first-index",
+                least,
+                most,
+                first,
+                first + trained.shape().size() - 1);
+        return first;
     }
 }

@@ -7,9 +7,9 @@ import dev.sarm.learn.data.Samples;
 import dev.sarm.tensor.InvalidInputException;
 import dev.sarm.tensor.Shape;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -23,27 +23,39 @@ import us.hebi.matlab.mat.types.Matrix;
 
 /** MATLAB's .mat up to version 7: finds the samples, their labels, and whether they lie in rows or in columns. */
 final class MatlabFile {
-    private static final Set<String> SAMPLE_NAMES = Set.of("x", "data", "fea", "features", "featuremat", "images");
-    private static final Set<String> LABEL_NAMES = Set.of("y", "label", "labels", "gnd", "labelmat");
-
     private final Map<String, Array> variables;
-    private final DataReader reader;
 
-    private MatlabFile(Map<String, Array> variables, DataReader reader) {
-        this.variables = variables;
-        this.reader = reader;
+    private MatlabFile(Path file) throws IOException {
+        variables = MatlabVariables.read(file);
     }
 
     static Contents read(Source source, DataReader reader) throws IOException {
-        return new MatlabFile(MatlabVariables.read(source.file()), reader).contents(source.array());
+        return new MatlabFile(source.file()).contents(source.array(), reader);
     }
 
-    private Contents contents(Optional<String> requested) {
-        String name = requested.orElseGet(() -> pick(
-                "samples",
-                "FILE:NAME",
-                SAMPLE_NAMES,
-                variables.keySet().stream().filter(this::mayBeSamples).toList()));
+    /** The labels for so many samples of another file. */
+    static Contents.Found labels(Source source, int count) throws IOException {
+        MatlabFile file = new MatlabFile(source.file());
+        return file.labels(
+                source.array()
+                        .orElseGet(() -> file.usual(
+                                file.variables.keySet().stream()
+                                        .filter(name -> MatlabVariables.labels(file.variable(name), count)
+                                                .isPresent())
+                                        .toList(),
+                                true)),
+                count);
+    }
+
+    private Contents.Found labels(String name, int count) {
+        Optional<Labels> labels = MatlabVariables.labels(variable(name), count);
+        require(labels.isPresent(), "'%s' does not hold %s labels; the file has %s", name, count, listing());
+        return new Contents.Found(labels.orElseThrow(), "the variable '" + name + "'");
+    }
+
+    private Contents contents(Optional<String> requested, DataReader reader) {
+        String name = requested.orElseGet(() ->
+                usual(variables.keySet().stream().filter(this::mayBeSamples).toList(), false));
         if (!(variable(name) instanceof Matrix matrix) || matrix.isComplex() || matrix.getNumElements() == 0) {
             throw new InvalidInputException("'" + name + "' is not an array of real numbers");
         }
@@ -60,14 +72,20 @@ final class MatlabFile {
         }
         Set<Integer> counts = fitting.values().stream().map(Labels::count).collect(Collectors.toSet());
         Samples samples =
-                MatlabVariables.samples(matrix, reader.layout().orElseGet(() -> layout(name, extents, counts)));
+                MatlabVariables.samples(matrix, reader.layout().orElseGet(() -> layout(name, extents, counts, reader)));
         List<String> candidates = fitting.keySet().stream()
                 .filter(other -> Objects.requireNonNull(fitting.get(other)).count() == samples.count())
                 .toList();
+        List<String> rivals = variables.keySet().stream()
+                .filter(other -> !other.equals(name)
+                        && mayBeSamples(other)
+                        && Arrays.equals(variable(other).getDimensions(), extents))
+                .toList();
         return new Contents(
                 samples,
-                () -> Objects.requireNonNull(
-                        fitting.get(pick(samples.count() + " labels", "--labels", LABEL_NAMES, candidates))));
+                () -> labels(
+                        reader.labelsName().orElseGet(() -> ArrayNames.labelsOf(name, candidates, rivals)),
+                        samples.count()));
     }
 
     private Array variable(String name) {
@@ -98,25 +116,19 @@ final class MatlabFile {
                                 count -> MatlabVariables.labels(matrix, count).isPresent());
     }
 
-    /** The only candidate, or the only one with a usual name. */
-    private String pick(String what, String cure, Set<String> usual, List<String> candidates) {
-        List<String> chosen = candidates.size() == 1
-                ? candidates
-                : candidates.stream()
-                        .filter(name -> usual.contains(name.toLowerCase(Locale.ROOT)))
-                        .toList();
+    private String usual(List<String> candidates, boolean labels) {
+        Optional<String> name = ArrayNames.usual(candidates, labels);
         require(
-                chosen.size() == 1,
-                "%s variables could hold the %s, among %s; name one with %s",
+                name.isPresent(),
+                "%s variables could hold the %s, among %s; name one as FILE:NAME",
                 candidates.size(),
-                what,
-                listing(),
-                cure);
-        return chosen.get(0);
+                labels ? "labels" : "samples",
+                listing());
+        return name.orElseThrow();
     }
 
     /** By the count of the labels, or by the size of a model's samples. A stack of images runs along its last axis. */
-    private DataReader.Layout layout(String name, int[] extents, Set<Integer> labelCounts) {
+    private DataReader.Layout layout(String name, int[] extents, Set<Integer> labelCounts, DataReader reader) {
         int last = extents[extents.length - 1];
         int size = Shape.of(extents).size();
         List<IntPredicate> clues = List.of(

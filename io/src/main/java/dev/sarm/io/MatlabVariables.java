@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntFunction;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import us.hebi.matlab.mat.format.BufferAllocator;
 import us.hebi.matlab.mat.format.Mat5;
@@ -123,7 +124,7 @@ final class MatlabVariables {
                 .mapToObj(name)
                 .takeWhile(text -> !text.isEmpty())
                 .toList();
-        return names.size() == count ? Optional.of(Labels.of(names)) : Optional.empty();
+        return names.size() == count ? Optional.of(LabelNames.fromText(names)) : Optional.empty();
     }
 
     /** Empty for what cannot be a label. */
@@ -145,6 +146,27 @@ final class MatlabVariables {
                 : matrix.getDouble(index);
     }
 
+    private static Samples sparseSamples(Sparse matrix, boolean byRows) {
+        IntStream.Builder rows = IntStream.builder();
+        IntStream.Builder columns = IntStream.builder();
+        DoubleStream.Builder values = DoubleStream.builder();
+        Reading.byLibrary("MATLAB file", () -> {
+            matrix.forEach((row, column, real, imaginary) -> {
+                rows.add(byRows ? row : column);
+                columns.add(byRows ? column : row);
+                values.add(real);
+            });
+            return matrix;
+        });
+        int[] extents = matrix.getDimensions();
+        return SparseRows.of(
+                extents[byRows ? 0 : 1],
+                extents[byRows ? 1 : 0],
+                rows.build().toArray(),
+                columns.build().toArray(),
+                values.build().toArray());
+    }
+
     /** The slices along the first or the last axis. MATLAB's first axis varies fastest. */
     static Samples samples(Matrix matrix, DataReader.Layout layout) {
         int[] extents = matrix.getDimensions();
@@ -156,6 +178,9 @@ final class MatlabVariables {
                 "each sample of shape %s has more than the limit of %s values",
                 shape,
                 ArrayHeader.LARGEST_SAMPLE);
+        if (matrix instanceof Sparse sparse) {
+            return sparseSamples(sparse, byRows);
+        }
         int[] stored = IntStream.range(0, shape.size())
                 .map(index -> ColumnMajor.index(shape, index))
                 .toArray();

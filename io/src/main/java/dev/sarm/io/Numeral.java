@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 enum Numeral {
     /** Digits alone, with any minus sign. */
     WHOLE,
-    /** Another number with no point or comma, such as 2e3. */
+    /** Another number with no point or comma, such as 2e3, $5 or 12%. */
     UNMARKED,
     /** 0.5 or 1,234.5. */
     POINT,
@@ -26,11 +26,13 @@ enum Numeral {
 
     private static final Pattern WITH_POINT = pattern(",", "\\.");
     private static final Pattern WITH_COMMA = pattern("\\.", ",");
-    private static final Set<String> GAPS = Set.of("", "?", "-", "na", "n/a", "#n/a", "nan", "null");
+    private static final Set<String> GAPS =
+            Set.of("", "?", "-", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", ".", "\\n");
 
     private static Pattern pattern(String grouping, String mark) {
-        return Pattern.compile("[-+]?(([1-9]\\d{0,2}([" + grouping + " \u00A0\u202F']\\d{3})+|\\d+)(" + mark + "\\d*)?|"
-                + mark + "\\d+)([eE][-+]?\\d+)?");
+        return Pattern.compile(
+                "[-+]?(\\p{Sc}[ \u00A0]?-?)?(([1-9]\\d{0,2}([" + grouping + " \u00A0\u202F']\\d{3})+|\\d+)(" + mark
+                        + "\\d*)?|" + mark + "\\d+)([eE][-+]?\\d+)?([ \u00A0\u202F]?[%\\p{Sc}])?");
     }
 
     static Numeral of(String cell) {
@@ -109,6 +111,7 @@ enum Numeral {
                 plain[length++] = letter == mark ? '.' : letter;
             }
         }
-        return JavaDoubleParser.parseDouble(plain, 0, length);
+        double value = JavaDoubleParser.parseDouble(plain, 0, length);
+        return text[to - 1] == '%' ? value / 100 : value;
     }
 }

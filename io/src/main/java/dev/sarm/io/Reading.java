@@ -8,8 +8,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
+import java.util.stream.Collectors;
 import java.util.zip.ZipException;
 
 /** Puts the name of a file in front of whatever is wrong with its contents. */
@@ -69,6 +71,16 @@ final class Reading {
                 : failure instanceof EOFException
                         ? "it ends too soon"
                         : excerpt(Objects.toString(failure.getMessage(), "its parts do not agree"), 200);
+    }
+
+    /** The first few of some things, with commas between them. */
+    static String listed(List<?> things) {
+        return listed(things, 12);
+    }
+
+    static String listed(List<?> things, int most) {
+        return things.stream().limit(most).map(String::valueOf).collect(Collectors.joining(", "))
+                + (things.size() > most ? " and " + (things.size() - most) + " more" : "");
     }
 
     static String excerpt(String text) {

@@ -139,6 +139,6 @@ final class StoredArray implements Samples {
             bytes.read((long) i * raw.length, raw, 0, raw.length);
             names.add(shared.computeIfAbsent(header.type().label(raw, i), name -> name));
         }
-        return Labels.of(names);
+        return header.type().isText() ? LabelNames.fromText(names) : Labels.of(names);
     }
 }

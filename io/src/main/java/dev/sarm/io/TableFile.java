@@ -2,10 +2,11 @@ package dev.sarm.io;
 
 import static dev.sarm.tensor.InvalidInputException.require;
 
+import dev.sarm.learn.data.Column;
 import dev.sarm.learn.data.InputForm;
 import dev.sarm.learn.data.Labels;
+import dev.sarm.learn.data.Samples;
 import dev.sarm.tensor.InvalidInputException;
-import dev.sarm.tensor.Shape;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -32,43 +33,46 @@ final class TableFile {
 
     private final Path file;
     private final DataReader reader;
-    private final boolean labelled;
+    private final Purpose purpose;
     private final TableLayout layout;
 
     /** The values as the first rows suggest, until a row does not fit that. */
     private Optional<TableValues> guess = Optional.empty();
 
-    private TableFile(Path file, DataReader reader, boolean labelled, TableLayout layout) {
+    private TableFile(Path file, DataReader reader, Purpose purpose, TableLayout layout) {
         this.file = file;
         this.reader = reader;
-        this.labelled = labelled;
+        this.purpose = purpose;
         this.layout = layout;
     }
 
-    static Contents read(Path file, DataReader reader, boolean labelled) throws IOException {
-        Set<String> known = Stream.of(
+    static Contents read(Path file, DataReader reader, Purpose purpose) throws IOException {
+        List<Column> known = reader.like().map(InputForm::table).orElse(List.of());
+        Set<String> names = Stream.of(
                         reader.labelsName().stream(),
                         reader.ignored().stream(),
-                        reader.like().stream().flatMap(form -> form.columns().stream()))
-                .flatMap(names -> names)
+                        known.stream().map(Column::name))
+                .flatMap(some -> some)
                 .map(TableLayout::key)
                 .collect(Collectors.toSet());
-        return new TableFile(file, reader, labelled, TableLayout.of(file, known)).read();
+        Set<String> values =
+                known.stream().flatMap(column -> column.categories().stream()).collect(Collectors.toSet());
+        return new TableFile(file, reader, purpose, TableLayout.of(file, names, values)).read();
     }
 
     private Contents read() throws IOException {
-        List<TableColumn> first = survey(layout.firstLine() + FIRST_ROWS);
+        List<TableColumn> first = survey(FIRST_ROWS);
         tryGuess(() -> guess = Optional.of(valuesOf(first)));
         try (TableValues values = valuesOf(survey(Long.MAX_VALUE))) {
-            if (guess.filter(values::readsAs).isPresent()) {
-                return contents(guess.get());
+            if (guess.isPresent() && guess.get().reading().equals(values.reading())) {
+                return contents(values.roles, guess.get());
             }
             dropGuess();
             layout.forEach(file, (line, cells) -> {
                 values.add(line, cells);
                 return true;
             });
-            return contents(values);
+            return contents(values.roles, values);
         } finally {
             dropGuess();
         }
@@ -89,24 +93,26 @@ final class TableFile {
     }
 
     private TableValues valuesOf(List<TableColumn> columns) {
-        ColumnRoles roles = ColumnRoles.of(columns, reader, labelled);
+        require(!columns.isEmpty(), TableLayout.NO_ROWS);
+        ColumnRoles roles = ColumnRoles.of(columns, reader, purpose);
+        List<TableColumn> numeric = roles.features().stream()
+                .filter(column -> !roles.categorical().contains(column))
+                .toList();
         return new TableValues(
-                roles.features(),
-                labelled ? roles.labels() : Optional.empty(),
-                decimalMark(roles.features(), layout.separator()));
+                roles, purpose, decimalMark(numeric, layout.dialect().separator()));
     }
 
-    private Contents contents(TableValues values) {
-        int size = values.features.size();
-        Shape shape = reader.like()
-                .map(InputForm::shape)
-                .filter(given -> given.size() == size)
-                .orElse(Shape.of(size));
-        return new Contents(
-                Contents.named(values.finish(shape), names(values.features)), () -> labels(values.labels, layout));
+    private Contents contents(ColumnRoles roles, TableValues values) {
+        Samples samples = new TableCoding(roles, values.tallies, reader).apply(values.finish(), purpose);
+        if (!values.skipped.isEmpty()) {
+            reader.note(
+                    "left out",
+                    values.skipped.size() + " rows with no label, in lines " + Reading.listed(values.skipped, 5));
+        }
+        return new Contents(samples, () -> labels(values.labels, roles.labels().orElseThrow()), values.identifiers);
     }
 
-    private List<TableColumn> survey(long lastLine) throws IOException {
+    private List<TableColumn> survey(long mostRows) throws IOException {
         List<TableColumn> columns = new ArrayList<>();
         layout.forEach(file, (line, cells) -> {
             require(
@@ -115,15 +121,15 @@ final class TableFile {
                     line,
                     cells.size(),
                     layout.header().size(),
-                    layout.separator());
-            while (columns.size() < Math.max(cells.size(), layout.header().size())) {
+                    layout.dialect().separator());
+            while (columns.size() < Math.max(cells.fields(), layout.header().size())) {
                 columns.add(new TableColumn(columns.size(), layout.header()));
             }
             for (int index = 0; index < cells.size(); index++) {
                 columns.get(index).add(cells, line, index < WATCHED_COLUMNS || index == cells.size() - 1);
             }
             tryGuess(() -> guess.ifPresent(values -> values.add(line, cells)));
-            return line < lastLine;
+            return line - layout.firstLine() < mostRows;
         });
         return columns;
     }
@@ -148,19 +154,11 @@ final class TableFile {
         return comma.isPresent() ? ',' : '.';
     }
 
-    /** None, unless each column has one of its own. */
-    private static List<String> names(List<TableColumn> features) {
-        boolean usable = features.stream()
-                        .map(TableColumn::key)
-                        .filter(key -> !key.isEmpty() && key.indexOf('\uFFFD') < 0)
-                        .distinct()
-                        .count()
-                == features.size();
-        return usable ? features.stream().map(TableColumn::name).toList() : List.of();
-    }
-
-    private static Labels labels(List<String> written, TableLayout layout) {
+    private Contents.Found labels(List<String> written, TableColumn column) {
         Labels labels = LabelNames.fromText(written);
+        if (reader.like().isEmpty()) {
+            LabelNames.requireClasses(labels, column.toString(), true);
+        }
         int[] sizes = labels.classSizes();
         int first = labels.classOf(0);
         boolean suspect = layout.header().isEmpty()
@@ -173,6 +171,6 @@ final class TableFile {
                 "line %s may be a header of numbers, or the only sample of '%s'; if it is a header, give that name with --labels, and if not, move it down",
                 layout.firstLine(),
                 written.get(0));
-        return labels;
+        return new Contents.Found(labels, column.toString());
     }
 }

@@ -1,7 +1,8 @@
 package dev.sarm.io;
 
+import static dev.sarm.tensor.InvalidInputException.require;
+
 import dev.sarm.learn.data.Samples;
-import dev.sarm.tensor.InvalidInputException;
 import dev.sarm.tensor.Shape;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -12,46 +13,75 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Collects the features and labels of a table's rows, for one reading of its columns. */
+/** Collects a table's rows, for one reading of its columns. A category is kept as a number of its own, and a gap as NaN. */
 final class TableValues implements AutoCloseable {
-    final List<TableColumn> features;
+    final ColumnRoles roles;
     final List<String> labels = new ArrayList<>();
+    final List<String> identifiers = new ArrayList<>();
+    final List<ColumnTally> tallies;
+
+    /** The lines that have no label. */
+    final List<Long> skipped = new ArrayList<>();
 
     private final int[] positions;
+    private final int leastFields;
     private final Optional<TableColumn> labelColumn;
+    private final Optional<TableColumn> identifier;
     private final char mark;
     private final boolean narrow;
     private final ByteBuffer row;
     private final Map<String, String> shared = new HashMap<>();
     private final ByteSink sink = new ByteSink();
+    private int count;
 
-    TableValues(List<TableColumn> features, Optional<TableColumn> labelColumn, char mark) {
-        this.features = features;
-        this.labelColumn = labelColumn;
+    TableValues(ColumnRoles roles, Purpose purpose, char mark) {
+        this.roles = roles;
         this.mark = mark;
-        positions = features.stream().mapToInt(column -> column.index).toArray();
-        narrow = features.stream().allMatch(TableColumn::isSmallWholeNumbers);
+        labelColumn = roles.labels().filter(column -> purpose == Purpose.LABELS_WITHIN);
+        identifier = roles.identifier().filter(column -> purpose == Purpose.LABELS_APART);
+        tallies = roles.features().stream()
+                .map(column -> new ColumnTally(column, roles.categorical().contains(column)))
+                .toList();
+        positions = roles.features().stream().mapToInt(column -> column.index).toArray();
+        leastFields = 1
+                + Math.max(
+                        Arrays.stream(positions).max().orElseThrow(),
+                        labelColumn.map(column -> column.index).orElse(0));
+        narrow = tallies.stream().allMatch(tally -> tally.isCategorical || tally.column.isSmallWholeNumbers());
         row = ByteBuffer.allocate(positions.length * (narrow ? Float.BYTES : Double.BYTES))
                 .order(ByteOrder.LITTLE_ENDIAN);
     }
 
-    boolean readsAs(TableValues other) {
-        return Arrays.equals(positions, other.positions)
-                && mark == other.mark
-                && narrow == other.narrow
-                && labelColumn.map(column -> column.index).equals(other.labelColumn.map(column -> column.index));
+    /** Equal for two collectors that would collect the same. */
+    List<Object> reading() {
+        return List.of(
+                tallies.stream()
+                        .map(tally -> tally.isCategorical ? -1 - tally.column.index : tally.column.index)
+                        .toList(),
+                mark,
+                narrow,
+                labelColumn.map(column -> column.index),
+                identifier.map(column -> column.index));
     }
 
     void add(long line, Cells cells) {
-        for (int feature = 0; feature < positions.length; feature++) {
-            Numeral kind = cells.kind(positions[feature]);
-            if (!kind.isNumber()) {
-                throw new InvalidInputException("line " + line + ", " + features.get(feature) + ": "
-                        + (kind == Numeral.MISSING
-                                ? "the value is missing; fill it in or remove the row"
-                                : "'" + Reading.excerpt(cells.get(positions[feature])) + "' is not a number"));
+        require(
+                cells.fields() >= leastFields,
+                "line %s has only %s of the table's %s columns",
+                line,
+                cells.fields(),
+                leastFields);
+        if (labelColumn.isPresent()) {
+            String label = cells.text(labelColumn.get().index);
+            if (LabelNames.isMissing(label)) {
+                skipped.add(line);
+                return;
             }
-            double value = cells.value(positions[feature], mark);
+            labels.add(shared.computeIfAbsent(TextRows.requireDecoded(label, line), name -> name));
+        }
+        identifier.ifPresent(column -> identifiers.add(cells.text(column.index)));
+        for (int feature = 0; feature < positions.length; feature++) {
+            double value = tallies.get(feature).add(cells, line, mark);
             if (narrow) {
                 row.putFloat(feature * Float.BYTES, (float) value);
             } else {
@@ -59,21 +89,13 @@ final class TableValues implements AutoCloseable {
             }
         }
         sink.write(row.array());
-        labels.add(labelColumn
-                .map(column -> shared.computeIfAbsent(label(cells, column, line), name -> name))
-                .orElse(""));
-    }
-
-    private static String label(Cells cells, TableColumn column, long line) {
-        if (column.index >= cells.size() || cells.length(column.index) == 0) {
-            throw new InvalidInputException("line " + line + ", " + column + ": the label is missing");
-        }
-        return TextRows.requireDecoded(cells.get(column.index), line);
+        count++;
     }
 
     /** All rows, which outlive this collector. */
-    Samples finish(Shape shape) {
-        return StoredArray.of(narrow ? "<f4" : "<f8", labels.size(), shape, sink.finish());
+    Samples finish() {
+        require(count > 0, skipped.isEmpty() ? TableLayout.NO_ROWS : "no row has a label");
+        return StoredArray.of(narrow ? "<f4" : "<f8", count, Shape.of(positions.length), sink.finish());
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.sarm.io;
 
 import de.siegmar.fastcsv.reader.AbstractBaseCsvCallbackHandler;
+import de.siegmar.fastcsv.reader.CommentStrategy;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import dev.sarm.tensor.InvalidInputException;
@@ -10,6 +11,7 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Objects;
+import java.util.Optional;
 
 /** The rows of a table in UTF-8, or in the UTF-16 that a byte-order mark announces. */
 final class TextRows {
@@ -20,12 +22,33 @@ final class TextRows {
         boolean visit(long line, Cells cells) throws IOException;
     }
 
-    /** A space as the separator stands for any run of spaces. */
-    static void forEach(Path file, char separator, Visitor visitor) throws IOException {
+    interface LineVisitor {
+        /** Takes a line that is not empty, without its outer spaces. False stops the reading. */
+        boolean visit(long line, String text) throws IOException;
+    }
+
+    /** Visits whole lines, each up to any comment. */
+    static void forEachLine(Path file, char comment, LineVisitor visitor) throws IOException {
+        forEach(
+                file,
+                new Dialect(comment, '\0'),
+                (line, cells) -> cells.length(0) == 0 || visitor.visit(line, cells.get(0)));
+    }
+
+    static void forEach(Path file, Dialect dialect, Visitor visitor) throws IOException {
+        forEach(file, dialect, Optional.empty(), visitor);
+    }
+
+    /** @param comment what begins a line that is passed over */
+    static void forEach(Path file, Dialect dialect, Optional<Character> comment, Visitor visitor) throws IOException {
+        char separator = dialect.separator();
         Collector collector = new Collector(separator == ' ');
         try (InputStream in = Source.open(file);
                 CsvReader<Cells> rows = CsvReader.builder()
                         .fieldSeparator(separator)
+                        .quoteCharacter(dialect.quote())
+                        .commentCharacter(comment.orElse('\1'))
+                        .commentStrategy(comment.isPresent() ? CommentStrategy.SKIP : CommentStrategy.NONE)
                         .detectBomHeader(true)
                         .allowExtraFields(true)
                         .allowMissingFields(true)
