@@ -26,7 +26,7 @@ final class RecipeOptions {
             paramLabel = "NAME|FILE",
             completionCandidates = BuiltIn.class,
             description =
-                    "Default: sarm-fast for images, sarm-table for rows of features, and sarm-sparse for sparse ones.")
+                    "Default: sarm-fast for images, sarm-table for tables, sarm-vectors for long rows, and sarm-sparse for sparse ones.")
     @Nullable
     String name;
 

@@ -29,8 +29,9 @@ public final class Rehearsal {
             "predict model.sarm colour.jpg",
             "predict model.sarm colour.png",
             "predict model.sarm one.npy",
-            "train rows.csv --set head.epochs=1 -o table.sarm",
+            "train rows.csv -o table.sarm",
             "predict table.sarm rows.csv",
+            "train words.svm --test words.svm -o words.sarm",
             "learn x.npy --atoms 9 --rounds 2 -o atoms.npy",
             "learn x.npy --atoms 9 --rounds 2 --method online -o atoms.npy",
             "denoise small.png -o clean.png",
@@ -73,6 +74,11 @@ public final class Rehearsal {
                 folder.resolve("rows.csv"),
                 IntStream.range(0, IMAGES)
                         .mapToObj(i -> i + ".5," + i % 7 + (i % 2 == 0 ? ",even" : ",odd"))
+                        .toList());
+        Files.write(
+                folder.resolve("words.svm"),
+                IntStream.range(0, IMAGES)
+                        .mapToObj(i -> i % 2 + " " + (1 + i % 2) + ":0.5 " + (9 + 30 * i) + ":1")
                         .toList());
         new Picture(images.rows(0, 2).reshape(56, 28, 1), Optional.empty(), Byte.SIZE)
                 .write(folder.resolve("small.png"));

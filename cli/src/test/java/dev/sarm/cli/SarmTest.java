@@ -123,11 +123,11 @@ class SarmTest {
     }
 
     @Test
-    void rowsOfFeaturesGetTheSigmoidSdsn() {
+    void longRowsOfFeaturesGetTheKernelMachine() {
         assertThat(
                         sarm("train rows.npy --labels y.npy --test rows.npy --test-labels y.npy --dtype float64 -o rows.sarm --json")
                                 .json())
-                .containsEntry("recipe", "sdsn-sigmoid")
+                .containsEntry("recipe", "sarm-vectors")
                 .containsKeys("sparseness", "chosen")
                 .containsEntry("accuracy", 1.0);
     }

@@ -61,8 +61,8 @@ class UserFilesTest {
                 folder.resolve("other.csv"),
                 "\uFEFFSurvey;;\r\n;;\r\n"
                         + clean.replace(',', ';').replace('.', ',').replace("\n", "\r\n\r\n"));
-        sarm("train clean.csv --set head.hidden=50 -o clean.sarm --json").json();
-        sarm("train other.csv --set head.hidden=50 -o other.sarm --json").json();
+        sarm("train clean.csv -o clean.sarm --json").json();
+        sarm("train other.csv -o other.sarm --json").json();
         assertThat(folder.resolve("other.sarm")).hasSameBinaryContentAs(folder.resolve("clean.sarm"));
         assertThat(sarm("predict clean.sarm other.csv").out())
                 .startsWith("sample,label\n0,'=1+1\n")

@@ -47,6 +47,7 @@ final class ArffHeader {
             }
             return true;
         });
+        require(dataLine.get() < Long.MAX_VALUE, "this is ARFF with no line @data");
         return Optional.of(new TableLayout(ROWS, names, dataLine.get(), Optional.of('%')));
     }
 }

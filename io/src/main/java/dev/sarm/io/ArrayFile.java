@@ -56,9 +56,7 @@ final class ArrayFile {
         try (Archive archive = new Archive(file)) {
             for (String name : archive.arrayNames()) {
                 Optional<ArrayHeader> header = archive.header(name).filter(found -> !name.equals(samples));
-                if (header.isPresent()
-                        && ArrayNames.suggestsLabels(name)
-                        && header.get().extents().contains(count)) {
+                if (header.isPresent() && ArrayNames.suggestsLabels(name)) {
                     fitting.add(name);
                 } else if (header.isPresent()
                         && header.get().rows() == count
@@ -78,6 +76,16 @@ final class ArrayFile {
         try (Archive archive = new Archive(source.file())) {
             String name = pick(archive, source.array(), true);
             return new Contents.Found(archive.array(name).toLabels(), "the array '" + name + "'");
+        }
+    }
+
+    /** The array that the source names, or else the file's only one, or else that of a usual name for samples. */
+    static StoredArray array(Source source) throws IOException {
+        if (!Archive.startsLikeZip(source.file())) {
+            return plain(source.file());
+        }
+        try (Archive archive = new Archive(source.file())) {
+            return archive.array(pick(archive, source.array(), false));
         }
     }
 

@@ -144,11 +144,7 @@ record ColumnMatch(List<TableColumn> features, Set<TableColumn> categorical, Lis
         List<TableColumn> labels = where.apply(column -> column.role() == Column.Role.LABELS);
         boolean fits = where.apply(column -> column.role() == Column.Role.NUMBERS).stream()
                         .noneMatch(TableColumn::isText)
-                && labels.stream()
-                        .allMatch(column -> column.isEmpty()
-                                || column.isText()
-                                || column.isWholeNumbers()
-                                || layout.stream().noneMatch(other -> other.role() == Column.Role.UNUSED));
+                && labels.stream().allMatch(column -> column.isEmpty() || column.isText() || column.isWholeNumbers());
         return fits
                 ? Optional.of(of(
                         layout.stream().filter(Column::givesFeatures).toList(),

@@ -48,16 +48,23 @@ record ColumnRoles(
                     seeksLabels ? Optional.of(LabelColumn.only(match.labels(), all.size())) : named;
             return new ColumnRoles(table, match.features(), match.categorical(), labels, identifier);
         }
-        left.removeIf(TableColumn::isEmpty);
+        left.retainAll(Set.copyOf(table));
+        left.stream().filter(TableColumn::hasUnits).findFirst().ifPresent(column -> {
+            throw new InvalidInputException("there are numbers with units, such as "
+                    + column.example(Numeral.TEXT).orElseThrow() + "; remove the units, or leave it out with --ignore "
+                    + (column.index + 1));
+        });
         // Where a model's size leaves no column to spare, none is an identifier or the labels.
         int needed = reader.like()
                 .map(form -> form.shape().size() + (seeksLabels ? 1 : 0))
                 .orElse(0);
-        if (left.size() != needed) {
-            left.removeIf(TableColumn::identifiesRows);
+        if (filled(left) != needed) {
+            left.removeIf(
+                    column -> column.identifiesRows() && !(seeksLabels && LabelColumn.WORDS.contains(column.key())));
         }
         Optional<TableColumn> labels = named.isPresent() ? named : guessLabels(left, reader, purpose, all.size());
         labels.ifPresent(left::remove);
+        left.removeIf(TableColumn::isEmpty);
         require(
                 !left.isEmpty(),
                 "the table has no column of features%s",
@@ -74,6 +81,10 @@ record ColumnRoles(
         return new ColumnRoles(table, left, categorical, labels, identifier);
     }
 
+    private static long filled(List<TableColumn> columns) {
+        return columns.stream().filter(column -> !column.isEmpty()).count();
+    }
+
     /** Labels that are not asked for are still no feature, if their name, their text or a model's size shows them. */
     private static Optional<TableColumn> guessLabels(
             List<TableColumn> left, DataReader reader, Purpose purpose, int columns) {
@@ -82,7 +93,7 @@ record ColumnRoles(
             return Optional.of(LabelColumn.only(candidates, columns));
         }
         Predicate<TableColumn> shows = column -> reader.like().isPresent()
-                ? left.size() > reader.like().get().shape().size()
+                ? filled(left) > reader.like().get().shape().size()
                 : LabelColumn.WORDS.contains(column.key()) || (purpose == Purpose.SAMPLES && column.isText());
         List<TableColumn> text = left.stream()
                 .filter(column -> column.isText() && purpose == Purpose.SAMPLES)

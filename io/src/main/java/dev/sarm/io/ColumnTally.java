@@ -22,6 +22,8 @@ final class ColumnTally {
     /** Rarer categories than the commonest so many have no feature. */
     private static final int MOST_CATEGORIES = 500;
 
+    private static final int LEAST_SUMMANDS = 4;
+
     final TableColumn column;
     final boolean isCategorical;
 
@@ -30,6 +32,8 @@ final class ColumnTally {
 
     private final Map<String, int[]> numberAndCount = new HashMap<>();
     private double sum;
+    private double last;
+    private long nonZeros;
     private long numbers;
     private long gaps;
     private long firstGap;
@@ -51,6 +55,7 @@ final class ColumnTally {
         }
         Numeral kind = cells.kind(column.index);
         if (kind == Numeral.MISSING) {
+            last = 0;
             firstGap = gaps++ == 0 ? line : firstGap;
             return Double.NaN;
         }
@@ -64,8 +69,20 @@ final class ColumnTally {
                     + Reading.excerpt(cells.get(column.index)) + "' is too large");
         }
         sum += value;
+        last = value;
         numbers++;
+        nonZeros += value == 0 ? 0 : 1;
         return value;
+    }
+
+    /** Whether the last number is not zero, and so says whether its row is one of totals. */
+    boolean endsInNumber() {
+        return last != 0;
+    }
+
+    /** Whether the last number is the sum of several above it, to within a spreadsheet's rounding. */
+    boolean endsInTotal() {
+        return nonZeros > LEAST_SUMMANDS && Math.abs(sum - 2 * last) <= 1e-3 * Math.abs(last);
     }
 
     long gaps() {

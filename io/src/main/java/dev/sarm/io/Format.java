@@ -21,7 +21,8 @@ enum Format {
     private static final int SNIFFED = 1 << 12;
     /** How other files of data begin, and what to do about each. */
     private static final Map<Pattern, String> NOT_READ = Map.of(
-            Pattern.compile("(?s)[\0\n\u0014\u001E(2]\0{3}.{8}[\0\1]\0{3}[\2-@]\0{3}[A-Za-z]"),
+            Pattern.compile(
+                            "(?s).\0{3}.{8}[\0\1]\0{3}[\2-@]\0{3}[A-Za-z]|\0\0[\3\4].{9}\0{3}[\0\1]\0{3}[\2-@][A-Za-z]"),
                     "a MATLAB file of version 4; save it again with save(..., '-v7')",
             Pattern.compile("# Created by Octave"), "Octave's own text format; save it again with save('-v7', ...)",
             Pattern.compile("\u0089HDF"), "an HDF5 file; save its arrays as .npz",
@@ -39,7 +40,7 @@ enum Format {
         }
         Reading.requirePlainFile(file);
         String start = Source.start(file, SNIFFED);
-        require(!start.isEmpty(), "the file is empty");
+        require(!start.isBlank() || start.length() == SNIFFED, "the file is empty");
         if (PictureFormat.of(start).isPresent()) {
             return PICTURES;
         }
@@ -59,6 +60,5 @@ enum Format {
                 wide || start.chars().noneMatch(letter -> letter < '\t'),
                 "this is not an IDX, .npy, .npz, MATLAB or whole CIFAR file, a picture, or text in UTF-8");
         return LibsvmFile.startsLike(start) ? LIBSVM : TABLE;
-
     }
 }

@@ -18,7 +18,7 @@ final class LabelColumn {
     /**
      * The columns that could each be the labels. One alone is the answer.
      *
-     * @param columns without those that are empty or identify the rows
+     * @param columns without those that identify the rows
      */
     static List<TableColumn> candidates(List<TableColumn> columns) {
         List<TableColumn> sure =
@@ -43,13 +43,19 @@ final class LabelColumn {
                         || (named.contains(first) && first.key().equals("class")))) {
             return named;
         }
-        // With no header, a table can show its labels only by their place.
-        boolean nameless = columns.stream().allMatch(column -> column.name().isEmpty());
-        if (nameless && last.isText() && ends.equals(List.of(last))) {
+        if (last.isText()
+                && ends.equals(List.of(last))
+                && possible.stream().allMatch(column -> column.equals(last) || yieldsToLast(column))) {
             return ends;
         }
         // In the midst of a table, a few whole numbers are more likely a count.
         return (possible.size() == 1 && ends.isEmpty() && !possible.get(0).isText()) ? List.of() : possible;
+    }
+
+    /** A column with no name can show that it is the labels only by its place. One of several whole numbers is a count. */
+    private static boolean yieldsToLast(TableColumn column) {
+        return column.name().isEmpty()
+                || (column.distinctValues() > 3 && !column.isText() && !WORDS.contains(column.key()));
     }
 
     static TableColumn only(List<TableColumn> candidates, int columns) {

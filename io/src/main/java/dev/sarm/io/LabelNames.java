@@ -25,9 +25,6 @@ final class LabelNames {
     /** Single letters and pairs, as in a set of characters or of genotypes, may well differ by case alone. */
     private static final int SHORTEST_WORD = 3;
 
-    /** Some scripts and emoji are spelled with these, so a name keeps them unless it also occurs without. */
-    private static final Pattern JOINER = Pattern.compile("[\u200C\u200D\uFE0F]");
-
     /** As pandas, R, spreadsheets and databases write a missing value. */
     private static final Set<String> MISSING =
             Set.of("", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "\\N");
@@ -42,7 +39,7 @@ final class LabelNames {
     }
 
     /**
-     * Labels as people type them. Those that look the same are one class. Two that differ only in letter case, width or a
+     * Labels as people type them. Those that look the same are one class, under the shortest spelling. Two that differ only in letter case, width or a
      * final full stop are refused, since they may or may not be.
      */
     static Labels fromText(List<String> written) {
@@ -53,9 +50,7 @@ final class LabelNames {
                 .sorted(Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder()))
                 .forEach(text -> names.put(
                         text,
-                        byLook.computeIfAbsent(
-                                normalised(Spelling.visible(text)),
-                                look -> JOINER.matcher(text).find() ? normalised(text.strip()) : look)));
+                        byLook.computeIfAbsent(normalised(Spelling.visible(text)), look -> normalised(text.strip()))));
         Labels labels = Labels.of(written.stream()
                 .map(text -> Objects.requireNonNull(names.get(text)))
                 .toList());

@@ -24,7 +24,6 @@ import java.util.function.IntFunction;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import us.hebi.matlab.mat.format.BufferAllocator;
-import us.hebi.matlab.mat.format.Mat5;
 import us.hebi.matlab.mat.types.Array;
 import us.hebi.matlab.mat.types.Cell;
 import us.hebi.matlab.mat.types.Char;
@@ -72,8 +71,7 @@ final class MatlabVariables {
         try (us.hebi.matlab.mat.types.Source source =
                 Sources.wrapInputStream(new BufferedInputStream(Files.newInputStream(file)), 1 << 12)) {
             Reading.byLibrary("MATLAB file", () -> {
-                Mat5.newReader(source)
-                        .setBufferAllocator(checked)
+                LogicalSparseReader.of(source, checked)
                         .disableSubsystemProcessing()
                         .readMat()
                         .getEntries()

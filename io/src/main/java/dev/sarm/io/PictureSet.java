@@ -61,7 +61,8 @@ final class PictureSet implements Samples {
                 ? decode(pictures, reader.like().get(), false)
                 : inCommonForm(pictures, kinds -> commonForm(kinds, reader, labelled));
         return new Contents(
-set, "the class folders",
+                set,
+                "the class folders",
                 () -> ClassFolders.labels(set.origins.stream().map(Origin::file).toList()));
     }
 

@@ -36,7 +36,7 @@ public record PictureStack(List<Picture> pages, Shape arrayShape) {
         String start = Reading.from(source.file(), () -> Source.start(source.file(), PictureFormat.START));
         boolean array = PictureFormat.of(start).isEmpty() && start.matches("(?s)(\u0093NUM|PK|\0\0).*");
         return array
-                ? Reading.from(path.toString(), () -> ofArray(ArrayFile.array(source, "x")))
+                ? Reading.from(path.toString(), () -> ofArray(ArrayFile.array(source)))
                 : of(Picture.readPages(path));
     }
 

@@ -28,6 +28,8 @@ final class TableColumn {
     private static final Pattern IDENTIFIER =
             Pattern.compile("(?i:(.*[ _.-])?id|index|unnamed: \\d+|#)|.*\\p{Ll}I[dD]");
 
+    private static final Pattern QUANTITY = Pattern.compile("[-+]?\\d[\\d.,]*\\h?[^\\d\\h.,-]\\D{0,11}");
+
     final int index;
     private final String name;
     private final boolean hasHeader;
@@ -40,6 +42,8 @@ final class TableColumn {
     private int kinds;
     private long numbers;
     private long texts;
+    private int distinctTexts;
+    private int quantities;
     private int longest;
 
     /** The cells that {@link #distinct} has seen, and whether it has stopped. */
@@ -92,7 +96,11 @@ final class TableColumn {
         long bit = (allWhole && value >= 0 && value < Long.SIZE) ? 1L << (int) value : 0;
         if ((smallNumbers & bit) == 0) {
             smallNumbers |= bit;
-            distinct.add(row.get(index));
+            String cell = row.get(index);
+            if (distinct.add(cell) && row.kind(index) == Numeral.TEXT) {
+                distinctTexts++;
+                quantities += QUANTITY.matcher(cell).matches() ? 1 : 0;
+            }
             hasManyValues = distinct.size()
                     > (texts > 0 ? MOST_TEXTS : (allWhole && distinctShare() > 0.9) ? MOST_SERIALS : MOST_CLASSES);
         }
@@ -114,14 +122,26 @@ final class TableColumn {
         return numbers + texts == 0;
     }
 
-    /** Mostly text, or a few codes among which text is common, such as 2, 3, 4 and "more". A stray word is a mistake. */
+    /**
+     * Mostly text, or codes among which text is common: a few such as 2, 3 and "more", or many such as tickets. A stray
+     * word among numbers is a mistake, and so is one word for all that are missing.
+     */
     boolean isText() {
-        return texts > numbers
-                || (texts >= 3 && 20 * texts >= numbers && distinct.size() <= FEW_CODES && !hasManyValues);
+        boolean codes = distinct.size() <= FEW_CODES || distinctTexts > FEW_CODES;
+        return texts > numbers || (texts >= 3 && 20 * texts >= numbers && codes);
+    }
+
+    /** Whether its text is many different numbers with a unit, such as "3.5 kg", which are neither names nor categories. */
+    boolean hasUnits() {
+        return quantities > FEW_CODES && quantities > 0.9 * distinctTexts;
     }
 
     boolean isWholeNumbers() {
         return numbers > 0 && texts == 0 && allWhole;
+    }
+
+    int distinctValues() {
+        return distinct.size();
     }
 
     /** Whether no value is known to come twice. */

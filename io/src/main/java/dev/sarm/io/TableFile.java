@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -36,10 +37,14 @@ final class TableFile {
     private final Purpose purpose;
     private final TableLayout layout;
 
+    /** The first line that is no longer data. */
+    private final long endLine;
+
     /** The values as the first rows suggest, until a row does not fit that. */
     private Optional<TableValues> guess = Optional.empty();
 
-    private TableFile(Path file, DataReader reader, Purpose purpose, TableLayout layout) {
+    private TableFile(Path file, DataReader reader, Purpose purpose, TableLayout layout, long endLine) {
+        this.endLine = endLine;
         this.file = file;
         this.reader = reader;
         this.purpose = purpose;
@@ -57,7 +62,7 @@ final class TableFile {
                 .collect(Collectors.toSet());
         Set<String> values =
                 known.stream().flatMap(column -> column.categories().stream()).collect(Collectors.toSet());
-        return new TableFile(file, reader, purpose, TableLayout.of(file, names, values)).read();
+        return new TableFile(file, reader, purpose, TableLayout.of(file, names, values), Long.MAX_VALUE).read();
     }
 
     private Contents read() throws IOException {
@@ -68,7 +73,7 @@ final class TableFile {
                 return contents(values.roles, guess.get());
             }
             dropGuess();
-            layout.forEach(file, (line, cells) -> {
+            forEachRow((line, cells) -> {
                 values.add(line, cells);
                 return true;
             });
@@ -76,6 +81,10 @@ final class TableFile {
         } finally {
             dropGuess();
         }
+    }
+
+    private void forEachRow(TextRows.Visitor visitor) throws IOException {
+        layout.forEach(file, (line, cells) -> line < endLine && visitor.visit(line, cells));
     }
 
     /** A fault is reported once the whole table has shown what its columns are. */
@@ -102,7 +111,12 @@ final class TableFile {
                 roles, purpose, decimalMark(numeric, layout.dialect().separator()));
     }
 
-    private Contents contents(ColumnRoles roles, TableValues values) {
+    private Contents contents(ColumnRoles roles, TableValues values) throws IOException {
+        OptionalLong totals = values.lineOfTotals();
+        if (totals.isPresent() && endLine == Long.MAX_VALUE) {
+            reader.note("left out", "line " + totals.getAsLong() + ", which holds the totals of the others");
+            return new TableFile(file, reader, purpose, layout, totals.getAsLong()).read();
+        }
         Samples samples = new TableCoding(roles, values.tallies, reader).apply(values.finish(), purpose);
         if (!values.skipped.isEmpty()) {
             reader.note(
@@ -114,7 +128,7 @@ final class TableFile {
 
     private List<TableColumn> survey(long mostRows) throws IOException {
         List<TableColumn> columns = new ArrayList<>();
-        layout.forEach(file, (line, cells) -> {
+        forEachRow((line, cells) -> {
             require(
                     layout.header().isEmpty() || cells.size() <= layout.header().size(),
                     "line %s has %s columns, but the header has %s; a value with a '%s' in it needs quotes",

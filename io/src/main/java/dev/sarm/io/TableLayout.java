@@ -37,10 +37,6 @@ record TableLayout(Dialect dialect, List<String> header, long firstLine, Optiona
     /** Visits the rows of data. The header is none of them where it is repeated, as in files that were joined. */
     void forEach(Path file, TextRows.Visitor visitor) throws IOException {
         boolean mayRepeat = header.stream().anyMatch(name -> Numeral.of(name) == Numeral.TEXT);
-        TextRows.forEach(
-                file,
-                dialect,
-                comment,
-                (line, cells) -> line < firstLine || (mayRepeat && cells.spell(header)) || visitor.visit(line, cells));
+        TextRows.forEach(file, this, (line, cells) -> (mayRepeat && cells.spell(header)) || visitor.visit(line, cells));
     }
 }

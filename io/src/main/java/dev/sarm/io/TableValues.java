@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /** Collects a table's rows, for one reading of its columns. A category is kept as a number of its own, and a gap as NaN. */
 final class TableValues implements AutoCloseable {
@@ -33,6 +34,7 @@ final class TableValues implements AutoCloseable {
     private final Map<String, String> shared = new HashMap<>();
     private final ByteSink sink = new ByteSink();
     private int count;
+    private long lastLine;
 
     TableValues(ColumnRoles roles, Purpose purpose, char mark) {
         this.roles = roles;
@@ -90,6 +92,16 @@ final class TableValues implements AutoCloseable {
         }
         sink.write(row.array());
         count++;
+        lastLine = line;
+    }
+
+    /** The last line, if its numbers are the totals of the rows above. */
+    OptionalLong lineOfTotals() {
+        List<ColumnTally> telling =
+                tallies.stream().filter(ColumnTally::endsInNumber).toList();
+        return (!telling.isEmpty() && telling.stream().allMatch(ColumnTally::endsInTotal))
+                ? OptionalLong.of(lastLine)
+                : OptionalLong.empty();
     }
 
     /** All rows, which outlive this collector. */

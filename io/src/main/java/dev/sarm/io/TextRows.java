@@ -10,6 +10,7 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 
@@ -36,11 +37,13 @@ final class TextRows {
     }
 
     static void forEach(Path file, Dialect dialect, Visitor visitor) throws IOException {
-        forEach(file, dialect, Optional.empty(), visitor);
+        forEach(file, new TableLayout(dialect, List.of(), 1, Optional.empty()), visitor);
     }
 
-    /** @param comment what begins a line that is passed over */
-    static void forEach(Path file, Dialect dialect, Optional<Character> comment, Visitor visitor) throws IOException {
+    /** Visits the rows from a layout's first line on. The lines above need not keep its rules for quotes. */
+    static void forEach(Path file, TableLayout layout, Visitor visitor) throws IOException {
+        Dialect dialect = layout.dialect();
+        Optional<Character> comment = layout.comment();
         char separator = dialect.separator();
         Collector collector = new Collector(separator == ' ');
         try (InputStream in = Source.open(file);
@@ -54,6 +57,7 @@ final class TextRows {
                         .allowMissingFields(true)
                         .trimWhitespacesAroundQuotes(separator != ' ' && separator != '\t')
                         .build(collector, in, StandardCharsets.UTF_8)) {
+            rows.skipLines(Math.toIntExact(layout.firstLine() - 1));
             for (Cells cells : rows) {
                 if (!cells.isEmpty() && !visitor.visit(collector.line, cells)) {
                     return;

@@ -68,7 +68,7 @@ class OutputFilesTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            "version": 2 | "version": 3     | format version is 3
+            "version": 3 | "version": 4     | format version is 4
             "-4",        | "-4", "another", | head/weights is (3, 2), but the recipe needs (4, 2)
             "seed"       | "sead"           | is missing
             """)

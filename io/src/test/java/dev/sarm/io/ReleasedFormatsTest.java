@@ -15,9 +15,14 @@ import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.io.IOException;
 import java.net.URISyntaxException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Files that a release wrote, which every later one must open. */
 class ReleasedFormatsTest {
@@ -47,6 +52,50 @@ class ReleasedFormatsTest {
                             1.0886542051423653
                         },
                         within(1e-9));
+    }
+
+    private static void assertOldScores(String name, Samples samples) throws IOException, URISyntaxException {
+        Classifier model = ModelFile.load(fixture("format2/" + name + ".sarm"))
+                .with(Options.on(Backend.named("java").withDType(DType.FLOAT64)));
+        assertThat(model.scores(samples).toDoubleArray())
+                .containsExactly(
+                        DataFiles.readTensor(fixture("format2/" + name + ".npy"))
+                                .toDoubleArray(),
+                        within(1e-7));
+    }
+
+    /** Together they have every kind of layer and head that version 2 could hold. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "patch-arm",
+                "conv-arm",
+                "dense-arm",
+                "tuned",
+                "pcanet",
+                "nearest",
+                "sdsn-sigmoid",
+                "sdsn-relu",
+                "src",
+                "lc-ksvd"
+            })
+    void aModelOfVersion2GivesTheScoresThatItsReleaseGave(String name) throws IOException, URISyntaxException {
+        assertOldScores(name, SIX);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "table | height,width/20,1.5/13,-0.25/4.125,3/1,2.5",
+                "libsvm | a 1:1.5 2:20 7:1/b 1:-0.25 2:13/a 1:3 2:4.125/b 1:2.5 2:1"
+            })
+    void aModelOfVersion2FindsItsColumnsAndItsFirstIndex(String name, String text, @TempDir Path folder)
+            throws IOException, URISyntaxException {
+        Samples samples = DataFiles.readSamples(
+                Files.writeString(folder.resolve("data"), text.replace('/', '\n')),
+                ModelFile.load(fixture("format2/" + name + ".sarm")));
+        assertOldScores(name, samples);
     }
 
     @Test

@@ -71,6 +71,8 @@ class TablesTest {
                 CLEAN.replace("\n", ",,\n"),
                 CLEAN.replaceAll("(?m)^", ","),
                 CLEAN.replaceAll("[^,\n]+", "\"$0\"").replace('.', ','),
+                "# made by a script\n# " + CLEAN.replace(',', ' '),
+                CLEAN.replace("3,4", "width,height,species\n3,4"),
                 CLEAN.replace("1300", "\"1,300\"").replace("20,", "+2e1,"),
                 CLEAN.replace("species\n", "species\ncm,cm,\n"),
                 CLEAN.replace("height", ""),
@@ -120,11 +122,9 @@ class TablesTest {
 
     static Stream<Arguments> ambiguities() {
         return Stream.of(
-                Arguments.of(CLEAN.replace("1300", ""), "line 3, column 2 ('height'): the value is missing"),
-                Arguments.of(CLEAN.replace("1.5", "NA"), "line 2, column 1 ('width'): the value is missing"),
                 Arguments.of(CLEAN.replace("20,", "2O,"), "line 2, column 2 ('height'): '2O' is not a number"),
                 Arguments.of(CLEAN.replace("1.5", "1.S"), "line 2, column 1 ('width'): '1.S' is not a number"),
-                Arguments.of(CLEAN.replace("1300,b", "1300"), "line 3, column 3 ('species'): the label is missing"),
+                Arguments.of(CLEAN.replace("1300,b", "1300"), "line 3 has only 2 of the table's 3 columns"),
                 Arguments.of(CLEAN.replace("1300", "1,300"), "line 3 has 4 columns, but the header has 3"),
                 Arguments.of(CLEAN.replace('.', ','), "columns, but the header has 3"),
                 Arguments.of(CLEAN.replace(',', ';').replace("1.5", "1,5"), "both decimal points"),
@@ -133,11 +133,10 @@ class TablesTest {
                 Arguments.of("a,b,c\n1.5,2.5,3.5\n4.5,5.5,6.5\n", "no column is clearly the labels"),
                 Arguments.of(
                         "a,colour,kind\n1.5,red,x\n4.5,blue,y\n",
-                        "column 2 ('colour') and column 3 ('kind') could each be"),
+                        "column 2 ('colour'), column 3 ('kind') could each be"),
                 Arguments.of("a,legs,kind\n" + "1.5,2,\n2.5,4,\n".repeat(3), "no column is clearly the labels"),
-                Arguments.of("a,colour,label\n1.5,red,x\n4.5,blue,y\n", "'red' in line 2 of column 2 ('colour')"),
                 Arguments.of("400,410,species\n" + "1.5,2,a\n2.5,1,b\n".repeat(10), "line 1 may be a header"),
-                Arguments.of("Dear reader,\nthis is a letter.\n", "not a table of numbers"));
+                Arguments.of("Dear reader,\nthis is a letter.\n", "not a table"));
     }
 
     @ParameterizedTest

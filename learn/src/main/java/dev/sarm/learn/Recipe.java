@@ -2,6 +2,7 @@ package dev.sarm.learn;
 
 import static dev.sarm.tensor.InvalidInputException.require;
 
+import dev.sarm.learn.data.Column;
 import dev.sarm.learn.data.Dataset;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.learn.flow.Shards;
@@ -29,6 +30,7 @@ public final class Recipe {
             "sarm-fast",
             "sarm-best",
             "sarm-table",
+            "sarm-vectors",
             "sarm-sparse",
             "sarm-faces",
             "sarm-conv",
@@ -50,7 +52,7 @@ public final class Recipe {
             "linear");
 
     private static final double SPARSE_DENSITY = 0.1;
-    private static final int SPARSE_WIDTH = 500;
+    private static final int TABLE_WIDTH = 256;
 
     private final String source;
     private final List<Choice> choices;
@@ -97,16 +99,19 @@ public final class Recipe {
         }
     }
 
-    /** {@code sarm-fast} for images, and {@code sarm-table} for rows of features. */
+    /** {@code sarm-fast} for images, {@code sarm-table} for rows of up to 256 features, and {@code sarm-vectors} for longer ones. */
     public static Recipe defaultFor(Shape sample) {
-        return named(sample.rank() == 1 ? "sarm-table" : "sarm-fast");
+        return named(sample.rank() != 1 ? "sarm-fast" : sample.size() <= TABLE_WIDTH ? "sarm-table" : "sarm-vectors");
     }
 
-    /** {@code sarm-sparse} for wide rows that are stored sparse, and otherwise the default for their shape. */
+    /** As for their shape, but {@code sarm-sparse} for long rows that are stored sparse, and {@code sarm-table} for any with categories. */
     public static Recipe defaultFor(Samples samples) {
-        return (samples.density() <= SPARSE_DENSITY && samples.shape().size() >= SPARSE_WIDTH)
-                ? named("sarm-sparse")
-                : defaultFor(samples.shape());
+        if (samples.shape().size() > TABLE_WIDTH && samples.density() <= SPARSE_DENSITY) {
+            return named("sarm-sparse");
+        }
+        boolean hasCategories = samples.shape().rank() == 1
+                && samples.form().table().stream().anyMatch(column -> column.role() == Column.Role.CATEGORIES);
+        return hasCategories ? named("sarm-table") : defaultFor(samples.shape());
     }
 
     /** Reads a recipe in the form that {@link #toJson} writes. */
