@@ -128,7 +128,7 @@ class SarmTest {
                         sarm("train rows.npy --labels y.npy --test rows.npy --test-labels y.npy --dtype float64 -o rows.sarm --json")
                                 .json())
                 .containsEntry("recipe", "sarm-vectors")
-                .containsKeys("sparseness", "chosen")
+                .containsKeys("notes", "chosen")
                 .containsEntry("accuracy", 1.0);
     }
 

@@ -23,7 +23,7 @@ class SearchCommandTest {
     @BeforeAll
     static void writeTable() throws IOException {
         Files.writeString(
-                folder.resolve("rows.csv"), "width,height,kind\n" + "1.5,2,a\n2.5,1,b\n1.25,3,a\n".repeat(12));
+                folder.resolve("rows.csv"), "width,height,kind\n" + "1.5,2,a\n2.5,1,b\n1.25,3.5,a\n".repeat(12));
     }
 
     @Test
