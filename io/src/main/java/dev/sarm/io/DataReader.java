@@ -286,7 +286,7 @@ public record DataReader(
             case ARRAY, ARCHIVE -> ArrayFile.read(source, labelsName());
             case MATLAB -> MatlabFile.read(source, this);
             case CIFAR -> CifarFiles.read(file);
-            case PICTURES -> PictureSet.read(file, this, purpose == Purpose.LABELS_WITHIN);
+            case PICTURES -> PictureSet.read(file, this, purpose);
             case LIBSVM -> LibsvmFile.read(file, this);
             case TABLE -> TableFile.read(file, this, purpose);
         };

@@ -47,19 +47,19 @@ final class PictureSet implements Samples {
     }
 
     /** One picture file, or all those under a folder. */
-    static Contents read(Path root, DataReader reader, boolean labelled) throws IOException {
+    static Contents read(Path root, DataReader reader, Purpose purpose) throws IOException {
         boolean folder = Files.isDirectory(root);
         List<Path> files = folder ? PictureFolder.find(root, name -> false) : List.of(root);
         List<Path> names = files.stream()
                 .map(file -> folder ? root.relativize(file) : Objects.requireNonNull(file.getFileName()))
                 .toList();
-        if (labelled) {
+        if (purpose == Purpose.LABELS_WITHIN) {
             ClassFolders.labels(names); // So that a refusal comes before the decoding.
         }
         PictureFiles pictures = new PictureFiles(files, names, folder, reader.threads());
         PictureSet set = reader.like().isPresent()
                 ? decode(pictures, reader.like().get(), false)
-                : inCommonForm(pictures, kinds -> commonForm(kinds, reader, labelled));
+                : inCommonForm(pictures, kinds -> commonForm(kinds, reader, purpose != Purpose.SAMPLES));
         return new Contents(
                 set,
                 "the class folders",

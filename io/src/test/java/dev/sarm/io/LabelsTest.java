@@ -185,6 +185,15 @@ class LabelsTest {
     }
 
     @Test
+    void picturesShrinkForTrainingWhereverTheirLabelsAre() throws IOException {
+        new Picture(Tensor.of(new float[200 * 100], 200, 100, 1), Optional.empty(), 8).write(folder.resolve("a.png"));
+        assertThat(DataFiles.readDataset(folder, file("y.txt", "cat\n"))
+                        .samples()
+                        .shape())
+                .isEqualTo(Shape.of(96, 48, 1));
+    }
+
+    @Test
     void whatAListOfPicturesLacksOrRepeatsIsReported() throws IOException {
         Path pictures = pictures();
         Path list = file("y.csv", "file,pet,size\n2.png,a,s\n7.png,b,s\n8.png,a,l\n9.png,b,l\n99.png,a,s\n");
