@@ -68,10 +68,10 @@ SARM_KERNEL dequantize(const unsigned char* bytes, const Real* low, const Real* 
     writeEach(out, [=](int i, int j) { return bytes[i * out.columns + j] * step[j] + low[j]; });
 }
 
-// The end of an ARM's step. The rows of the knees are each atom's upper knee, lower knee and slope.
-SARM_KERNEL armStep(View knees, View drive, View lateral, View codes) {
+// The end of an ARM's step. The rows of the table are each atom's upper threshold, lower threshold and slope.
+SARM_KERNEL armStep(View table, View drive, View lateral, View codes) {
     const auto shrink = [=](Real value, int atom) {
-        const Real above = value - knees(0, atom), below = value - knees(1, atom), slope = knees(2, atom);
+        const Real above = value - table(0, atom), below = value - table(1, atom), slope = table(2, atom);
         return above <= 0 ? (below < 0 && slope > 0 ? slope * below : 0) : above;  // A NaN stays, to be reported.
     };
     if (lateral.data) {

@@ -3,9 +3,13 @@ package dev.sarm.backend;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.spi.Device;
+import dev.sarm.spi.Fusions;
+import dev.sarm.spi.Kernel;
+import dev.sarm.spi.Operation;
 import dev.sarm.spi.ThreadBudget;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Owns memory and kernels on a device, and keeps them alive during the calls that use them. */
 final class Arena {
     private final Device device;
+    private final Fusions fusions;
 
     /** Stands for the device itself, which every resource holds open. */
     private final Resource connection;
@@ -23,10 +28,11 @@ final class Arena {
     private volatile boolean closed;
 
     Arena(Device device) {
-        this(device, new Resource(device::close), null);
+        this(device, device.fusions(), new Resource(device::close), null);
     }
 
-    private Arena(Device device, Resource connection, @Nullable Arena parent) {
+    private Arena(Device device, Fusions fusions, Resource connection, @Nullable Arena parent) {
+        this.fusions = fusions;
         this.device = device;
         this.connection = connection;
         this.parent = parent;
@@ -36,7 +42,7 @@ final class Arena {
 
     synchronized Arena child() {
         requireOpen();
-        Arena child = new Arena(device, connection, this);
+        Arena child = new Arena(device, fusions, connection, this);
         children.add(child);
         return child;
     }
@@ -67,8 +73,31 @@ final class Arena {
     }
 
     /** Runs an operation that uses the matrices, none of which can be freed meanwhile. */
-    void run(Runnable operation, Matrix... operands) {
+    void run(Runnable operation, Resident... operands) {
         call(returning(operation), operands);
+    }
+
+    /** The device's kernel for an operation, if it offers one, until this arena is closed. */
+    <K extends Kernel> Owned<Optional<K>> fuse(Operation<K> operation, Resident... operands) {
+        return call(() -> own(() -> fusions.prepare(operation), kernel -> kernel.ifPresent(Kernel::close)), operands);
+    }
+
+    /** Runs an operation by the device's kernel, or else by its composed reference. */
+    void run(Operation<Kernel.Once> operation, Runnable composed, Resident... operands) {
+        run(
+                () -> fusions.prepare(operation)
+                        .ifPresentOrElse(
+                                kernel -> {
+                                    try (kernel) {
+                                        kernel.run();
+                                    }
+                                },
+                                composed),
+                operands);
+    }
+
+    boolean fuses(Class<? extends Operation<?>> type) {
+        return fusions.covers(type);
     }
 
     private static Supplier<Boolean> returning(Runnable operation) {
@@ -78,7 +107,7 @@ final class Arena {
         };
     }
 
-    <T> T call(Supplier<T> operation, Matrix... operands) {
+    <T> T call(Supplier<T> operation, Resident... operands) {
         requireOpen();
         int entered = 0;
         try {
@@ -94,12 +123,12 @@ final class Arena {
         }
     }
 
-    /** As {@link #run(Runnable, Matrix...)}, for an operation that also uses a kernel or a quantized matrix. */
-    void run(Resource used, Runnable operation, Matrix... operands) {
+    /** As {@link #run(Runnable, Resident...)}, for an operation that also uses a kernel or a quantized matrix. */
+    void run(Resource used, Runnable operation, Resident... operands) {
         call(used, returning(operation), operands);
     }
 
-    <T> T call(Resource used, Supplier<T> operation, Matrix... operands) {
+    <T> T call(Resource used, Supplier<T> operation, Resident... operands) {
         ThreadBudget.cancelIfInterrupted();
         used.enter();
         try {

@@ -4,10 +4,10 @@ import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.ops.Convolution;
 import dev.sarm.ops.FilterBank;
-import dev.sarm.spi.CodeStepKernel;
 import dev.sarm.spi.Device;
+import dev.sarm.spi.Kernel;
+import dev.sarm.spi.Operation;
 import dev.sarm.spi.View;
-import dev.sarm.tensor.Shape;
 import java.util.List;
 import java.util.Optional;
 
@@ -33,20 +33,14 @@ public final class ConvolutionalOperations {
         return new FrequencySolve(workspace, bank, true);
     }
 
-    /** Returns false if the backend has no fused form of {@link FrequencySolve#advance}. */
-    boolean advanceSolve(Shape canvas, Matrix inverse, double rho, Matrix residuals, Matrix multipliers, Matrix drive) {
-        return arena.call(
-                () -> device.advanceSolve(canvas, inverse.view, rho, residuals.view, multipliers.view, drive.view),
-                inverse,
-                residuals,
-                multipliers,
-                drive);
+    /** {@link FrequencySolve#advance} by the backend's kernel, or else as composed. */
+    void advanceSolve(Operation.AdvanceSolve operation, Runnable composed, Matrix... operands) {
+        arena.run(operation, composed, operands);
     }
 
     /** Prepares the step on the codes. The backend filters directly where that is cheaper, and otherwise by FFT. */
     public CodeStep prepareStep(FilterBank bank) {
-        Arena.Owned<Optional<CodeStepKernel>> fused =
-                arena.own(() -> device.prepare(bank), kernel -> kernel.ifPresent(CodeStepKernel::close));
+        Arena.Owned<Optional<Kernel.OnCodes>> fused = arena.fuse(new Operation.StepCodes(bank));
         CodeStep unchecked = fused.value()
                 .<CodeStep>map(kernel -> (drive, threshold, signed, codes, synthesis, measures) -> arena.run(
                         fused.resource(),
@@ -83,7 +77,12 @@ public final class ConvolutionalOperations {
         out.requireShape(bank.count(), bank.filters().shape().rowShape().size());
         out.requireApartFrom(codes);
         out.requireApartFrom(canvases);
-        arena.run(() -> device.filterGradient(bank, codes.view, canvases.view, out.view), codes, canvases, out);
+        arena.run(
+                new Operation.FilterGradient(bank, codes.view, canvases.view, out.view),
+                () -> new Composed(workspace).filterGradient(bank, codes, canvases, out),
+                codes,
+                canvases,
+                out);
     }
 
     /**

@@ -19,6 +19,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -63,9 +64,7 @@ final class Float64Retry {
     }
 
     private double largestResolvedNorm() {
-        if (workspace.dtype() == DType.FLOAT64) {
-            return Double.POSITIVE_INFINITY;
-        }
+
         if (problem instanceof CodingProblem.ElasticNet net) {
             double longest = Arrays.stream(norms(dictionary)).max().orElseThrow();
             return longest > 0 ? LASSO_RANGE * net.lambda() / longest : Double.POSITIVE_INFINITY;
@@ -74,11 +73,12 @@ final class Float64Retry {
         return target > 0 ? TARGET_RANGE * target : Double.POSITIVE_INFINITY;
     }
 
-    /** The codes that the workspace's own coder gives, with those replaced that it cannot resolve. */
-    SparseCodes encode(Matrix signals, Optional<Matrix> observed, Supplier<Coded> ownCoder) {
-        if (workspace.dtype() == DType.FLOAT64) {
-            return ownCoder.get().codes();
-        }
+    /** The float32 coder, with the codes replaced that it cannot resolve. */
+    BiFunction<Matrix, Optional<Matrix>, Coded> around(BiFunction<Matrix, Optional<Matrix>, Coded> coder) {
+        return (signals, observed) -> encode(signals, observed, () -> coder.apply(signals, observed));
+    }
+
+    private Coded encode(Matrix signals, Optional<Matrix> observed, Supplier<Coded> ownCoder) {
         BitSet retried = new BitSet();
         if (largestNorm < Double.POSITIVE_INFINITY) {
             double[] norms = norms(signals);
@@ -87,28 +87,40 @@ final class Float64Retry {
                     .forEach(retried::set);
         }
         if (retried.cardinality() == signals.rows()) {
-            return inFloat64(signals, observed, retried.stream().toArray());
+            return resolved(inFloat64(signals, observed, retried.stream().toArray()));
         }
         Coded first = ownCoder.get();
-        inexact(signals, observed, first).forEach(retried::set);
-        return retried.isEmpty()
-                ? first.codes()
-                : replace(
-                        first.codes(),
-                        retried,
-                        inFloat64(signals, observed, retried.stream().toArray()));
+        if (retried.isEmpty() && first.unresolved().isEmpty()) {
+            return first;
+        }
+        try (first) {
+            SparseCodes codes = first.toHeap();
+            inexact(signals, observed, codes, first.unresolved().stream().toArray())
+                    .forEach(retried::set);
+            return resolved(
+                    retried.isEmpty()
+                            ? codes
+                            : replace(
+                                    codes,
+                                    retried,
+                                    inFloat64(
+                                            signals, observed, retried.stream().toArray())));
+        }
     }
 
-    /** The unresolved signals, less those that are fitted to their own rounding already. */
-    private IntStream inexact(Matrix signals, Optional<Matrix> observed, Coded first) {
-        int[] rows = first.unresolved().stream().toArray();
+    private Coded resolved(SparseCodes codes) {
+        return new Coded.InBatches(dictionary.device, List.of(codes), new BitSet());
+    }
+
+    /** Of some unresolved signals, all but those that are fitted to their own rounding already. */
+    private IntStream inexact(Matrix signals, Optional<Matrix> observed, SparseCodes codes, int[] rows) {
         if (rows.length == 0) {
             return IntStream.empty();
         }
         try (Workspace scope = workspace.scope()) {
             Matrix residuals = scope.select(signals, rows);
             double[] before = norms(residuals);
-            scope.sparse().addProduct(-1, pick(List.of(first.codes()), rows).coefficients(), dictionary, residuals);
+            scope.sparse().addProduct(-1, pick(List.of(codes), rows).coefficients(), dictionary, residuals);
             observed.ifPresent(mask -> scope.zip(Binary.MULTIPLY, residuals, scope.select(mask, rows), residuals));
             double[] after = norms(residuals);
             return IntStream.range(0, rows.length)

@@ -5,6 +5,7 @@ import static dev.sarm.tensor.InvalidInputException.require;
 import dev.sarm.ops.Binary;
 import dev.sarm.ops.FilterBank;
 import dev.sarm.spi.Counts;
+import dev.sarm.spi.Operation;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.util.HashMap;
@@ -89,10 +90,22 @@ public final class FrequencySolve {
         multipliers.requireApartFrom(residuals);
         drive.requireApartFrom(residuals);
         drive.requireApartFrom(multipliers);
-        if (filters.isPresent() || !operations.advanceSolve(canvas, inverse(rho), rho, residuals, multipliers, drive)) {
+        Runnable composed = () -> {
             workspace.zip(Binary.ADD, multipliers, residuals, drive);
             apply(rho, drive, drive);
             workspace.addScaled(-rho, drive, 1, multipliers);
+        };
+        if (filters.isPresent()) {
+            composed.run();
+        } else {
+            Matrix inverse = inverse(rho);
+            operations.advanceSolve(
+                    new Operation.AdvanceSolve(canvas, inverse.view, rho, residuals.view, multipliers.view, drive.view),
+                    composed,
+                    inverse,
+                    residuals,
+                    multipliers,
+                    drive);
         }
     }
 

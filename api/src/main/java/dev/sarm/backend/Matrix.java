@@ -8,17 +8,14 @@ import dev.sarm.tensor.InvalidInputException;
 import java.util.Objects;
 
 /** A mutable row-major matrix that lives in a {@link Workspace}, or a rectangular part of one. */
-public final class Matrix {
-    final Device device;
-    final Resource resource;
+public final class Matrix extends Resident {
     final View view;
 
     /** The position of the first value in its allocation. */
     private final int offset;
 
     Matrix(Device device, Resource resource, View view, int offset) {
-        this.device = device;
-        this.resource = resource;
+        super(device, resource);
         this.view = view;
         this.offset = offset;
     }

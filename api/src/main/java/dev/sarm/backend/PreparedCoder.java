@@ -13,6 +13,9 @@ public interface PreparedCoder {
      */
     SparseCodes encode(Matrix signals, Optional<Matrix> observed);
 
+    /** As {@link #encode}, with the coefficients resident in a scope of the coder's workspace. */
+    SparseRows encodeResident(Workspace scope, Matrix signals, Optional<Matrix> observed);
+
     /** Codes each row into a row of {@code codes}, zeros included, so that a GPU need not hand them to the heap. */
     void encodeInto(Matrix signals, Matrix codes);
 }

@@ -5,7 +5,9 @@ import static dev.sarm.tensor.InvalidInputException.require;
 import dev.sarm.ops.Reduction;
 import dev.sarm.ops.Unary;
 import dev.sarm.spi.Device;
+import dev.sarm.spi.Element;
 import dev.sarm.spi.Memory;
+import dev.sarm.spi.View;
 import dev.sarm.tensor.Shape;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
@@ -28,7 +30,8 @@ public final class QuantizedMatrix {
         this.arena = arena;
         this.rows = rows;
         scale = workspace.zeros(2, columns);
-        levels = arena.own(() -> device.allocateBytes(Shape.of(rows, columns).size()), device::free);
+        levels = arena.own(
+                () -> device.allocate(Element.BYTE, Shape.of(rows, columns).size()), device::free);
     }
 
     QuantizedMatrix round(Matrix source) {
@@ -64,7 +67,7 @@ public final class QuantizedMatrix {
     public ByteBuffer toBytes() {
         ByteBuffer bytes = ByteBuffer.allocate(size());
         workspace.download(scale, scaleIn(bytes), 0);
-        arena.run(levels.resource(), () -> device.downloadBytes(levels.value(), levelsIn(bytes)));
+        arena.run(levels.resource(), () -> device.download(levelsView(), levelsIn(bytes)));
         return bytes;
     }
 
@@ -76,8 +79,12 @@ public final class QuantizedMatrix {
                 rows,
                 scale.columns());
         workspace.upload(scaleIn(bytes), scale);
-        arena.run(levels.resource(), () -> device.uploadBytes(levelsIn(bytes), levels.value()));
+        arena.run(levels.resource(), () -> device.upload(levelsIn(bytes), levelsView()));
         return this;
+    }
+
+    private View levelsView() {
+        return View.dense(levels.value(), rows, scale.columns());
     }
 
     private int size() {

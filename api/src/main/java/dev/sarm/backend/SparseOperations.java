@@ -3,12 +3,17 @@ package dev.sarm.backend;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.ops.CodingProblem;
-import dev.sarm.spi.CodingKernel;
+import dev.sarm.ops.Product;
 import dev.sarm.spi.Device;
-import dev.sarm.tensor.SparseCodes;
+import dev.sarm.spi.Operation;
+import dev.sarm.spi.SparseView;
 import dev.sarm.tensor.SparseMatrix;
+import java.util.BitSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /** The operations of a {@link Workspace} that find sparse codes, multiply by them, or fit atoms to them. */
 public final class SparseOperations {
@@ -28,73 +33,104 @@ public final class SparseOperations {
      * @param expectedSignals about how many it will code, which decides whether a Gram matrix pays
      */
     public PreparedCoder prepare(CodingProblem problem, Matrix dictionary, long expectedSignals) {
-        Arena.Owned<CodingKernel> kernel = arena.call(
-                () -> arena.own(
-                        () -> device.prepare(problem, dictionary.view, Math.max(1, expectedSignals)),
-                        CodingKernel::close),
-                dictionary);
-        Float64Retry retry = new Float64Retry(workspace, problem, dictionary, expectedSignals);
-        return new PreparedCoder() {
-            @Override
-            public SparseCodes encode(Matrix signals, Optional<Matrix> observed) {
-                signals.requireShape(signals.rows(), dictionary.columns());
-                Matrix mask = observed.orElse(signals);
-                mask.requireShape(signals.rows(), dictionary.columns());
-                require(
-                        observed.isEmpty() || problem instanceof CodingProblem.Pursuit,
-                        "only pursuit can leave out missing values");
-                return retry.encode(
-                        signals,
-                        observed,
-                        () -> arena.call(
-                                kernel.resource(),
-                                () -> kernel.value().run(signals.view, observed.map(matrix -> matrix.view)),
-                                signals,
-                                mask,
-                                dictionary));
-            }
+        return new CheckedCoder(workspace, arena, problem, dictionary, Math.max(1, expectedSignals));
+    }
 
-            @Override
-            public void encodeInto(Matrix signals, Matrix codes) {
-                signals.requireShape(codes.rows(), dictionary.columns());
-                codes.requireShape(signals.rows(), dictionary.rows());
-                codes.requireApartFrom(signals);
-                codes.requireApartFrom(dictionary);
-                workspace.upload(encode(signals, Optional.empty()).toDense(), codes);
-            }
-        };
+    /** Takes charge of sparse rows that are made from the operands. */
+    SparseRows own(Supplier<SparseView> create, Resident... operands) {
+        return new SparseRows(device, arena.call(() -> arena.own(create, view -> view.free(device)), operands));
+    }
+
+    /** A resident copy. */
+    public SparseRows upload(SparseMatrix matrix) {
+        return own(() -> SparseView.upload(device, List.of(matrix)));
+    }
+
+    /** The first so many rows, on the heap. */
+    public SparseMatrix download(SparseRows matrix, int rows) {
+        Objects.checkFromIndexSize(0, rows, matrix.rows());
+        return arena.call(() -> matrix.view.download(device, workspace.dtype(), rows), matrix);
+    }
+
+    /** The rows that hold any value. */
+    public BitSet occupiedRows(SparseRows matrix) {
+        int[] starts = arena.call(() -> matrix.view.downloadStarts(device, matrix.rows()), matrix);
+        BitSet occupied = new BitSet();
+        IntStream.range(0, matrix.rows())
+                .filter(row -> starts[row + 1] > starts[row])
+                .forEach(occupied::set);
+        return occupied;
+    }
+
+    /** A new matrix with the rows as columns. Of codes, it lists the users of each atom. */
+    public SparseRows transposed(SparseRows in) {
+        SparseRows out = own(() -> SparseView.allocate(device, in.columns(), in.rows(), in.nonZeros()));
+        arena.run(
+                new Operation.TransposeSparse(in.view, out.view),
+                () -> out.view.write(device, download(in, in.rows()).transposed(), 0, 0),
+                in,
+                out);
+        return out;
     }
 
     /**
-     * The fused step of an ARM, on a backend whose dense products outrun any that skip zeros.
+     * codes = max(v − upper, 0) + slope · min(v − lower, 0), for v = drive + lateral.
      *
-     * @param knees three rows with a column for each atom: the upper knee, the lower knee and the slope below it
+     * @param thresholds three rows with a column for each atom: upper, lower, and the slope below that
      */
-    public Optional<ArmStep> prepareArmStep(Matrix knees) {
-        knees.requireShape(3, knees.columns());
-        return arena.call(() -> device.prepareArmStep(knees.view), knees).map(kernel -> (drive, lateral, codes) -> {
-            Matrix other = lateral.orElse(drive);
-            for (Matrix input : List.of(drive, other)) {
-                input.requireShape(codes.rows(), knees.columns());
-                codes.requireShape(input.rows(), input.columns());
-                codes.requireApartFrom(input);
-            }
-            codes.requireApartFrom(knees);
-            arena.run(
-                    () -> kernel.run(drive.view, lateral.map(matrix -> matrix.view), codes.view),
-                    knees,
-                    drive,
-                    other,
-                    codes);
-        });
+    public void shrink(Matrix thresholds, Matrix drive, Optional<Matrix> lateral, Matrix codes) {
+        thresholds.requireShape(3, codes.columns());
+        Matrix other = lateral.orElse(drive);
+        for (Matrix input : List.of(drive, other)) {
+            input.requireShape(codes.rows(), codes.columns());
+            codes.requireApartFrom(input);
+        }
+        codes.requireApartFrom(thresholds);
+        arena.run(
+                new Operation.Shrink(thresholds.view, drive.view, lateral.map(matrix -> matrix.view), codes.view),
+                () -> new Composed(workspace).shrink(thresholds, drive, lateral, codes),
+                thresholds,
+                drive,
+                other,
+                codes);
     }
 
     /** c += α a b. */
     public void addProduct(double alpha, SparseMatrix a, Matrix b, Matrix c) {
+        try (Workspace scope = workspace.scope()) {
+            addProduct(alpha, scope.sparse().upload(a), b, c);
+        }
+    }
+
+    /** c += α a b. */
+    public void addProduct(double alpha, SparseRows a, Matrix b, Matrix c) {
         b.requireShape(a.columns(), b.columns());
         c.requireShape(a.rows(), b.columns());
         c.requireApartFrom(b);
-        arena.run(() -> device.addProduct(alpha, a, b.view, c.view), b, c);
+        arena.run(() -> device.addProduct(alpha, a.view, b.view, c.view), a, b, c);
+    }
+
+    /**
+     * c += (s Z)ᵀ (s Z), for codes Z and a scale s that keeps their squares in range.
+     *
+     * @param users the transposed codes
+     */
+    public void addGram(double scale, SparseRows users, SparseRows codes, Matrix c) {
+        require(
+                users.columns() == codes.rows() && users.rows() == codes.columns(),
+                "the users are not the transposed codes");
+        c.requireShape(users.rows(), users.rows());
+        arena.run(
+                new Operation.AddSparseGram(scale, users.view, codes.view, c.view),
+                () -> new Composed(workspace).addGram(scale, users, codes, c),
+                users,
+                codes,
+                c);
+    }
+
+    /** Whether {@link #addProduct(Matrix, Matrix, Matrix)} gains from zeros. On a GPU the dense product is faster. */
+    public boolean skipsZeros() {
+        return arena.fuses(Operation.AddSkippingZeros.class);
     }
 
     /** c += a b, by a method that suits an {@code a} that is mostly zeros or has very few rows. */
@@ -103,7 +139,12 @@ public final class SparseOperations {
         c.requireShape(a.rows(), b.columns());
         c.requireApartFrom(a);
         c.requireApartFrom(b);
-        arena.run(() -> device.addProduct(a.view, b.view, c.view), a, b, c);
+        arena.run(
+                new Operation.AddSkippingZeros(a.view, b.view, c.view),
+                () -> workspace.gemm(Product.A_B, 1, a, b, 1, c),
+                a,
+                b,
+                c);
     }
 
     /**
@@ -112,11 +153,16 @@ public final class SparseOperations {
      *
      * @param users the transposed codes: (atoms, signals)
      */
-    public void refitAtoms(SparseMatrix users, Matrix residuals, Matrix atoms) {
+    public void refitAtoms(SparseRows users, Matrix residuals, Matrix atoms) {
         atoms.requireShape(users.rows(), atoms.columns());
         residuals.requireShape(users.columns(), atoms.columns());
         atoms.requireApartFrom(residuals);
-        arena.run(() -> device.refitAtoms(users, residuals.view, atoms.view), residuals, atoms);
+        arena.run(
+                new Operation.RefitAtoms(users.view, residuals.view, atoms.view),
+                () -> new Composed(workspace).refitAtoms(download(users, users.rows()), residuals, atoms),
+                users,
+                residuals,
+                atoms);
     }
 
     /**
@@ -128,12 +174,20 @@ public final class SparseOperations {
         codeSignals.requireShape(atoms.rows(), atoms.columns());
         atoms.requireApartFrom(codeGram);
         atoms.requireApartFrom(codeSignals);
-        arena.run(() -> device.descendAtoms(codeGram.view, codeSignals.view, atoms.view), codeGram, codeSignals, atoms);
+        arena.run(
+                new Operation.DescendAtoms(codeGram.view, codeSignals.view, atoms.view),
+                () -> new Composed(workspace).descendAtoms(codeGram, codeSignals, atoms),
+                codeGram,
+                codeSignals,
+                atoms);
     }
 
     /** Sets all but the {@code count} values of largest magnitude in each row to zero. The first of equals is kept. */
     public void keepLargest(int count, Matrix rows) {
         require(count >= 1, "at least one value must be kept, not %s", count);
-        arena.run(() -> device.keepLargest(count, rows.view), rows);
+        arena.run(
+                new Operation.KeepLargest(count, rows.view),
+                () -> new Composed(workspace).keepLargest(count, rows),
+                rows);
     }
 }

@@ -9,8 +9,10 @@ import dev.sarm.ops.Reduction;
 import dev.sarm.ops.Unary;
 import dev.sarm.spi.Counts;
 import dev.sarm.spi.Device;
+import dev.sarm.spi.Element;
 import dev.sarm.spi.Kernel;
 import dev.sarm.spi.Memory;
+import dev.sarm.spi.Operation;
 import dev.sarm.spi.RangeTask;
 import dev.sarm.spi.ThreadBudget;
 import dev.sarm.spi.View;
@@ -126,7 +128,7 @@ public final class Workspace implements AutoCloseable {
     public Matrix zeros(int rows, int columns) {
         int size = Shape.of(rows, columns).size();
         require(size > 0, "a matrix needs at least one row and one column");
-        Arena.Owned<Memory> memory = arena.own(() -> device.allocate(size), device::free);
+        Arena.Owned<Memory> memory = arena.own(() -> device.allocate(Element.VALUE, size), device::free);
         return new Matrix(device, memory.resource(), View.dense(memory.value(), rows, columns), 0);
     }
 
@@ -297,7 +299,11 @@ public final class Workspace implements AutoCloseable {
     public void syrk(double alpha, Matrix a, double beta, Matrix c) {
         c.requireShape(a.columns(), a.columns());
         c.requireApartFrom(a);
-        arena.run(() -> device.syrk(alpha, a.view, beta, c.view), a, c);
+        arena.run(
+                new Operation.Syrk(alpha, a.view, beta, c.view),
+                () -> new Composed(this).syrk(alpha, a, beta, c),
+                a,
+                c);
     }
 
     /**
@@ -375,7 +381,7 @@ public final class Workspace implements AutoCloseable {
     /** Prepares to add input × weights to an output, for weights that will serve many products and stay as they are. */
     public Transform prepareProduct(Matrix weights) {
         return prepare(
-                () -> arena.call(() -> device.prepareProduct(weights.view), weights),
+                arena.fuse(new Operation.MultiplyBy(weights.view), weights),
                 () -> (in, out) -> gemm(Product.A_B, 1, in, weights, 1, out),
                 weights.rows(),
                 weights.columns());
@@ -384,15 +390,18 @@ public final class Workspace implements AutoCloseable {
     /** Prepares a convolution of matrices with one image in each row. */
     public Transform prepare(Convolution convolution) {
         return prepare(
-                () -> device.prepare(convolution),
+                arena.fuse(new Operation.Convolve(convolution)),
                 () -> new ComposedConvolution(this, convolution),
                 convolution.input().size(),
                 convolution.output().size());
     }
 
     private Transform prepare(
-            Supplier<Optional<Kernel>> fusion, Supplier<Transform> composition, int inputSize, int outputSize) {
-        Arena.Owned<Optional<Kernel>> fused = arena.own(fusion, kernel -> kernel.ifPresent(Kernel::close));
+            Arena.Owned<Optional<Kernel.OnRows>> fused,
+            Supplier<Transform> composition,
+            int inputSize,
+            int outputSize) {
+
         Transform unchecked = fused.value()
                 .<Transform>map(kernel ->
                         (in, out) -> arena.run(fused.resource(), () -> kernel.run(in.view, out.view), in, out))

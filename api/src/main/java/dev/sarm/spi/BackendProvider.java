@@ -9,17 +9,25 @@ public interface BackendProvider {
     String name();
 
     /** The default backend is the available one of highest rank. One of negative rank runs only by name. */
-    int rank();
+    default int rank() {
+        return -1;
+    }
 
     /** Why the backend cannot run here, or nothing if it can. This may load libraries. */
-    Optional<String> unavailableReason();
+    default Optional<String> unavailableReason() {
+        return Optional.empty();
+    }
 
     /** What an available backend runs on, such as its instruction set. */
-    String description();
+    default String description() {
+        return name();
+    }
 
     /** Opens an available backend, to compute in one precision on at most so many threads. */
     Device open(DType dtype, int threads);
 
     /** The bytes that all its devices now hold outside the Java heap. */
-    long offHeapBytes();
+    default long offHeapBytes() {
+        return 0;
+    }
 }

@@ -4,24 +4,46 @@ import dev.sarm.tensor.SparseCodes;
 import java.util.BitSet;
 import java.util.List;
 
-/**
- * What a {@link CodingKernel} found.
- *
- * @param unresolved the signals whose pursuit came so near the rounding of float32 that it may have gone wrong
- */
-public record Coded(SparseCodes codes, BitSet unresolved) {
+/** The codes that a coder found, which its caller takes in the form that it needs and then closes. */
+public interface Coded extends AutoCloseable {
     /** A kernel adds this to the ordinal of an unresolved signal's reason to stop. */
-    public static final int UNRESOLVED = 8;
+    int UNRESOLVED = 8;
 
-    /** The codes of one or more batches, in order. */
-    public static Coded concat(List<Coded> parts) {
-        BitSet unresolved = new BitSet();
-        int rows = 0;
-        for (Coded part : parts) {
-            int first = rows;
-            part.unresolved.stream().forEach(row -> unresolved.set(first + row));
-            rows += part.codes.coefficients().rows();
+    /** The signals whose pursuit came so near the rounding of float32 that it may have gone wrong. */
+    BitSet unresolved();
+
+    SparseCodes toHeap();
+
+    /** A resident copy, which the caller must free. */
+    SparseView toSparse();
+
+    /** Writes each code into a row, zeros included. */
+    void toDense(View out);
+
+    @Override
+    void close();
+
+    /** For batches of codes that the processor has at hand. */
+    record InBatches(Device device, List<SparseCodes> batches, BitSet unresolved) implements Coded {
+        @Override
+        public SparseCodes toHeap() {
+            return SparseCodes.concat(batches);
         }
-        return new Coded(SparseCodes.concat(parts.stream().map(Coded::codes).toList()), unresolved);
+
+        @Override
+        public SparseView toSparse() {
+            return SparseView.upload(
+                    device, batches.stream().map(SparseCodes::coefficients).toList());
+        }
+
+        @Override
+        public void toDense(View out) {
+            device.upload(toHeap().toDense().values(), out);
+        }
+
+        @Override
+        public void close() {
+            // The collector frees the batches.
+        }
     }
 }

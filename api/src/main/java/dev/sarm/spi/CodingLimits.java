@@ -25,8 +25,12 @@ public record CodingLimits(int capacity, boolean byRank) {
 
     /** The reason to report, for the outcome that a kernel gives. To a kernel, a full code has reached its sparsity. */
     public StopReason reason(int outcome) {
-        int ordinal = outcome % Coded.UNRESOLVED;
-        return byRank && REASONS[ordinal] == StopReason.SPARSITY ? StopReason.NO_GAIN : REASONS[ordinal];
+        return reported(REASONS[outcome % Coded.UNRESOLVED]);
+    }
+
+    /** The reason to report, for the one that a coder gives. */
+    public StopReason reported(StopReason reason) {
+        return byRank && reason == StopReason.SPARSITY ? StopReason.NO_GAIN : reason;
     }
 
     /** An infinite norm would scale its row to nothing, and so give a wrong code without a sign of it. */

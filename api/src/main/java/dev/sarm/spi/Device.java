@@ -1,23 +1,17 @@
 package dev.sarm.spi;
 
 import dev.sarm.ops.Binary;
-import dev.sarm.ops.CodingProblem;
-import dev.sarm.ops.Convolution;
-import dev.sarm.ops.FilterBank;
 import dev.sarm.ops.Product;
 import dev.sarm.ops.Reduction;
 import dev.sarm.ops.Unary;
-import dev.sarm.tensor.Shape;
-import dev.sarm.tensor.SparseMatrix;
 import java.nio.Buffer;
-import java.nio.ByteBuffer;
-import java.util.Optional;
 
 /**
  * The operations of one backend in one precision. Values stay in the device's memory between calls, and only
  * {@link #download}, {@link #argMax} and the factorisations need to wait for earlier calls to finish.
  *
- * <p>The methods of {@code Workspace} and its two groups of operations with the same names give each operation's meaning. Views are never empty. Calls
+ * <p>The methods of {@code Workspace} and its two groups with the same names give each primitive's meaning. All else
+ * is an {@link Operation}, which is composed from these unless the device offers a kernel. Views are never empty. Calls
  * may come from several threads, and a result must not depend on how many.
  */
 public interface Device extends AutoCloseable {
@@ -25,33 +19,35 @@ public interface Device extends AutoCloseable {
     long HEAP_BUDGET = Runtime.getRuntime().maxMemory() / 2;
 
     /** How many blocks are worth working on at once: 1 for a GPU. */
-    int threads();
+    default int threads() {
+        return 1;
+    }
 
-    /** How many rows of this length suit one block: cache-sized on a CPU, card-filling on a GPU. */
-    int blockRows(int columns);
+    /** How many rows of this length suit one block. The default stays within a core's share of the cache. */
+    default int blockRows(int columns) {
+        return Integer.highestOneBit(Math.max(1, Math.min(256, (1 << 19) / Math.max(1, columns))));
+    }
 
     /** The bytes that a caller may plan to keep resident. */
-    long memoryBudget();
+    default long memoryBudget() {
+        return HEAP_BUDGET; // It bounds a backend that allocates outside the heap too.
+    }
 
-    /** Zeroed memory for so many values. Throws {@link OutOfMemoryError} or {@link DeviceException} if there is none. */
-    Memory allocate(int count);
+    /** The fused kernels that it offers. This is asked once. */
+    default Fusions fusions() {
+        return new Fusions();
+    }
 
-    /** Memory for {@link #quantize}, whose elements are single bytes. */
-    Memory allocateBytes(int count);
+    /** Zeroed memory for so many elements. Throws {@link OutOfMemoryError} or {@link DeviceException} if there is none. */
+    Memory allocate(Element element, int count);
 
     void free(Memory memory);
 
-    /** Reads a float or double buffer from index 0, converting its precision. */
+    /** Reads a buffer from index 0: floats or doubles into values of either precision, or ints or bytes into a dense view of the same. */
     void upload(Buffer source, View target);
 
-    /** Writes a float or double buffer from index 0, converting the precision. */
+    /** Writes a buffer from index 0, with the kinds of {@link #upload}. */
     void download(View source, Buffer target);
-
-    /** Copies all of a buffer into memory from {@link #allocateBytes}. */
-    void uploadBytes(ByteBuffer source, Memory target);
-
-    /** Fills a buffer from memory from {@link #allocateBytes}. */
-    void downloadBytes(Memory source, ByteBuffer target);
 
     void fill(double value, View out);
 
@@ -82,8 +78,6 @@ public interface Device extends AutoCloseable {
 
     void gemm(Product product, double alpha, View a, View b, double beta, View c);
 
-    void syrk(double alpha, View a, double beta, View c);
-
     /** Returns false, and leaves the matrix as it was, if it is not positive definite. */
     boolean cholesky(View a);
 
@@ -95,54 +89,10 @@ public interface Device extends AutoCloseable {
 
     void inverseFft(int height, int width, View spectra, View maps);
 
-    void addProduct(double alpha, SparseMatrix a, View b, View c);
-
-    /** c += a b, for an {@code a} that is mostly zeros or has very few rows. */
-    default void addProduct(View a, View b, View c) {
-        gemm(Product.A_B, 1, a, b, 1, c);
-    }
-
-    void refitAtoms(SparseMatrix users, View residuals, View atoms);
-
-    void descendAtoms(View codeGram, View codeSignals, View atoms);
-
-    void keepLargest(int count, View rows);
-
-    CodingKernel prepare(CodingProblem problem, View dictionary, long expectedSignals);
+    void addProduct(double alpha, SparseView a, View b, View c);
 
     /** {@code b} and {@code out} have the rows of {@code a}, perhaps through a stride of 0. */
     void addSpectralProduct(boolean conjugate, View a, View b, View out);
-
-    void filterGradient(FilterBank bank, View codes, View canvases, View out);
-
-    /** The fused step with direct filtering, or nothing to have it composed from FFTs. */
-    default Optional<CodeStepKernel> prepare(FilterBank bank) {
-        return Optional.empty();
-    }
-
-    /** A kernel that adds input × weights to its output, or nothing to have {@link #gemm} do that. */
-    default Optional<Kernel> prepareProduct(View weights) {
-        return Optional.empty();
-    }
-
-    /** The fused kernel, or nothing to have it composed from the primitives. */
-    default Optional<Kernel> prepare(Convolution convolution) {
-        return Optional.empty();
-    }
-
-    /** The fused step, for a device whose dense products outrun any that skip zeros, or nothing. */
-    default Optional<ArmStepKernel> prepareArmStep(View knees) {
-        return Optional.empty();
-    }
-
-    /**
-     * The fused form of {@code FrequencySolve.advance}. Returns false, having done nothing, to have it composed.
-     *
-     * @param inverse a spectrum for each entry of the channels × channels matrices, row by row
-     */
-    default boolean advanceSolve(Shape canvas, View inverse, double rho, View residuals, View multipliers, View drive) {
-        return false;
-    }
 
     /** Frees what the device itself holds. All memory and kernels were freed before. */
     @Override

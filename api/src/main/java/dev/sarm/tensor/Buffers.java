@@ -1,8 +1,10 @@
 package dev.sarm.tensor;
 
 import java.nio.Buffer;
+import java.nio.ByteBuffer;
 import java.nio.DoubleBuffer;
 import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
 
 /** Moves values between {@link FloatBuffer}s and {@link DoubleBuffer}s. Positions are ignored and left alone. */
 public final class Buffers {
@@ -39,12 +41,16 @@ public final class Buffers {
         }
     }
 
-    /** Copies {@code count} values, converting their precision where the buffers differ. */
+    /** Copies {@code count} values, converting their precision where the buffers differ. It also copies ints to ints, and bytes to bytes. */
     public static void copy(Buffer source, int from, Buffer target, int to, int count) {
         if (source instanceof FloatBuffer floats && target instanceof FloatBuffer same) {
             same.put(to, floats, from, count);
         } else if (source instanceof DoubleBuffer doubles && target instanceof DoubleBuffer same) {
             same.put(to, doubles, from, count);
+        } else if (source instanceof IntBuffer ints) {
+            ((IntBuffer) target).put(to, ints, from, count);
+        } else if (source instanceof ByteBuffer bytes) {
+            ((ByteBuffer) target).put(to, bytes, from, count);
         } else {
             convert(source, from, target, to, count);
         }

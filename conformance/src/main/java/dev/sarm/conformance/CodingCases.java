@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.PreparedCoder;
+import dev.sarm.backend.SparseRows;
 import dev.sarm.backend.Workspace;
 import dev.sarm.ops.CodingProblem;
 import dev.sarm.tensor.DType;
@@ -97,6 +98,9 @@ final class CodingCases {
                     expected,
                     1000 * bench.workspace.dtype().epsilon());
             assertThat(codes.stopReasons()).containsOnly(StopReason.SPARSITY);
+            SparseRows kept = coder.encodeResident(
+                    bench.workspace, bench.input(signals), masked ? Optional.of(bench.input(known)) : Optional.empty());
+            assertThat(bench.workspace.sparse().download(kept, count)).isEqualTo(codes.coefficients());
             if (!masked) {
                 Matrix resident = bench.output(count, size);
                 coder.encodeInto(bench.input(signals), resident);

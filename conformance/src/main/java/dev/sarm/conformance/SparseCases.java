@@ -3,8 +3,11 @@ package dev.sarm.conformance;
 import static dev.sarm.conformance.Reference.matrix;
 import static dev.sarm.conformance.Reference.product;
 import static dev.sarm.conformance.Reference.transposed;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sarm.backend.Matrix;
+import dev.sarm.backend.SparseOperations;
+import dev.sarm.backend.SparseRows;
 import dev.sarm.backend.Transform;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.SparseMatrix;
@@ -12,6 +15,7 @@ import dev.sarm.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Products with sparse and prepared matrices, and the sweeps over atoms. */
@@ -28,6 +32,10 @@ final class SparseCases {
         for (int[] n : SIZES) {
             cases.add(new Case(
                     "sparse and prepared products " + Shape.of(n), bench -> products(bench, n[0], n[1], n[2])));
+            cases.add(new Case(
+                    "transposed codes and their Gram matrix " + Shape.of(n),
+                    bench -> gram(bench, n[0], Math.min(300, n[1]))));
+            cases.add(new Case("shrink " + Shape.of(n), bench -> shrink(bench, n[0], n[2])));
             for (int count : new int[] {1, 5, 40}) {
                 cases.add(new Case(
                         "keepLargest " + count + " " + Shape.of(n), bench -> keepLargest(bench, count, n[0], n[2])));
@@ -37,6 +45,7 @@ final class SparseCases {
                 cases.add(new Case("descendAtoms " + Shape.of(n), bench -> descend(bench, n[0], n[1], n[2])));
             }
         }
+        cases.add(new Case("descendAtoms in several blocks", bench -> descend(bench, 150, 131, 9)));
         return cases;
     }
 
@@ -65,6 +74,49 @@ final class SparseCases {
             out = bench.guarded(c);
             add.apply(bench.input(a), out);
             bench.expect(out, matrix(rows, columns, (i, j) -> c[i][j] + ab[i][j]), 32);
+        }
+    }
+
+    private static void gram(Bench bench, int count, int size) {
+        double[][] codes = codes(bench, count, size);
+        double[][] c = bench.gaussian(size, size);
+        double[][] squares = product(transposed(codes), codes);
+        SparseOperations operations = bench.workspace.sparse();
+        SparseRows resident = operations.upload(sparse(codes));
+        SparseRows users = operations.transposed(resident);
+        bench.expect(operations.download(users, size).toDense().toDoubleArray(), Reference.flat(transposed(codes)), 0);
+        assertThat(operations.occupiedRows(users).stream())
+                .containsExactlyElementsOf(IntStream.range(0, size)
+                        .filter(atom -> squares[atom][atom] > 0)
+                        .boxed()
+                        .toList());
+        Matrix out = bench.guarded(c);
+        operations.addGram(0.5, users, resident, out);
+        bench.expect(out, matrix(size, size, (i, j) -> c[i][j] + squares[i][j] / 4), 32);
+    }
+
+    private static void shrink(Bench bench, int rows, int columns) {
+        double[][] drive = bench.gaussian(rows, columns);
+        double[][] lateral = bench.gaussian(rows, columns);
+        double[][] table = matrix(3, columns, (i, j) -> i == 2 ? j % 3 / 2.0 : (i == 0 ? 1 : -1) * (j % 5) / 8.0);
+        for (int share = 0; share < 2; share++) {
+            int times = share;
+            Matrix codes = bench.output(rows, columns);
+            bench.workspace
+                    .sparse()
+                    .shrink(
+                            bench.input(table),
+                            bench.input(drive),
+                            share == 0 ? Optional.empty() : Optional.of(bench.input(lateral)),
+                            codes);
+            double[][] expected = matrix(rows, columns, (i, j) -> {
+                double v = drive[i][j] + times * lateral[i][j];
+                return Math.max(v - table[0][j], 0) + table[2][j] * Math.min(v - table[1][j], 0);
+            });
+            bench.expect(
+                    bench.workspace.download(codes).toDoubleArray(),
+                    Reference.flat(expected),
+                    16 * bench.workspace.dtype().epsilon());
         }
     }
 
@@ -97,7 +149,7 @@ final class SparseCases {
         double[][] errors = bench.gaussian(count, dimension);
         Matrix residuals = bench.guarded(errors);
         Matrix dictionary = bench.guarded(atoms);
-        bench.workspace.sparse().refitAtoms(sparse(users), residuals, dictionary);
+        bench.workspace.sparse().refitAtoms(bench.workspace.sparse().upload(sparse(users)), residuals, dictionary);
         for (int atom = 0; atom < size; atom++) {
             double[] g = users[atom];
             double[] old = atoms[atom];

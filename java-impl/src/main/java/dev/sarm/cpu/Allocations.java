@@ -4,7 +4,6 @@ import dev.sarm.spi.Memory;
 import dev.sarm.spi.Owners;
 import dev.sarm.spi.View;
 import dev.sarm.tensor.Shape;
-import dev.sarm.tensor.Tensor;
 import java.nio.IntBuffer;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -38,22 +37,9 @@ final class Allocations implements AutoCloseable {
         return hold(parts.allocator().ints(Math.max(1, count)));
     }
 
-    Memory copyOf(Tensor values) {
-        Memory memory = zeros(values.shape().size());
-        parts.write(values.values(), View.dense(memory, 1, values.shape().size()));
-        return memory;
-    }
-
     Memory copyOf(int[] table) {
-        return copyOf(IntBuffer.wrap(table));
-    }
-
-    Memory copyOf(IntBuffer table) {
-        Memory memory = ints(table.remaining());
-        for (int done = 0, count; done < table.remaining(); done += count) {
-            count = Math.min(table.remaining() - done, CpuParts.PIECE);
-            parts.allocator().intBuffer(memory.plus(done), count).put(0, table, done, count);
-        }
+        Memory memory = ints(table.length);
+        parts.write(IntBuffer.wrap(table), View.dense(memory, 1, table.length));
         return memory;
     }
 

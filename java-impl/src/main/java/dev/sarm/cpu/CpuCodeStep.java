@@ -1,9 +1,9 @@
 package dev.sarm.cpu;
 
 import dev.sarm.ops.FilterBank;
-import dev.sarm.spi.CodeStepKernel;
 import dev.sarm.spi.Counts;
 import dev.sarm.spi.Device;
+import dev.sarm.spi.Kernel;
 import dev.sarm.spi.Memory;
 import dev.sarm.spi.ScratchPool;
 import dev.sarm.spi.ThreadBudget;
@@ -16,7 +16,7 @@ import dev.sarm.tensor.Shape;
  * added to its codes and shrunk; only the codes that survive are stamped. Each band of rows stamps on a canvas of its
  * own, and these are added in order, so the bands of one image can go to different threads.
  */
-final class CpuCodeStep implements CodeStepKernel {
+final class CpuCodeStep implements Kernel.OnCodes {
     /** A band has about so many multiply-adds, and enough rows to pay for the margin that it stamps beyond them. */
     private static final int BAND_WORK = 1 << 20;
 

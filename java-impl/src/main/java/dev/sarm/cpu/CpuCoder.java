@@ -4,11 +4,12 @@ import dev.sarm.ops.Binary;
 import dev.sarm.ops.CodingProblem;
 import dev.sarm.ops.Reduction;
 import dev.sarm.spi.Coded;
-import dev.sarm.spi.CodingKernel;
 import dev.sarm.spi.CodingLimits;
 import dev.sarm.spi.Counts;
 import dev.sarm.spi.Device;
+import dev.sarm.spi.Kernel;
 import dev.sarm.spi.Memory;
+import dev.sarm.spi.Operation;
 import dev.sarm.spi.ScratchPool;
 import dev.sarm.spi.ThreadBudget;
 import dev.sarm.spi.View;
@@ -26,7 +27,7 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The fused coders. One product gives a block's first correlations, and a kernel then works through its signals. */
-final class CpuCoder implements CodingKernel {
+final class CpuCoder implements Kernel.Coder {
     private static final int BLOCK_ROWS = 256;
 
     /** The correlations of a block stay in the second-level cache, beside the Gram matrix. */
@@ -48,6 +49,7 @@ final class CpuCoder implements CodingKernel {
     private static final int TYPICAL_SUPPORT = 20;
 
     private final CodingProblem problem;
+    private final Device device;
     private final CpuParts parts;
     private final int threads;
     private final Allocations memory;
@@ -62,16 +64,13 @@ final class CpuCoder implements CodingKernel {
     private final BiConsumer<View, View> correlate;
     private @Nullable BiConsumer<View, View> correlateSquares;
 
-    CpuCoder(
-            CodingProblem problem,
-            View dictionary,
-            long expectedSignals,
-            CpuParts parts,
-            int threads,
-            Allocations memory) {
-        this.problem = problem;
+    CpuCoder(Operation.Encode operation, Device device, CpuParts parts, Allocations memory) {
+        View dictionary = operation.dictionary();
+        long expectedSignals = operation.expectedSignals();
+        problem = operation.problem();
+        threads = device.threads();
+        this.device = device;
         this.parts = parts;
-        this.threads = threads;
         this.memory = memory;
         int count = dictionary.rows();
         blockRows = (int) Math.min(Math.min(BLOCK_ROWS, Math.max(96, BLOCK_VALUES / count)), expectedSignals);
@@ -134,7 +133,7 @@ final class CpuCoder implements CodingKernel {
             return null;
         }
         View gram = memory.matrix(count, transposed.stride()).columns(0, count);
-        new TiledProducts(parts, threads).syrk(1, transposed.columns(0, count), 0, gram);
+        new TiledProducts(parts, threads).syrk(new Operation.Syrk(1, transposed.columns(0, count), 0, gram));
         return gram.start();
     }
 
@@ -163,18 +162,24 @@ final class CpuCoder implements CodingKernel {
     public Coded run(View signals, Optional<View> observed) {
         // A code does not depend on the rest of its block, so blocks may follow the threads.
         double work = (double) signals.rows() * atoms.padded() * (atoms.dimension() + 16.0 * capacity);
-        int sharing = work < TASK_WORK ? 1 : ThreadBudget.available(threads);
+        int sharing = (int) Math.min(ThreadBudget.available(threads), 1 + work / TASK_WORK);
         int rows = Math.min(blockRows, Counts.pieces(signals.rows(), sharing));
-        Coded[] blocks = new Coded[Counts.pieces(signals.rows(), rows)];
+        SparseCodes[] blocks = new SparseCodes[Counts.pieces(signals.rows(), rows)];
+        BitSet unresolved = new BitSet();
         ThreadBudget.run(
-                sharing,
+                threads,
                 blocks.length,
                 index -> workers.use(worker -> {
                     int count = Math.min(rows, signals.rows() - index * rows);
                     blocks[index] = worker.code(
                             signals.rows(index * rows, count), observed.map(mask -> mask.rows(index * rows, count)));
+                    if (!worker.unresolved.isEmpty()) {
+                        synchronized (unresolved) {
+                            worker.unresolved.stream().forEach(row -> unresolved.set(index * rows + row));
+                        }
+                    }
                 }));
-        return Coded.concat(List.of(blocks));
+        return new Coded.InBatches(device, List.of(blocks), unresolved);
     }
 
     @Override
@@ -190,9 +195,12 @@ final class CpuCoder implements CodingKernel {
         private final Memory outcomes = memory.ints(2 * blockRows);
         private final Memory indices = memory.ints(Shape.of(blockRows, capacity).size());
         private final Memory values = memory.zeros(blockRows, capacity);
+        /** Among the signals of its last block. */
+        private final BitSet unresolved = new BitSet();
+
         private @Nullable View observedSquares;
 
-        Coded code(View signals, Optional<View> observed) {
+        SparseCodes code(View signals, Optional<View> observed) {
             int rows = signals.rows();
             parts.elements().reduceRows(Reduction.NORM, signals, norms.rows(0, rows));
             finiteNorms(norms.rows(0, rows), "a signal");
@@ -223,11 +231,11 @@ final class CpuCoder implements CodingKernel {
         }
 
         /** Sorts each signal's atoms, and restates its coefficients for the atoms as they were given. */
-        private Coded collect(int rows) {
+        private SparseCodes collect(int rows) {
             int[] outcome = parts.readInts(outcomes, 2 * rows);
             int[] starts = new int[rows + 1];
             StopReason[] reasons = new StopReason[rows];
-            BitSet unresolved = new BitSet();
+            unresolved.clear();
             for (int row = 0; row < rows; row++) {
                 starts[row + 1] = starts[row] + outcome[2 * row];
                 reasons[row] = limits.reason(outcome[2 * row + 1]);
@@ -248,9 +256,7 @@ final class CpuCoder implements CodingKernel {
                 }
             }
             Tensor stored = Tensor.of(parts.dtype(), restated, restated.length);
-            return new Coded(
-                    new SparseCodes(SparseMatrix.of(atoms.count(), starts, sorted, stored), List.of(reasons)),
-                    unresolved);
+            return new SparseCodes(SparseMatrix.of(atoms.count(), starts, sorted, stored), List.of(reasons));
         }
     }
 }

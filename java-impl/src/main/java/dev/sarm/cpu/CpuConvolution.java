@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
  * The fused convolution. An image goes through in bands of rows and panels of filters, and each panel is thresholded
  * and pooled while it is still in cache, so the full map of responses never exists.
  */
-final class CpuConvolution implements Kernel {
+final class CpuConvolution implements Kernel.OnRows {
     private static final int FEW_PIXELS = 16;
     private static final int LARGE_BANK = 1 << 17;
 

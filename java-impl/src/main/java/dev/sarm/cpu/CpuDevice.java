@@ -1,36 +1,30 @@
 package dev.sarm.cpu;
 
 import dev.sarm.ops.Binary;
-import dev.sarm.ops.CodingProblem;
-import dev.sarm.ops.Convolution;
 import dev.sarm.ops.FilterBank;
 import dev.sarm.ops.Product;
 import dev.sarm.ops.Reduction;
 import dev.sarm.ops.Unary;
-import dev.sarm.spi.CodeStepKernel;
-import dev.sarm.spi.CodingKernel;
 import dev.sarm.spi.Counts;
 import dev.sarm.spi.Device;
+import dev.sarm.spi.Element;
+import dev.sarm.spi.Fusions;
 import dev.sarm.spi.Kernel;
 import dev.sarm.spi.Memory;
+import dev.sarm.spi.Operation;
 import dev.sarm.spi.RangeTask;
 import dev.sarm.spi.ScratchPool;
+import dev.sarm.spi.SparseView;
 import dev.sarm.spi.ThreadBudget;
 import dev.sarm.spi.TreeSum;
 import dev.sarm.spi.View;
-import dev.sarm.tensor.SparseMatrix;
 import java.nio.Buffer;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 
 /** A {@link Device} made of single-threaded {@link CpuParts}.  */
 public final class CpuDevice implements Device {
-    /** A block of this many values stays within a core's share of the cache. */
-    private static final int BLOCK_VALUES = 1 << 19;
-
-    private static final int MOST_BLOCK_ROWS = 256;
 
     /** Less element-wise work than this is not worth waking a thread. */
     private static final int TASK_VALUES = 1 << 17;
@@ -64,23 +58,54 @@ public final class CpuDevice implements Device {
     }
 
     @Override
-    public int blockRows(int columns) {
-        return Integer.highestOneBit(Math.max(1, Math.min(MOST_BLOCK_ROWS, BLOCK_VALUES / Math.max(1, columns))));
+    public Fusions fusions() {
+        AtomSweeps sweeps = new AtomSweeps(parts, threads);
+        SparseLoops loops = new SparseLoops(parts, threads);
+        return new Fusions()
+                .offer(
+                        Operation.Convolve.class,
+                        op -> !CpuConvolution.productsAreCheaper(op.convolution()),
+                        op -> owning(memory -> new CpuConvolution(op.convolution(), parts, threads, memory)))
+                .offer(
+                        Operation.MultiplyBy.class,
+                        op -> owning(
+                                memory -> new PackedWeights(op.weights(), parts, memory).accumulating(threads, memory)))
+                .offer(Operation.Syrk.class, op -> () -> products.syrk(op))
+                .offer(Operation.Encode.class, op -> owning(memory -> new CpuCoder(op, this, parts, memory)))
+                .offer(
+                        Operation.KeepLargest.class,
+                        op -> () -> byRows(
+                                op.rows(),
+                                (first, size) ->
+                                        hosted.keepLargest(op.count(), op.rows().rows(first, size))))
+                .offer(Operation.AddSkippingZeros.class, op -> () -> sparse.addProduct(op.a(), op.b(), op.c()))
+                .offer(
+                        Operation.TransposeSparse.class,
+                        op -> SparseLoops.suit(op.in()),
+                        op -> () -> loops.transpose(op.in(), op.out()))
+                .offer(Operation.AddSparseGram.class, op -> SparseLoops.suit(op.codes()), op -> () -> loops.addGram(op))
+                .offer(Operation.RefitAtoms.class, op -> () -> sweeps.refit(op))
+                .offer(Operation.DescendAtoms.class, op -> () -> sweeps.descend(op))
+                .offer(
+                        Operation.StepCodes.class,
+                        op -> !CpuCodeStep.fourierIsCheaper(op.bank(), parts.dtype()),
+                        op -> owning(memory -> new CpuCodeStep(op.bank(), parts, threads, memory)))
+                .offer(
+                        Operation.FilterGradient.class,
+                        op -> () -> filterGradient(op.bank(), op.codes(), op.canvases(), op.out()));
+    }
+
+    private <K extends Kernel> K owning(Function<Allocations, K> kernel) {
+        return Allocations.handOver(parts, kernel);
     }
 
     @Override
-    public long memoryBudget() {
-        return HEAP_BUDGET; // It bounds a backend that allocates outside the heap too.
-    }
-
-    @Override
-    public Memory allocate(int count) {
-        return parts.allocator().values(count);
-    }
-
-    @Override
-    public Memory allocateBytes(int count) {
-        return parts.allocator().bytes(count);
+    public Memory allocate(Element element, int count) {
+        return switch (element) {
+            case VALUE -> parts.allocator().values(count);
+            case INT -> parts.allocator().ints(count);
+            case BYTE -> parts.allocator().bytes(count);
+        };
     }
 
     @Override
@@ -96,16 +121,6 @@ public final class CpuDevice implements Device {
     @Override
     public void download(View source, Buffer target) {
         parts.read(source, target);
-    }
-
-    @Override
-    public void uploadBytes(ByteBuffer source, Memory target) {
-        parts.allocator().byteBuffer(target, source.limit()).put(0, source, 0, source.limit());
-    }
-
-    @Override
-    public void downloadBytes(Memory source, ByteBuffer target) {
-        target.put(0, parts.allocator().byteBuffer(source, target.limit()), 0, target.limit());
     }
 
     @Override
@@ -197,11 +212,6 @@ public final class CpuDevice implements Device {
     }
 
     @Override
-    public void syrk(double alpha, View a, double beta, View c) {
-        products.syrk(alpha, a, beta, c);
-    }
-
-    @Override
     public boolean cholesky(View a) {
         AtomicBoolean definite = new AtomicBoolean();
         onOneCore(() -> definite.set(factorizations.cholesky(a)));
@@ -236,28 +246,8 @@ public final class CpuDevice implements Device {
     }
 
     @Override
-    public void addProduct(double alpha, SparseMatrix a, View b, View c) {
+    public void addProduct(double alpha, SparseView a, View b, View c) {
         sparse.addProduct(alpha, a, b, c);
-    }
-
-    @Override
-    public void addProduct(View a, View b, View c) {
-        sparse.addProduct(a, b, c);
-    }
-
-    @Override
-    public void refitAtoms(SparseMatrix users, View residuals, View atoms) {
-        onOneCore(() -> sparse.refitAtoms(users, residuals, atoms));
-    }
-
-    @Override
-    public void descendAtoms(View codeGram, View codeSignals, View atoms) {
-        onOneCore(() -> sparse.descendAtoms(codeGram, codeSignals, atoms));
-    }
-
-    @Override
-    public void keepLargest(int count, View rows) {
-        byRows(rows, (first, size) -> hosted.keepLargest(count, rows.rows(first, size)));
     }
 
     @Override
@@ -272,8 +262,7 @@ public final class CpuDevice implements Device {
         }
     }
 
-    @Override
-    public void filterGradient(FilterBank bank, View codes, View canvases, View out) {
+    private void filterGradient(FilterBank bank, View codes, View canvases, View out) {
         int line = bank.width() * bank.count();
         int bandRows = Counts.evenSize(bank.height(), GRADIENT_CODES / line);
         int bands = Counts.pieces(bank.height(), bandRows);
@@ -297,33 +286,6 @@ public final class CpuDevice implements Device {
                         },
                         gradient);
         parts.write(gradient, out);
-    }
-
-    @Override
-    public Optional<CodeStepKernel> prepare(FilterBank bank) {
-        return CpuCodeStep.fourierIsCheaper(bank, parts.dtype())
-                ? Optional.empty()
-                : Optional.of(Allocations.handOver(parts, memory -> new CpuCodeStep(bank, parts, threads, memory)));
-    }
-
-    @Override
-    public Optional<Kernel> prepareProduct(View weights) {
-        return Optional.of(Allocations.handOver(
-                parts, memory -> new PackedWeights(weights, parts, memory).accumulating(threads, memory)));
-    }
-
-    @Override
-    public CodingKernel prepare(CodingProblem problem, View dictionary, long expectedSignals) {
-        return Allocations.handOver(
-                parts, memory -> new CpuCoder(problem, dictionary, expectedSignals, parts, threads, memory));
-    }
-
-    @Override
-    public Optional<Kernel> prepare(Convolution convolution) {
-        return CpuConvolution.productsAreCheaper(convolution)
-                ? Optional.empty()
-                : Optional.of(
-                        Allocations.handOver(parts, memory -> new CpuConvolution(convolution, parts, threads, memory)));
     }
 
     @Override

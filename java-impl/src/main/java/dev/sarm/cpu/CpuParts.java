@@ -5,7 +5,9 @@ import dev.sarm.spi.View;
 import dev.sarm.tensor.Buffers;
 import dev.sarm.tensor.DType;
 import java.nio.Buffer;
+import java.nio.ByteBuffer;
 import java.nio.DoubleBuffer;
+import java.nio.IntBuffer;
 import java.util.function.ObjIntConsumer;
 
 /** The single-threaded pieces that make a CPU backend of one precision. */
@@ -28,18 +30,16 @@ public record CpuParts(
 
     int[] readInts(Memory source, int count) {
         int[] values = new int[count];
-        if (count > 0) {
-            allocator.intBuffer(source, count).get(values);
-        }
+        read(View.dense(source, 1, count), IntBuffer.wrap(values));
         return values;
     }
 
     void write(Buffer source, View target) {
-        transfer(target, (piece, index) -> Buffers.copy(source, index, piece, 0, piece.limit()));
+        transfer(target, source, (piece, index) -> Buffers.copy(source, index, piece, 0, piece.limit()));
     }
 
     void read(View source, Buffer target) {
-        transfer(source, (piece, index) -> Buffers.copy(piece, 0, target, index, piece.limit()));
+        transfer(source, target, (piece, index) -> Buffers.copy(piece, 0, target, index, piece.limit()));
     }
 
     void write(double[] values, View target) {
@@ -52,15 +52,21 @@ public record CpuParts(
         return values;
     }
 
-    /** Visits each contiguous piece of a view with its row-major index.  */
-    private void transfer(View view, ObjIntConsumer<Buffer> action) {
+    /** Visits each contiguous piece of a view as a buffer of the other's kind, with its row-major index.  */
+    private void transfer(View view, Buffer other, ObjIntConsumer<Buffer> action) {
         int runs = view.isDense() ? 1 : view.rows();
         int length = view.size() / runs;
         for (int run = 0; run < runs; run++) {
             for (int done = 0, count; done < length; done += count) {
                 count = Math.min(length - done, PIECE);
+                Memory start = view.start().plus(run * view.stride() + done);
                 action.accept(
-                        allocator.buffer(view.start().plus(run * view.stride() + done), count), run * length + done);
+                        other instanceof IntBuffer
+                                ? allocator.intBuffer(start, count)
+                                : other instanceof ByteBuffer
+                                        ? allocator.byteBuffer(start, count)
+                                        : allocator.buffer(start, count),
+                        run * length + done);
             }
         }
     }

@@ -71,10 +71,10 @@ final class PackedWeights {
     }
 
     /** A kernel that adds input × weights to its output. It owns the memory. */
-    Kernel accumulating(int threads, Allocations memory) {
+    Kernel.OnRows accumulating(int threads, Allocations memory) {
         ScratchPool<View> sums =
                 new ScratchPool<>(() -> memory.matrix(groupRows + TileKernels.ROW_SLACK, (panels + 1) * width));
-        return new Kernel() {
+        return new Kernel.OnRows() {
             @Override
             public void run(View input, View output) {
                 ThreadBudget.runPieces(

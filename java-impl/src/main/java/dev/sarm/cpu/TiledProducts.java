@@ -2,6 +2,7 @@ package dev.sarm.cpu;
 
 import dev.sarm.ops.Product;
 import dev.sarm.spi.Counts;
+import dev.sarm.spi.Operation;
 import dev.sarm.spi.ScratchPool;
 import dev.sarm.spi.ThreadBudget;
 import dev.sarm.spi.TreeSum;
@@ -62,7 +63,9 @@ record TiledProducts(CpuParts parts, int threads) {
     }
 
     /** Computes the tiles on and below the diagonal, and mirrors them. */
-    void syrk(double alpha, View a, double beta, View c) {
+    void syrk(Operation.Syrk syrk) {
+        View a = syrk.a();
+        View c = syrk.c();
         int n = c.rows();
         double work = (double) c.size() * a.rows();
         int side = Counts.evenSize(
@@ -71,7 +74,7 @@ record TiledProducts(CpuParts parts, int threads) {
                         SYRK_SIDE,
                         work < 2 * Tiling.LEAST_WORK ? n : Math.max(Tiling.LEAST_SIDE, Counts.pieces(n, 2))));
         int tiles = Counts.pieces(n, side);
-        Gemm whole = new Gemm(Product.AT_B, alpha, a, a, beta, c);
+        Gemm whole = new Gemm(Product.AT_B, syrk.alpha(), a, a, syrk.beta(), c);
         Tiling tiling = new Tiling(side, side, Tiling.slabs(tiles * tiles, work, a.rows()));
         withMultiplier(
                 tiling,

@@ -4,9 +4,8 @@ import dev.sarm.cpu.CpuDevice;
 import dev.sarm.spi.BackendProvider;
 import dev.sarm.spi.Device;
 import dev.sarm.tensor.DType;
-import java.util.Optional;
 
-/** The reference backend: Vector API kernels where the JVM allows, and plain loops where it does not. */
+/** The portable backend: Vector API kernels where the JVM allows, and plain loops where it does not. */
 public final class JavaBackend implements BackendProvider {
     @Override
     public String name() {
@@ -16,11 +15,6 @@ public final class JavaBackend implements BackendProvider {
     @Override
     public int rank() {
         return 0;
-    }
-
-    @Override
-    public Optional<String> unavailableReason() {
-        return Optional.empty();
     }
 
     @Override
@@ -35,10 +29,5 @@ public final class JavaBackend implements BackendProvider {
         boolean vectors = VectorSupport.OBSTACLE.isEmpty();
         return new CpuDevice(
                 dtype == DType.FLOAT32 ? FloatParts.create(vectors) : DoubleParts.create(vectors), threads);
-    }
-
-    @Override
-    public long offHeapBytes() {
-        return 0;
     }
 }

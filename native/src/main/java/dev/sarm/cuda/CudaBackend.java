@@ -19,11 +19,6 @@ public final class CudaBackend implements BackendProvider {
     }
 
     @Override
-    public int rank() {
-        return -1;
-    }
-
-    @Override
     public Optional<String> unavailableReason() {
         return Optional.ofNullable(Opened.ONCE.failure);
     }

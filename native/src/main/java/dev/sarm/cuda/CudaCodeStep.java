@@ -2,8 +2,8 @@ package dev.sarm.cuda;
 
 import dev.sarm.ops.FilterBank;
 import dev.sarm.ops.Reduction;
-import dev.sarm.spi.CodeStepKernel;
 import dev.sarm.spi.Counts;
+import dev.sarm.spi.Kernel;
 import dev.sarm.spi.Memory;
 import dev.sarm.spi.View;
 import dev.sarm.tensor.DType;
@@ -13,7 +13,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** The step on convolutional codes, and the filters' gradient. {@code code_step.cuh} explains the structs. */
-final class CudaCodeStep implements CodeStepKernel {
+final class CudaCodeStep implements Kernel.OnCodes {
     private static final int RUN_PIXELS = 16;
     private static final int MOST_TILE_ROWS = 8;
 
@@ -56,9 +56,9 @@ final class CudaCodeStep implements CodeStepKernel {
                 .findFirst();
     }
 
-    CudaCodeStep(CudaDevice device, FilterBank bank, Tiling tiling, Scratch memory) {
+    CudaCodeStep(CudaDevice device, FilterBank bank, Scratch memory) {
         this.device = device;
-        this.tiling = tiling;
+        tiling = tiling(bank, device.dtype).orElseThrow();
         this.memory = memory;
         geometry = geometry(bank);
         int side = bank.side();

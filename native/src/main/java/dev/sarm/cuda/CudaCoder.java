@@ -6,24 +6,20 @@ import dev.sarm.ops.Product;
 import dev.sarm.ops.Reduction;
 import dev.sarm.ops.Unary;
 import dev.sarm.spi.Coded;
-import dev.sarm.spi.CodingKernel;
 import dev.sarm.spi.CodingLimits;
 import dev.sarm.spi.Counts;
+import dev.sarm.spi.Kernel;
 import dev.sarm.spi.Memory;
+import dev.sarm.spi.Operation;
 import dev.sarm.spi.View;
 import dev.sarm.tensor.Shape;
-import dev.sarm.tensor.SparseCodes;
-import dev.sarm.tensor.SparseMatrix;
-import dev.sarm.tensor.StopReason;
 import dev.sarm.tensor.Tensor;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.ObjIntConsumer;
 
 /** The fused coders. One product gives a batch's first correlations, and a block of threads then codes each signal. */
-final class CudaCoder implements CodingKernel {
+final class CudaCoder implements Kernel.Coder {
     private static final int ATOMS_PER_THREAD = 8;
     private static final int MOST_THREADS = 256;
 
@@ -49,9 +45,10 @@ final class CudaCoder implements CodingKernel {
     /** The struct {@code Atoms}. */
     private final List<Object> atoms;
 
-    CudaCoder(CudaDevice device, CodingProblem problem, View dictionary, long expectedSignals, Scratch memory) {
+    CudaCoder(CudaDevice device, Operation.Encode operation, Scratch memory) {
+        View dictionary = operation.dictionary();
         this.device = device;
-        this.problem = problem;
+        problem = operation.problem();
         this.memory = memory;
         limits = CodingLimits.of(problem, dictionary);
         count = dictionary.rows();
@@ -66,7 +63,7 @@ final class CudaCoder implements CodingKernel {
         device.transpose(dictionary, units);
         device.zip(Binary.MULTIPLY, units, new View(scales.start(), units.rows(), count, 0), units);
         long gramValues = (long) count * stride;
-        hasGram = (double) expectedSignals * limits.capacity() * GRAM_ADVANTAGE > count
+        hasGram = (double) operation.expectedSignals() * limits.capacity() * GRAM_ADVANTAGE > count
                 && gramValues <= Math.min(Shape.MAX_SIZE, device.memoryBudget() / 2 / device.dtype.bytes());
         View gram = hasGram ? memory.zeros(count, stride).columns(0, count) : Kernels.NO_VIEW;
         if (hasGram) {
@@ -81,25 +78,22 @@ final class CudaCoder implements CodingKernel {
 
     @Override
     public Coded run(View signals, Optional<View> observed) {
-        List<Coded> batches = new ArrayList<>();
-        inBatches(signals, observed, (batch, first) -> batches.add(batch.toHeap()));
-        return Coded.concat(batches);
-    }
-
-    private void inBatches(View signals, Optional<View> observed, ObjIntConsumer<Batch> consumer) {
-        int size = Counts.evenSize(signals.rows(), device.blockRows(stride));
-        try (Scratch whole = new Scratch(device)) {
-            Memory overflowed = whole.flag();
+        return Scratch.handOver(device, kept -> {
+            int size = Counts.evenSize(signals.rows(), device.blockRows(stride));
+            Memory overflowed = kept.flag();
+            List<CudaCodes.Batch> batches = new ArrayList<>();
             for (int next = 0, rows; next < signals.rows(); next += rows) {
                 rows = Math.min(size, signals.rows() - next);
                 try (Scratch scratch = new Scratch(device)) {
-                    Batch batch = new Batch(signals.rows(next, rows), overflowed, scratch);
+                    Batch batch = new Batch(signals.rows(next, rows), overflowed, scratch, kept);
                     batch.code(observed.isPresent() ? observed.get().rows(next, rows) : Kernels.NO_VIEW);
-                    consumer.accept(batch, next);
+                    batches.add(new CudaCodes.Batch(
+                            next, rows, batch.struct, device.card.transfers.downloadInts(batch.outcomes, 2 * rows)));
                 }
             }
             CodingLimits.requireFiniteNorms(!device.isSet(overflowed), "a signal", device.dtype);
-        }
+            return new CudaCodes(device, limits, count, batches, kept);
+        });
     }
 
     @Override
@@ -117,19 +111,20 @@ final class CudaCoder implements CodingKernel {
         /** The struct {@code Batch}. */
         private final List<Object> struct;
 
-        Batch(View signals, Memory overflowed, Scratch scratch) {
+        /** The codes go into memory that is kept for longer than the scratch. */
+        Batch(View signals, Memory overflowed, Scratch scratch, Scratch kept) {
             this.scratch = scratch;
             rows = signals.rows();
             View norms = scratch.matrix(rows, 1);
             device.reduceRows(Reduction.NORM, signals, norms);
-            outcomes = scratch.ints(2L * rows);
+            outcomes = kept.ints(2L * rows);
             struct = List.of(
                     product(signals, transposed),
                     norms.start(),
                     overflowed,
                     outcomes,
-                    scratch.ints(rows * capacity),
-                    scratch.values(rows * capacity),
+                    kept.ints(rows * capacity),
+                    kept.values(rows * capacity),
                     rows,
                     limits.capacity());
         }
@@ -138,10 +133,6 @@ final class CudaCoder implements CodingKernel {
             View product = scratch.matrix(rows, stride);
             device.gemm(Product.A_B, 1, left, right, 0, product);
             return product.start();
-        }
-
-        Grid slots() {
-            return Grid.visiting(rows, limits.capacity());
         }
 
         void code(View observed) {
@@ -179,25 +170,6 @@ final class CudaCoder implements CodingKernel {
             int blocks = (int) Math.max(1, Math.min(most, device.memoryBudget() / 8 / bytes));
             device.kernels.run(
                     kernel, new Grid(blocks, threads), atoms, struct, settings, scratch.bytes(blocks * bytes), bytes);
-        }
-
-        Coded toHeap() {
-            int[] outcome = device.card.transfers.downloadInts(outcomes, 2 * rows);
-            int[] starts = new int[rows + 1];
-            StopReason[] reasons = new StopReason[rows];
-            BitSet unresolved = new BitSet();
-            for (int row = 0; row < rows; row++) {
-                starts[row + 1] = starts[row] + outcome[2 * row];
-                reasons[row] = limits.reason(outcome[2 * row + 1]);
-                unresolved.set(row, outcome[2 * row + 1] >= Coded.UNRESOLVED);
-            }
-            Memory indices = scratch.ints(starts[rows]);
-            View values = scratch.matrix(starts[rows], 1);
-            device.kernels.run("packCodes", slots(), struct, scratch.copyOf(starts), indices, values.start());
-            int[] used = device.card.transfers.downloadInts(indices, starts[rows]);
-            return new Coded(
-                    new SparseCodes(SparseMatrix.of(count, starts, used, download(values)), List.of(reasons)),
-                    unresolved);
         }
     }
 }

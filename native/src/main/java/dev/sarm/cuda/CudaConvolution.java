@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** A {@link Convolution} on as many images, and as many filters, at a time as make a block of codes. */
-final class CudaConvolution implements Kernel {
+final class CudaConvolution implements Kernel.OnRows {
     // As in convolution.cuh.
     private static final int TILE_PIXELS = 128;
     private static final int TILE_FILTERS = 64;

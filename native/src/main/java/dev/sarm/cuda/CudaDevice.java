@@ -1,26 +1,21 @@
 package dev.sarm.cuda;
 
 import dev.sarm.ops.Binary;
-import dev.sarm.ops.CodingProblem;
-import dev.sarm.ops.Convolution;
-import dev.sarm.ops.FilterBank;
 import dev.sarm.ops.Product;
 import dev.sarm.ops.Reduction;
 import dev.sarm.ops.Unary;
-import dev.sarm.spi.ArmStepKernel;
-import dev.sarm.spi.CodeStepKernel;
-import dev.sarm.spi.CodingKernel;
 import dev.sarm.spi.Device;
-import dev.sarm.spi.Kernel;
+import dev.sarm.spi.Element;
+import dev.sarm.spi.Fusions;
 import dev.sarm.spi.Memory;
+import dev.sarm.spi.Operation;
+import dev.sarm.spi.SparseView;
 import dev.sarm.spi.View;
 import dev.sarm.tensor.Buffers;
 import dev.sarm.tensor.DType;
-import dev.sarm.tensor.Shape;
-import dev.sarm.tensor.SparseMatrix;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
-import java.util.Optional;
+import java.nio.IntBuffer;
 
 /** The operations on the card, in one precision. Most only join its queue, and return at once. */
 final class CudaDevice implements Device {
@@ -51,11 +46,6 @@ final class CudaDevice implements Device {
     }
 
     @Override
-    public int threads() {
-        return 1;
-    }
-
-    @Override
     public int blockRows(int columns) {
         // A power of two, so that blocks, and with them the order of sums, seldom depend on what other programs hold.
         long values = Long.highestOneBit(card.gpu.capacity / BLOCKS_IN_MEMORY / dtype.bytes());
@@ -68,13 +58,58 @@ final class CudaDevice implements Device {
     }
 
     @Override
-    public Memory allocate(int count) {
-        return card.gpu.zeros(count, dtype.bytes());
+    public Fusions fusions() {
+        return new Fusions()
+                .offer(
+                        Operation.Convolve.class,
+                        op -> Scratch.handOver(this, memory -> new CudaConvolution(this, op.convolution(), memory)))
+                .offer(Operation.Syrk.class, op -> () -> syrk(op.alpha(), op.a(), op.beta(), op.c()))
+                .offer(Operation.Encode.class, op -> Scratch.handOver(this, memory -> new CudaCoder(this, op, memory)))
+                .offer(
+                        Operation.Shrink.class,
+                        op -> () -> kernels.run(
+                                "armStep",
+                                Grid.writing(op.codes()),
+                                op.thresholds(),
+                                op.drive(),
+                                op.lateral().orElse(Kernels.NO_VIEW),
+                                op.codes()))
+                .offer(
+                        Operation.KeepLargest.class,
+                        op -> () -> kernels.run(
+                                "keepLargest", new Grid(op.rows().rows(), Grid.WARP), op.count(), op.rows()))
+                .offer(
+                        Operation.RefitAtoms.class,
+                        op -> () -> sparse.refitAtoms(op.users(), op.residuals(), op.atoms()))
+                .offer(
+                        Operation.DescendAtoms.class,
+                        op -> () -> sparse.descendAtoms(op.codeGram(), op.codeSignals(), op.atoms()))
+                .offer(
+                        Operation.StepCodes.class,
+                        op -> CudaCodeStep.tiling(op.bank(), dtype).isPresent(),
+                        op -> Scratch.handOver(this, memory -> new CudaCodeStep(this, op.bank(), memory)))
+                .offer(
+                        Operation.FilterGradient.class,
+                        op -> () -> CudaCodeStep.filterGradient(this, op.bank(), op.codes(), op.canvases(), op.out()))
+                .offer(Operation.AdvanceSolve.class, op -> () -> spectra.advanceSolve(op));
     }
 
     @Override
-    public Memory allocateBytes(int count) {
-        return card.gpu.zeros(count, 1);
+    public Memory allocate(Element element, int count) {
+        return card.gpu.zeros(
+                count,
+                switch (element) {
+                    case VALUE -> dtype.bytes();
+                    case INT -> Integer.BYTES;
+                    case BYTE -> 1;
+                });
+    }
+
+    /** The bytes of a transfer as a buffer of the kind that matches the other. */
+    private Buffer viewed(ByteBuffer bytes, Buffer other) {
+        return other instanceof ByteBuffer
+                ? bytes
+                : other instanceof IntBuffer ? bytes.asIntBuffer() : dtype.view(bytes);
     }
 
     @Override
@@ -86,10 +121,10 @@ final class CudaDevice implements Device {
     public void upload(Buffer source, View target) {
         try (Scratch scratch = new Scratch(this)) {
             View dense = target.isDense() ? target : scratch.matrix(target.rows(), target.columns());
-            card.transfers.upload(
-                    dense.start(),
-                    dense.size(),
-                    (piece, first) -> Buffers.copy(source, first, dtype.view(piece), 0, piece.limit() / dtype.bytes()));
+            card.transfers.upload(dense.start(), dense.size(), (piece, first) -> {
+                Buffer staged = viewed(piece, source);
+                Buffers.copy(source, first, staged, 0, staged.limit());
+            });
             if (!target.isDense()) {
                 addScaled(1, dense, 0, target);
             }
@@ -100,21 +135,11 @@ final class CudaDevice implements Device {
     public void download(View source, Buffer target) {
         try (Scratch scratch = new Scratch(this)) {
             View dense = source.isDense() ? source : scratch.copyOf(source);
-            card.transfers.download(
-                    dense.start(),
-                    dense.size(),
-                    (piece, first) -> Buffers.copy(dtype.view(piece), 0, target, first, piece.limit() / dtype.bytes()));
+            card.transfers.download(dense.start(), dense.size(), (piece, first) -> {
+                Buffer staged = viewed(piece, target);
+                Buffers.copy(staged, 0, target, first, staged.limit());
+            });
         }
-    }
-
-    @Override
-    public void uploadBytes(ByteBuffer source, Memory target) {
-        card.transfers.upload(target, source.limit(), (piece, first) -> piece.put(0, source, first, piece.limit()));
-    }
-
-    @Override
-    public void downloadBytes(Memory source, ByteBuffer target) {
-        card.transfers.download(source, target.limit(), (piece, first) -> target.put(first, piece, 0, piece.limit()));
     }
 
     @Override
@@ -193,8 +218,7 @@ final class CudaDevice implements Device {
         card.blas.gemm(dtype, tf32, product, alpha, a, b, beta, c);
     }
 
-    @Override
-    public void syrk(double alpha, View a, double beta, View c) {
+    void syrk(double alpha, View a, double beta, View c) {
         gemm(Product.AT_B, alpha, a, a, beta, c);
         kernels.run("mirror", Grid.visiting(c), c);
     }
@@ -231,56 +255,8 @@ final class CudaDevice implements Device {
     }
 
     @Override
-    public boolean advanceSolve(Shape canvas, View inverse, double rho, View residuals, View multipliers, View drive) {
-        spectra.advanceSolve(canvas, inverse, rho, residuals, multipliers, drive);
-        return true;
-    }
-
-    @Override
-    public void addProduct(double alpha, SparseMatrix a, View b, View c) {
-        sparse.addProduct(alpha, a, b, c);
-    }
-
-    @Override
-    public void refitAtoms(SparseMatrix users, View residuals, View atoms) {
-        sparse.refitAtoms(users, residuals, atoms);
-    }
-
-    @Override
-    public void descendAtoms(View codeGram, View codeSignals, View atoms) {
-        sparse.descendAtoms(codeGram, codeSignals, atoms);
-    }
-
-    @Override
-    public void keepLargest(int count, View rows) {
-        kernels.run("keepLargest", new Grid(rows.rows(), Grid.WARP), count, rows);
-    }
-
-    @Override
-    public void filterGradient(FilterBank bank, View codes, View canvases, View out) {
-        CudaCodeStep.filterGradient(this, bank, codes, canvases, out);
-    }
-
-    @Override
-    public Optional<ArmStepKernel> prepareArmStep(View knees) {
-        return Optional.of((drive, lateral, codes) ->
-                kernels.run("armStep", Grid.writing(codes), knees, drive, lateral.orElse(Kernels.NO_VIEW), codes));
-    }
-
-    @Override
-    public CodingKernel prepare(CodingProblem problem, View dictionary, long expectedSignals) {
-        return Scratch.handOver(this, memory -> new CudaCoder(this, problem, dictionary, expectedSignals, memory));
-    }
-
-    @Override
-    public Optional<CodeStepKernel> prepare(FilterBank bank) {
-        return CudaCodeStep.tiling(bank, dtype)
-                .map(tiling -> Scratch.handOver(this, memory -> new CudaCodeStep(this, bank, tiling, memory)));
-    }
-
-    @Override
-    public Optional<Kernel> prepare(Convolution convolution) {
-        return Optional.of(Scratch.handOver(this, memory -> new CudaConvolution(this, convolution, memory)));
+    public void addProduct(double alpha, SparseView a, View b, View c) {
+        sparse.addProduct(alpha, a.starts(), a.indices(), a.values(), b, c);
     }
 
     @Override

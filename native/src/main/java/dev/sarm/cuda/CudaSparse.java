@@ -1,6 +1,7 @@
 package dev.sarm.cuda;
 
 import dev.sarm.spi.Memory;
+import dev.sarm.spi.SparseView;
 import dev.sarm.spi.View;
 import dev.sarm.tensor.SparseMatrix;
 import java.util.Arrays;
@@ -8,19 +9,8 @@ import java.util.List;
 
 /** Products with sparse matrices, and the sweeps over a dictionary's atoms. */
 record CudaSparse(CudaDevice device) {
-    void addProduct(double alpha, SparseMatrix a, View b, View c) {
-        try (Scratch scratch = new Scratch(device)) {
-            addProduct(
-                    alpha,
-                    scratch.copyOf(a.starts()),
-                    scratch.copyOf(a.indices()),
-                    scratch.copyOf(a.values()).start(),
-                    b,
-                    c);
-        }
-    }
 
-    private void addProduct(double alpha, Memory starts, Memory indices, Memory values, View b, View c) {
+    void addProduct(double alpha, Memory starts, Memory indices, Memory values, View b, View c) {
         device.kernels.run("addSparseProduct", Grid.visiting(c), alpha, starts, indices, values, b, c);
     }
 
@@ -42,11 +32,12 @@ record CudaSparse(CudaDevice device) {
         }
     }
 
-    void refitAtoms(SparseMatrix users, View residuals, View atoms) {
+    /** The launches depend on each atom's users, so these are read from the card. */
+    void refitAtoms(SparseView resident, View residuals, View atoms) {
+        SparseMatrix users = resident.download(device, device.dtype, resident.rows());
         int length = atoms.columns();
         try (Scratch scratch = new Scratch(device)) {
-            Memory indices = scratch.copyOf(users.indices());
-            Memory values = scratch.copyOf(users.values()).start();
+
             Memory totals = scratch.doubles((long) Grid.parts(residuals.rows(), length) * length);
             Memory before = scratch.values(length);
             Memory turned = scratch.flag();
@@ -60,7 +51,8 @@ record CudaSparse(CudaDevice device) {
                 int start = users.start(atom);
                 int count = users.start(atom + 1) - start;
                 int parts = Grid.parts(count, length);
-                List<Object> own = List.of(indices.plus(start), values.plus(start), count);
+                List<Object> own = List.of(
+                        resident.indices().plus(start), resident.values().plus(start), count);
                 View row = atoms.row(atom);
                 device.kernels.run("weighResiduals", Grid.visiting(parts, length), own, residuals, parts, totals);
                 device.kernels.run(

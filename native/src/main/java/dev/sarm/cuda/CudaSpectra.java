@@ -1,5 +1,6 @@
 package dev.sarm.cuda;
 
+import dev.sarm.spi.Operation;
 import dev.sarm.spi.View;
 import dev.sarm.tensor.Shape;
 
@@ -21,7 +22,11 @@ record CudaSpectra(CudaDevice device) {
         }
     }
 
-    void advanceSolve(Shape canvas, View inverse, double rho, View residuals, View multipliers, View drive) {
+    void advanceSolve(Operation.AdvanceSolve solve) {
+        Shape canvas = solve.canvas();
+        View inverse = solve.inverse();
+        View multipliers = solve.multipliers();
+        View drive = solve.drive();
         int height = canvas.extent(0);
         int width = canvas.extent(1);
         int channels = canvas.extent(2);
@@ -29,7 +34,7 @@ record CudaSpectra(CudaDevice device) {
             View planes = scratch.matrix(drive.rows() * channels, height * width);
             View given = scratch.matrix(planes.rows(), inverse.columns());
             View solved = scratch.matrix(planes.rows(), inverse.columns());
-            device.kernels.run("beginSolve", Grid.writing(planes), multipliers, residuals, channels, planes);
+            device.kernels.run("beginSolve", Grid.writing(planes), multipliers, solve.residuals(), channels, planes);
             device.card.fft.forward(device.dtype, height, width, planes, given, scratch);
             device.kernels.run(
                     "solveFrequencies",
@@ -39,7 +44,7 @@ record CudaSpectra(CudaDevice device) {
                     given,
                     solved);
             device.card.fft.inverse(device.dtype, height, width, solved, planes, scratch);
-            device.kernels.run("endSolve", Grid.visiting(drive), planes, channels, rho, multipliers, drive);
+            device.kernels.run("endSolve", Grid.visiting(drive), planes, channels, solve.rho(), multipliers, drive);
         }
     }
 }

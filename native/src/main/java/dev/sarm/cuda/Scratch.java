@@ -1,5 +1,6 @@
 package dev.sarm.cuda;
 
+import dev.sarm.spi.Element;
 import dev.sarm.spi.Memory;
 import dev.sarm.spi.Owners;
 import dev.sarm.spi.View;
@@ -52,7 +53,8 @@ final class Scratch implements AutoCloseable {
     }
 
     View zeros(int rows, int columns) {
-        return View.dense(hold(device.allocate(Shape.of(rows, columns).size())), rows, columns);
+        return View.dense(
+                hold(device.allocate(Element.VALUE, Shape.of(rows, columns).size())), rows, columns);
     }
 
     /** With a row for each entry of the first axis. */
@@ -70,15 +72,8 @@ final class Scratch implements AutoCloseable {
     }
 
     Memory copyOf(int[] table) {
-        return copyOf(IntBuffer.wrap(table));
-    }
-
-    Memory copyOf(IntBuffer table) {
-        Memory copy = ints(table.limit());
-        device.card.transfers.upload(
-                copy,
-                table.limit(),
-                (piece, first) -> piece.asIntBuffer().put(0, table, first, piece.limit() / Integer.BYTES));
+        Memory copy = ints(table.length);
+        device.upload(IntBuffer.wrap(table), View.dense(copy, 1, table.length));
         return copy;
     }
 

@@ -87,9 +87,9 @@ final class ArmRecursion {
     }
 
     private void begin(Shrinkage.Prepared shrink, Matrix signals, Matrix drive, Matrix codes) {
-        if (shrink.fused().isPresent()) {
+        if (!workspace.sparse().skipsZeros()) {
             workspace.gemm(Product.A_B, 1, signals, encoding.matrix, 0, drive);
-            shrink.applyFused(drive, Optional.empty(), codes);
+            shrink.applyToSum(drive, Optional.empty(), codes);
         } else {
             workspace.fill(0, drive);
             encoding.addProduct(signals, 1, drive);
@@ -99,9 +99,9 @@ final class ArmRecursion {
     }
 
     private void advance(Shrinkage.Prepared shrink, Matrix drive, Matrix values, Matrix reconstruction, Matrix codes) {
-        if (shrink.fused().isPresent()) {
+        if (!workspace.sparse().skipsZeros()) {
             writeLateral(codes, values, reconstruction);
-            shrink.applyFused(drive, Optional.of(values), codes);
+            shrink.applyToSum(drive, Optional.of(values), codes);
         } else {
             workspace.copy(drive, values);
             addLateral(codes, Rows.density(workspace, codes), values, reconstruction);

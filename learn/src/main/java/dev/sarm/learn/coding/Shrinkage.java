@@ -2,7 +2,6 @@ package dev.sarm.learn.coding;
 
 import static dev.sarm.tensor.InvalidInputException.require;
 
-import dev.sarm.backend.ArmStep;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.ops.Binary;
@@ -62,51 +61,44 @@ record Shrinkage(List<Double> lambdas, boolean signed, List<Double> slopes, int 
                 .toArray();
         double[] below = perAtom(slopes.isEmpty() ? List.of(signed ? 1.0 : 0.0) : slopes, atoms)
                 .toArray();
-        Matrix knees = workspace.upload(Tensor.table(
+        Matrix table = workspace.upload(Tensor.table(
                 3,
                 atoms,
                 (row, atom) -> row == 2 ? below[atom] : row == 1 && signed ? -thresholds[atom] : thresholds[atom]));
-        return new Prepared(
-                workspace,
-                this,
-                knees.row(0),
-                knees.row(1),
-                knees.row(2),
-                workspace.sparse().prepareArmStep(knees));
+        return new Prepared(workspace, this, table);
     }
 
     private static DoubleStream perAtom(List<Double> values, int atoms) {
         return IntStream.range(0, atoms).mapToDouble(atom -> values.get(atom % values.size()));
     }
 
-    /** The resident knees and slopes of an {@link ArmStep}, and that step if the backend has it. */
-    record Prepared(
-            Workspace workspace, Shrinkage form, Matrix upper, Matrix lower, Matrix slopes, Optional<ArmStep> fused) {
+    /** With its table for {@link SparseOperations#shrink} resident. */
+    record Prepared(Workspace workspace, Shrinkage form, Matrix thresholds) {
         /** Takes the threshold off the input's share of every step, where the form allows, so that it is done once. */
         void offset(Matrix drive) {
             if (!form.signed) {
-                workspace.zip(Binary.SUBTRACT, drive, upper, drive);
+                workspace.zip(Binary.SUBTRACT, drive, thresholds.row(0), drive);
             }
         }
 
         /** out = shrink(values), for values that have had their {@link #offset}. */
         void apply(Matrix values, Matrix out) {
             if (form.signed) {
-                workspace.zip(Binary.MIN, values, upper, out);
-                workspace.zip(Binary.MAX, out, lower, out);
+                workspace.zip(Binary.MIN, values, thresholds.row(0), out);
+                workspace.zip(Binary.MAX, out, thresholds.row(1), out);
                 workspace.zip(Binary.SUBTRACT, values, out, out);
             } else if (form.slopes.isEmpty()) {
-                workspace.zip(Binary.MAX, values, slopes, out);
+                workspace.zip(Binary.MAX, values, thresholds.row(2), out);
             } else {
-                workspace.zip(Binary.MULTIPLY, values, slopes, out);
+                workspace.zip(Binary.MULTIPLY, values, thresholds.row(2), out);
                 workspace.zip(Binary.MAX, values, out, out);
             }
             keepLargest(out);
         }
 
-        /** codes = shrink(drive + lateral) by the fused step, which needs no offset. */
-        void applyFused(Matrix drive, Optional<Matrix> lateral, Matrix codes) {
-            fused.orElseThrow().apply(drive, lateral, codes);
+        /** codes = shrink(drive + lateral) in one operation, which needs no offset. */
+        void applyToSum(Matrix drive, Optional<Matrix> lateral, Matrix codes) {
+            workspace.sparse().shrink(thresholds, drive, lateral, codes);
             keepLargest(codes);
         }
 

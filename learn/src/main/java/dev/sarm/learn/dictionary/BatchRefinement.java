@@ -11,10 +11,8 @@ import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Weights;
 import dev.sarm.ops.CodingProblem;
 import dev.sarm.spi.Counts;
-import dev.sarm.tensor.SparseMatrix;
 import dev.sarm.tensor.Tensor;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 
@@ -38,19 +36,19 @@ public final class BatchRefinement {
             int count = arguments.rows(Checkpoint.ATOMS);
             double unit = arguments.number("unit");
             try (Workspace scope = signals.workspace().scope()) {
-                PreparedCoder coder = scope.sparse()
-                        .prepare(problem, scope.upload(arguments.get(Checkpoint.ATOMS, count, size)), signals.count());
-                Matrix codeGram = scope.zeros(count, count);
-                Matrix codeSignals = scope.zeros(count, size);
+                Matrix atoms = scope.upload(arguments.get(Checkpoint.ATOMS, count, size));
+                PreparedCoder coder = scope.sparse().prepare(problem, atoms, signals.count());
+                CodeSums sums = CodeSums.zeros(scope, count, size);
                 Matrix buffer = scope.zeros(Counts.evenSize(signals.count(), BATCH_VALUES / size), size);
                 for (int first = 0, rows; first < signals.count(); first += rows) {
                     rows = Math.min(buffer.rows(), signals.count() - first);
                     Matrix batch = buffer.rows(0, rows);
                     signals.compute(IntStream.range(first, first + rows).toArray(), batch);
-                    SparseMatrix codes = coder.encode(batch, Optional.empty()).coefficients();
-                    Coding.addSums(scope, batch, codes, codes.transposed(), unit, 1, codeGram, codeSignals);
+                    try (Workspace brief = scope.scope()) {
+                        sums.add(Coding.of(brief, coder, atoms, batch), unit);
+                    }
                 }
-                return Map.of("code_gram", scope.download(codeGram), "code_signals", scope.download(codeSignals));
+                return sums.arrays();
             }
         };
     }
@@ -67,13 +65,12 @@ public final class BatchRefinement {
                     Weights.of(Math.max(Float.MIN_NORMAL, Rows.largestNorm(workspace, workspace.upload(typical))));
             LongConsumer done = options.progress().begin("dictionary", rounds);
             for (int round = 0; round < rounds; round++) {
-                Weights sums =
+                Weights totals =
                         shards.sum(STATISTICS, Map.of(Checkpoint.ATOMS, workspace.download(atoms), "unit", unit));
                 try (Workspace scope = workspace.scope()) {
-                    Matrix codeGram = scope.upload(sums.get("code_gram", start.size(), start.size()));
-                    Matrix codeSignals = scope.upload(sums.get("code_signals", start.size(), start.dimension()));
-                    IntStream.range(0, SWEEPS)
-                            .forEach(sweep -> scope.sparse().descendAtoms(codeGram, codeSignals, atoms));
+                    CodeSums sums = CodeSums.zeros(scope, start.size(), start.dimension());
+                    sums.restore(totals);
+                    IntStream.range(0, SWEEPS).forEach(sweep -> sums.descend(atoms));
                 }
                 done.accept(1);
             }

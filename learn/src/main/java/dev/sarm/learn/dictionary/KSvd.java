@@ -1,6 +1,7 @@
 package dev.sarm.learn.dictionary;
 
 import dev.sarm.backend.Matrix;
+import dev.sarm.backend.SparseRows;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.coding.Omp;
 import dev.sarm.learn.flow.Features;
@@ -167,15 +168,15 @@ public final class KSvd extends DictionaryLearner {
                 }
                 Matrix batch = signals.rows(0, size(part));
                 Matrix errors = residuals.rows(0, batch.rows());
-                SparseMatrix codes = Coding.encode(workspace, problem, dictionary, batch);
-                Coding.residuals(workspace, batch, codes, dictionary, errors);
-                SparseMatrix users = codes.transposed();
-                workspace.sparse().refitAtoms(users, errors, dictionary);
-                IntStream.range(0, atoms)
-                        .filter(atom -> users.start(atom + 1) > users.start(atom))
-                        .forEach(unused::clear);
-                if (part == parts - 1) {
-                    return codes.rows(0, Counts.pieces(batch.rows(), sampleStep(batch.rows())));
+                try (Workspace scope = workspace.scope()) {
+                    Coding coding = Coding.of(scope, problem, dictionary, batch);
+                    coding.residuals(errors);
+                    SparseRows users = coding.users();
+                    scope.sparse().refitAtoms(users, errors, dictionary);
+                    unused.andNot(scope.sparse().occupiedRows(users));
+                    if (part == parts - 1) {
+                        return coding.download(Counts.pieces(batch.rows(), sampleStep(batch.rows())));
+                    }
                 }
             }
         }

@@ -123,7 +123,8 @@ public record LabelConsistentKSvd(int atoms, int sparsity, int rounds, double co
     /** The ridge fit of targets to the signals' codes. */
     private Matrix regression(Workspace scope, Matrix signals, Matrix dictionary, Matrix targets) {
         Matrix codes = scope.upload(
-                Coding.encode(scope, Omp.withSparsity(sparsity).orderRecursive().problem(), dictionary, signals)
+                Coding.of(scope, Omp.withSparsity(sparsity).orderRecursive().problem(), dictionary, signals)
+                        .download(signals.rows())
                         .toDense());
         return Ridge.solve(
                 scope,

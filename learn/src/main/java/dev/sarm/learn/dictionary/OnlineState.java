@@ -5,13 +5,14 @@ import dev.sarm.backend.Workspace;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Weights;
 import dev.sarm.ops.CodingProblem;
+import dev.sarm.spi.Lazy;
 import dev.sarm.tensor.Shape;
-import dev.sarm.tensor.SparseMatrix;
 import dev.sarm.tensor.Tensor;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Random;
+import java.util.function.Supplier;
 
 /** The atoms of an online fit and the sums that they are fitted to, resident in a workspace. */
 final class OnlineState {
@@ -36,8 +37,7 @@ final class OnlineState {
     private final CodingProblem problem;
     private final Shape shape;
     private final Matrix atoms;
-    private final Matrix codeGram;
-    private final Matrix codeSignals;
+    private final CodeSums sums;
 
     /** For each atom, how often the average atom was used since this one last was. */
     private final double[] idle;
@@ -50,8 +50,7 @@ final class OnlineState {
         this.problem = problem;
         this.shape = shape;
         this.atoms = atoms;
-        codeGram = workspace.zeros(atoms.rows(), atoms.rows());
-        codeSignals = workspace.zeros(atoms.rows(), atoms.columns());
+        sums = CodeSums.zeros(workspace, atoms.rows(), atoms.columns());
         idle = new double[atoms.rows()];
     }
 
@@ -59,72 +58,58 @@ final class OnlineState {
         int count = shape.extent(0);
         OnlineState state = new OnlineState(
                 workspace, problem, shape, workspace.upload(stored.get(Checkpoint.ATOMS, shape.extents())));
-        workspace.upload(stored.get("code_gram", count, count), state.codeGram);
-        workspace.upload(stored.get("code_signals", count, shape.rowShape().size()), state.codeSignals);
+        state.sums.restore(stored);
         System.arraycopy(stored.get("idle", count).toDoubleArray(), 0, state.idle, 0, count);
         state.unit = stored.number("unit");
         return state;
     }
 
     Map<String, Tensor> arrays() {
-        return Map.of(
-                Checkpoint.ATOMS,
-                workspace.download(atoms).reshape(shape.extents()),
-                "code_gram",
-                workspace.download(codeGram),
-                "code_signals",
-                workspace.download(codeSignals),
-                "idle",
-                Tensor.of(idle, idle.length),
-                "unit",
-                Tensor.of(new double[] {unit}, 1));
+        Map<String, Tensor> arrays = new HashMap<>(sums.arrays());
+        arrays.put(Checkpoint.ATOMS, workspace.download(atoms).reshape(shape.extents()));
+        arrays.put("idle", Tensor.of(idle, idle.length));
+        arrays.put("unit", Tensor.of(new double[] {unit}, 1));
+        return arrays;
     }
 
-    /** One round on a batch, which it overwrites. */
+    /** One round on a batch. */
     void learn(Matrix batch, int round, int remaining, Random random) {
         unit = unit > 0 ? unit : Rows.largestNorm(workspace, batch);
         if (unit == 0) {
             return;
         }
         boolean exploring = round < EXPLORING_ROUNDS && remaining >= SETTLING_ROUNDS;
-        SparseMatrix codes = Coding.encode(workspace, problem, atoms, batch);
-        SparseMatrix users = codes.transposed();
-        Coding.addSums(
-                workspace,
-                batch,
-                codes,
-                users,
-                unit,
-                StrictMath.pow(round / (round + 1.0), exploring ? exploringFading(batch.rows()) : FADING),
-                codeGram,
-                codeSignals);
-        workspace.sparse().descendAtoms(codeGram, codeSignals, atoms);
-
-        Optional<Likeness> likeness = remaining > 0 && round % ROUNDS_PER_CHECK == 0
-                ? Optional.of(new Likeness(workspace, atoms, isSigned()))
-                : Optional.empty();
-        BitSet wasted = likeness.map(Likeness::duplicates).orElseGet(BitSet::new);
-        for (int atom = 0; atom < idle.length; atom++) {
-            idle[atom] = users.start(atom + 1) > users.start(atom)
-                    ? 0
-                    : idle[atom] + (double) Math.max(codes.rows(), codes.nonZeros()) / idle.length;
-            wasted.set(atom, wasted.get(atom) || idle[atom] > PATIENCE);
-        }
-        boolean rebalance = likeness.isPresent() && exploring && round > 0;
-        if (rebalance || !wasted.isEmpty()) {
-            try (Workspace scope = workspace.scope()) {
-                Matrix residuals = scope.zeros(batch.rows(), batch.columns());
-                scope.addScaled(unit, batch, 0, batch);
-                Coding.residuals(scope, batch, codes, atoms, residuals);
-                if (rebalance) {
-                    new Rebalancing(batch, codes, Rows.norms(scope, residuals))
-                            .apply(scope, problem, atoms, likeness.orElseThrow(), wasted, random).stream()
+        try (Workspace scope = workspace.scope()) {
+            Coding coding = Coding.of(scope, problem, atoms, batch);
+            sums.fade(StrictMath.pow(round / (round + 1.0), exploring ? exploringFading(batch.rows()) : FADING));
+            BitSet used = sums.add(coding, unit);
+            sums.descend(atoms);
+            BitSet wasted = dead(used, Math.max(batch.rows(), coding.codes().nonZeros()));
+            Supplier<Matrix> residuals = new Lazy<>(coding::residuals); // Made before any atom is moved.
+            if (remaining > 0 && round % (exploring ? ROUNDS_PER_CHECK : 2 * ROUNDS_PER_CHECK) == 0) {
+                Likeness likeness = new Likeness(scope, atoms, isSigned());
+                wasted.or(likeness.duplicates());
+                if (exploring && round > 0) {
+                    new Rebalancing(batch, coding.download(batch.rows()), Rows.norms(scope, residuals.get()))
+                            .apply(scope, problem, atoms, likeness, wasted, random).stream()
                                     .forEach(this::forget);
                 }
-                Renewal.reseed(scope, wasted, residuals, atoms, random);
+            }
+            if (!wasted.isEmpty()) {
+                Renewal.reseed(scope, wasted, residuals.get(), atoms, random);
                 wasted.stream().forEach(this::forget);
             }
         }
+    }
+
+    /** Notes which atoms had any of so many uses, and returns those that have gone without for too long. */
+    private BitSet dead(BitSet used, double uses) {
+        BitSet dead = new BitSet();
+        for (int atom = 0; atom < idle.length; atom++) {
+            idle[atom] = used.get(atom) ? 0 : idle[atom] + uses / idle.length;
+            dead.set(atom, idle[atom] > PATIENCE);
+        }
+        return dead;
     }
 
     /** The more signals a batch has for each atom, the less of the past is needed to steady it. */
@@ -138,8 +123,6 @@ final class OnlineState {
 
     private void forget(int atom) {
         idle[atom] = 0;
-        workspace.fill(0, codeSignals.row(atom));
-        workspace.fill(0, codeGram.row(atom));
-        workspace.fill(0, codeGram.columns(atom, 1));
+        sums.forget(atom);
     }
 }

@@ -61,11 +61,9 @@ final class Rebalancing {
             Matrix trial = scope.zeros(atoms.rows(), atoms.columns());
             scope.copy(atoms, trial);
             moves.forEach(move -> Rows.divideBy(scope, Reduction.NORM, signals.row(move.signal), trial.row(move.atom)));
-            SparseMatrix tried = Coding.encode(scope, problem, trial, signals);
-            Matrix residuals = scope.zeros(signals.rows(), signals.columns());
-            Coding.residuals(scope, signals, tried, trial, residuals);
-            double[] after = squares(Rows.norms(scope, residuals));
-            SparseMatrix newUsers = tried.transposed();
+            Coding tried = Coding.of(scope, problem, trial, signals);
+            double[] after = squares(Rows.norms(scope, tried.residuals()));
+            SparseMatrix newUsers = scope.sparse().download(tried.users(), atoms.rows());
             for (Move move : moves) {
                 double loss = Arrays.stream(users.indices(move.atom))
                         .mapToDouble(signal -> after[signal] - errors[signal])

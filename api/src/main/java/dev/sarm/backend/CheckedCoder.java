@@ -1,0 +1,80 @@
+package dev.sarm.backend;
+
+import static dev.sarm.tensor.InvalidInputException.require;
+
+import dev.sarm.ops.CodingProblem;
+import dev.sarm.spi.Coded;
+import dev.sarm.spi.Kernel;
+import dev.sarm.spi.Operation;
+import dev.sarm.tensor.DType;
+import dev.sarm.tensor.SparseCodes;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+
+/** Checks a coder's arguments, and runs the backend's kernel or else the composed reference. */
+final class CheckedCoder implements PreparedCoder {
+    private final Arena arena;
+    private final CodingProblem problem;
+    private final Matrix dictionary;
+    private final Resource kernel;
+    private final BiFunction<Matrix, Optional<Matrix>, Coded> coder;
+
+    CheckedCoder(Workspace workspace, Arena arena, CodingProblem problem, Matrix dictionary, long expectedSignals) {
+        this.arena = arena;
+        this.problem = problem;
+        this.dictionary = dictionary;
+        Arena.Owned<Optional<Kernel.Coder>> fused =
+                arena.fuse(new Operation.Encode(problem, dictionary.view, expectedSignals), dictionary);
+        kernel = fused.resource();
+        if (fused.value().isEmpty()) {
+            coder = new ComposedCoder(workspace, problem, dictionary)::encode;
+            return;
+        }
+        BiFunction<Matrix, Optional<Matrix>, Coded> own =
+                (signals, observed) -> fused.value().get().run(signals.view, observed.map(mask -> mask.view));
+        coder = workspace.dtype() == DType.FLOAT64
+                ? own
+                : new Float64Retry(workspace, problem, dictionary, expectedSignals).around(own);
+    }
+
+    @Override
+    public SparseCodes encode(Matrix signals, Optional<Matrix> observed) {
+        return encode(signals, observed, Coded::toHeap);
+    }
+
+    @Override
+    public SparseRows encodeResident(Workspace scope, Matrix signals, Optional<Matrix> observed) {
+        return encode(signals, observed, coded -> scope.sparse().own(coded::toSparse, signals));
+    }
+
+    @Override
+    public void encodeInto(Matrix signals, Matrix codes) {
+        codes.requireShape(signals.rows(), dictionary.rows());
+        codes.requireApartFrom(signals);
+        codes.requireApartFrom(dictionary);
+        encode(signals, Optional.empty(), coded -> {
+            arena.run(() -> coded.toDense(codes.view), codes);
+            return codes;
+        });
+    }
+
+    private <T> T encode(Matrix signals, Optional<Matrix> observed, Function<Coded, T> take) {
+        signals.requireShape(signals.rows(), dictionary.columns());
+        Matrix mask = observed.orElse(signals);
+        mask.requireShape(signals.rows(), dictionary.columns());
+        require(
+                observed.isEmpty() || problem instanceof CodingProblem.Pursuit,
+                "only pursuit can leave out missing values");
+        return arena.call(
+                kernel,
+                () -> {
+                    try (Coded coded = coder.apply(signals, observed)) {
+                        return take.apply(coded);
+                    }
+                },
+                signals,
+                mask,
+                dictionary);
+    }
+}

@@ -1,0 +1,62 @@
+package dev.sarm.spi;
+
+import dev.sarm.ops.CodingProblem;
+import dev.sarm.ops.Convolution;
+import dev.sarm.ops.FilterBank;
+import dev.sarm.tensor.Shape;
+import java.util.Optional;
+
+/**
+ * Something that a device may fuse into one kernel. Each has a reference that is composed from the primitives, which
+ * runs on a device that {@link Fusions offers} none. The method of {@code Workspace} that is named gives its formula.
+ *
+ * @param <K> the kind of kernel
+ */
+public sealed interface Operation<K extends Kernel> {
+    /** {@code prepare}. */
+    record Convolve(Convolution convolution) implements Operation<Kernel.OnRows> {}
+
+    /** {@code prepareProduct}, whose kernel adds to its output. */
+    record MultiplyBy(View weights) implements Operation<Kernel.OnRows> {}
+
+    /** {@code syrk}. */
+    record Syrk(double alpha, View a, double beta, View c) implements Operation<Kernel.Once> {}
+
+    /** {@code sparse().prepare}. */
+    record Encode(CodingProblem problem, View dictionary, long expectedSignals) implements Operation<Kernel.Coder> {}
+
+    /** {@code sparse().shrink}. */
+    record Shrink(View thresholds, View drive, Optional<View> lateral, View codes) implements Operation<Kernel.Once> {}
+
+    /** {@code sparse().keepLargest}. */
+    record KeepLargest(int count, View rows) implements Operation<Kernel.Once> {}
+
+    /** {@code sparse().addProduct} of three dense matrices. Offer it only if skipping zeros can beat a dense product. */
+    record AddSkippingZeros(View a, View b, View c) implements Operation<Kernel.Once> {}
+
+    /** {@code sparse().transposed}. The output has room for all values. */
+    record TransposeSparse(SparseView in, SparseView out) implements Operation<Kernel.Once> {}
+
+    /** {@code sparse().addGram}. */
+    record AddSparseGram(double scale, SparseView users, SparseView codes, View c) implements Operation<Kernel.Once> {}
+
+    /** {@code sparse().refitAtoms}. */
+    record RefitAtoms(SparseView users, View residuals, View atoms) implements Operation<Kernel.Once> {}
+
+    /** {@code sparse().descendAtoms}. */
+    record DescendAtoms(View codeGram, View codeSignals, View atoms) implements Operation<Kernel.Once> {}
+
+    /** {@code convolutional().prepareStep}. */
+    record StepCodes(FilterBank bank) implements Operation<Kernel.OnCodes> {}
+
+    /** {@code convolutional().filterGradient}. */
+    record FilterGradient(FilterBank bank, View codes, View canvases, View out) implements Operation<Kernel.Once> {}
+
+    /**
+     * {@code FrequencySolve.advance}.
+     *
+     * @param inverse a spectrum for each entry of the channels × channels matrices, row by row
+     */
+    record AdvanceSolve(Shape canvas, View inverse, double rho, View residuals, View multipliers, View drive)
+            implements Operation<Kernel.Once> {}
+}

@@ -1,0 +1,202 @@
+package dev.sarm.cpu;
+
+import dev.sarm.ops.Product;
+import dev.sarm.ops.Reduction;
+import dev.sarm.spi.Counts;
+import dev.sarm.spi.Memory;
+import dev.sarm.spi.Operation;
+import dev.sarm.spi.SparseView;
+import dev.sarm.spi.ThreadBudget;
+import dev.sarm.spi.View;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+
+/** The sweeps over a dictionary's atoms. Each atom sees the changes to those before it, so the work on one is what is cut up. */
+record AtomSweeps(CpuParts parts, int threads) {
+    /** The residual values that one task visits for an atom, on average. */
+    private static final int TASK_VALUES = 1 << 13;
+
+    /** One product takes the rest of the dictionary off so many atoms' directions at once. */
+    private static final int BLOCK_ATOMS = 64;
+
+    void refit(Operation.RefitAtoms operation) {
+        try (Allocations memory = new Allocations(parts)) {
+            ThreadBudget.run(threads, 1, keepingItsCore -> new Refit(operation, memory).sweep());
+        }
+    }
+
+    /** A task owns a range of signals. In one visit it takes the last atom's change off their residuals, and weighs them for the next. */
+    private final class Refit {
+        private final SparseView users;
+        private final View residuals;
+        private final View atoms;
+        private final int ranges;
+
+        /** For each atom, where its users in each range begin, and last where they end. */
+        private final int[] bounds;
+
+        private final Memory residentBounds;
+
+        /** ‖g‖ for each atom. */
+        private final double[] weights;
+
+        private final View partials;
+        private final View before;
+        private final Normalizer direction;
+        private final Combination sum;
+
+        Refit(Operation.RefitAtoms operation, Allocations memory) {
+            users = operation.users();
+            residuals = operation.residuals();
+            atoms = operation.atoms();
+            ranges = (int) Math.max(
+                    1,
+                    Math.min(
+                            users.nonZeros() / atoms.rows(),
+                            (long) users.nonZeros() * atoms.columns() / atoms.rows() / TASK_VALUES));
+            bounds = new int[atoms.rows() * (ranges + 1)];
+            int[] starts = parts.readInts(users.starts(), users.rows() + 1);
+            View norms = memory.matrix(atoms.rows(), 1);
+            ThreadBudget.run(
+                    ranges == 1 ? 1 : threads,
+                    atoms.rows(),
+                    atom -> survey(atom, starts[atom], starts[atom + 1], norms.row(atom)));
+            weights = parts.read(norms);
+            residentBounds = memory.copyOf(bounds);
+            // The spare values keep the tasks off each other's cache lines.
+            partials = memory.matrix(ranges, atoms.columns() + 32).columns(0, atoms.columns());
+            before = memory.matrix(1, atoms.columns());
+            direction = new Normalizer(memory, atoms.columns());
+            sum = new Combination(memory, ranges);
+            parts.elements().fill(1, sum.weights);
+        }
+
+        private void survey(int atom, int from, int to, View norm) {
+            int[] signals =
+                    ranges == 1 ? new int[0] : parts.readInts(users.indices().plus(from), to - from);
+            for (int range = 0; range < ranges; range++) {
+                int found = Arrays.binarySearch(signals, (int) ((long) range * residuals.rows() / ranges));
+                bounds[atom * (ranges + 1) + range] = from + (found < 0 ? -found - 1 : found);
+            }
+            bounds[atom * (ranges + 1) + ranges] = to;
+            if (to > from) {
+                parts.elements()
+                        .reduceRows(Reduction.NORM, View.dense(users.values().plus(from), 1, to - from), norm);
+            }
+        }
+
+        void sweep() {
+            int changed = -1;
+            for (int atom = 0; atom < atoms.rows(); atom++) {
+                if (parts.reciprocalOrZero(weights[atom]) != 0) {
+                    visit(changed, atom);
+                    changed = turn(atom) ? atom : -1;
+                }
+            }
+            visit(changed, -1);
+        }
+
+        /** Either atom may be −1, for none. */
+        private void visit(int changed, int next) {
+            ThreadBudget.run(threads, ranges, range -> {
+                if (changed >= 0) {
+                    int at = changed * (ranges + 1) + range;
+                    parts.sparse()
+                            .replaceAtom(
+                                    bounds[at + 1] - bounds[at],
+                                    users.indices().plus(bounds[at]),
+                                    users.values().plus(bounds[at]),
+                                    before.start(),
+                                    atoms.row(changed).start(),
+                                    residuals);
+                }
+                if (next >= 0) {
+                    parts.elements().fill(0, partials.row(range));
+                    parts.sparse()
+                            .addProduct(
+                                    1 / weights[next],
+                                    residentBounds.plus(next * (ranges + 1) + range),
+                                    users.indices(),
+                                    users.values(),
+                                    residuals,
+                                    partials.row(range));
+                }
+            });
+        }
+
+        /** Turns an atom to gᵀE / ‖g‖, which has the units of the signals and so cannot overflow. */
+        private boolean turn(int atom) {
+            parts.elements().addScaled(1, atoms.row(atom), 0, before);
+            parts.elements().addScaled(weights[atom], before, 0, direction.row);
+            sum.add(1, partials, direction.row);
+            return direction.writeTo(atoms.row(atom));
+        }
+    }
+
+    void descend(Operation.DescendAtoms operation) {
+        View atoms = operation.atoms();
+        int size = Counts.evenSize(atoms.rows(), BLOCK_ATOMS);
+        try (Allocations memory = new Allocations(parts)) {
+            View outside = memory.matrix(size, atoms.rows());
+            View targets = memory.matrix(size, atoms.columns());
+            Normalizer direction = new Normalizer(memory, atoms.columns());
+            for (int first = 0; first < atoms.rows(); first += size) {
+                int count = Math.min(size, atoms.rows() - first);
+                View gram = operation.codeGram().rows(first, count);
+                parts.elements().addScaled(1, operation.codeSignals().rows(first, count), 0, targets.rows(0, count));
+                if (count < atoms.rows()) {
+                    parts.elements().addScaled(1, gram, 0, outside.rows(0, count));
+                    parts.elements().fill(0, outside.block(0, count, first, count));
+                    new TiledProducts(parts, threads)
+                            .gemm(Product.A_B, -1, outside.rows(0, count), atoms, 1, targets.rows(0, count));
+                }
+                Combination inside = new Combination(memory, count);
+                for (int atom = 0; atom < count; atom++) {
+                    parts.elements().addScaled(1, gram.block(atom, 1, first, count), 0, inside.weights);
+                    parts.elements().fill(0, inside.weights.columns(atom, 1));
+                    parts.elements().addScaled(1, targets.row(atom), 0, direction.row);
+                    inside.add(-1, atoms.rows(first, count), direction.row);
+                    direction.writeTo(atoms.row(first + atom));
+                }
+            }
+        }
+    }
+
+    /** A weight for each of so many rows. */
+    private final class Combination {
+        final View weights;
+        private final Memory bounds;
+        private final Memory everyRow;
+
+        Combination(Allocations memory, int count) {
+            weights = memory.matrix(1, count);
+            bounds = memory.copyOf(new int[] {0, count});
+            everyRow = memory.copyOf(IntStream.range(0, count).toArray());
+        }
+
+        void add(double alpha, View rows, View out) {
+            parts.sparse().addProduct(alpha, bounds, everyRow, weights.start(), rows, out);
+        }
+    }
+
+    /** A row on its way to unit norm. */
+    private final class Normalizer {
+        final View row;
+        private final View norm;
+
+        Normalizer(Allocations memory, int length) {
+            row = memory.matrix(1, length);
+            norm = memory.matrix(1, 1);
+        }
+
+        /** Returns false, and leaves the atom, if the row is zero. */
+        boolean writeTo(View atom) {
+            parts.elements().reduceRows(Reduction.NORM, row, norm);
+            double factor = parts.reciprocalOrZero(parts.read(norm)[0]);
+            if (factor > 0) {
+                parts.elements().addScaled(factor, row, 0, atom);
+            }
+            return factor > 0;
+        }
+    }
+}
