@@ -94,7 +94,7 @@ final class Inputs {
         requireOutput(output, reader.filesOf(data).toArray(Path[]::new));
         require(
                 !Files.isDirectory(data)
-                        || !Files.exists(output)
+                        || !Files.isRegularFile(output)
                         || !output.toRealPath().startsWith(data.toRealPath())
                         || !Picture.isPicture(output),
                 "cannot write %s: it is one of the pictures in %s",

@@ -56,6 +56,7 @@ class OutputStreamsTest {
         String script = """
                 sarm() { "$JAVA" --add-modules jdk.incubator.vector dev.sarm.cli.Sarm predict model.sarm rows.csv --backend java "$@"; }
                 { echo before; sarm --json -o /dev/stdout; echo after; } > one.log 2> summary.log
+                mkdir photos; sarm --keep-going photos -o /dev/stdout 2> /dev/null | cat > piped.log
                 echo before > two.log; sarm -o /dev/fd/7 7>> two.log
                 echo before > three.log; sarm -o /dev/fd/7 7< three.log
                 """;
@@ -67,6 +68,7 @@ class OutputStreamsTest {
         assertThat(Files.readString(folder.resolve("one.log"))).isEqualTo("before\n" + csv + "after\n");
         assertThat(Files.readString(folder.resolve("summary.log"))).contains("\"samples\":8");
         assertThat(Files.readString(folder.resolve("two.log"))).isEqualTo("before\n" + csv);
+        assertThat(Files.readString(folder.resolve("piped.log"))).startsWith("sample,label,file,error\n");
         assertThat(folder.resolve("three.log")).hasContent("before");
     }
 }

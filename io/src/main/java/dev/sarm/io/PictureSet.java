@@ -53,7 +53,7 @@ final class PictureSet implements Samples {
         List<Path> names = files.stream()
                 .map(file -> folder ? root.relativize(file) : Objects.requireNonNull(file.getFileName()))
                 .toList();
-        if (purpose == Purpose.LABELS_WITHIN) {
+        if (purpose == Purpose.LABELS_WITHIN && folder) {
             ClassFolders.labels(names); // So that a refusal comes before the decoding.
         }
         PictureFiles pictures = new PictureFiles(files, names, folder, reader.threads());
