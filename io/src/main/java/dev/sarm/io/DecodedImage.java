@@ -55,10 +55,11 @@ final class DecodedImage {
     /** Further bands count only if they hold something. One that is the same everywhere is padding. */
     PictureKind kind() {
         Raster raster = image.getRaster();
-        boolean padding = IntStream.range(raster.getNumBands() - extraBands(), raster.getNumBands())
-                .allMatch(band -> IntStream.range(0, raster.getHeight())
-                        .allMatch(
-                                y -> Arrays.stream(raster.getSamples(0, y, raster.getWidth(), 1, band, (double[]) null))
+        boolean padding = extraBands() > 0
+                && IntStream.range(raster.getNumBands() - extraBands(), raster.getNumBands())
+                        .allMatch(band -> IntStream.range(0, raster.getHeight())
+                                .allMatch(y -> Arrays.stream(
+                                                raster.getSamples(0, y, raster.getWidth(), 1, band, (double[]) null))
                                         .allMatch(value -> value == raster.getSampleDouble(0, 0, band))));
         return new PictureKind(
                 padding ? orientation.upright(image.getHeight(), image.getWidth(), colours) : shape(),

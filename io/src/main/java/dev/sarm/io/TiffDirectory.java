@@ -53,6 +53,9 @@ record TiffDirectory(ByteOrder order, Map<Integer, Field> fields, Map<Integer, T
 
     /** The main directory of an EXIF block. One that cannot be read counts as empty, as it does in a viewer. */
     static TiffDirectory ofExif(ByteBuffer block) {
+        if (!block.hasRemaining()) {
+            return EMPTY;
+        }
         try {
             Parser parser = new Parser(block.get(0) == 'E' ? block.slice(6, block.limit() - 6) : block.slice());
             return parser.directory(parser.first(), 2);
@@ -92,9 +95,12 @@ record TiffDirectory(ByteOrder order, Map<Integer, Field> fields, Map<Integer, T
     }
 
     TiffDirectory with(int tag, int type, ByteBuffer value) {
+        if (!value.hasRemaining()) {
+            return this;
+        }
         Map<Integer, Field> changed = new TreeMap<>(fields);
         changed.put(tag, new Field(type, value.slice()));
-        return value.hasRemaining() ? new TiffDirectory(order, changed, children) : this;
+        return new TiffDirectory(order, changed, children);
     }
 
     /** With shorts, longs, or the numerators and denominators of fractions. */
