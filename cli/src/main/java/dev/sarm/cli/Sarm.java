@@ -80,8 +80,7 @@ public final class Sarm {
         loading.start();
         int status = run(
                 new PrintWriter(System.out, false, StandardCharsets.UTF_8),
-                System.console() != null
-                        || Destination.of(Destination.STANDARD_OUTPUT).isTerminal(),
+                Destination.of(Destination.STANDARD_OUTPUT).isTerminal(),
                 new PrintWriter(System.err, true, StandardCharsets.UTF_8),
                 arguments);
         loading.join();

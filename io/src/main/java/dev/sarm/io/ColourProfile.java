@@ -53,14 +53,13 @@ final class ColourProfile {
             if (PREPARED.size() > MOST_PREPARED) {
                 PREPARED.clear();
             }
-            return PREPARED.computeIfAbsent(ByteBuffer.wrap(bytes), ColourProfile::prepare);
+            return PREPARED.computeIfAbsent(ByteBuffer.wrap(bytes), key -> prepare(bytes));
         });
     }
 
-    private static Optional<ColourProfile> prepare(ByteBuffer bytes) {
+    private static Optional<ColourProfile> prepare(byte[] bytes) {
         try {
-            return Optional.of(new ColourProfile(
-                            ColorProfiles.createProfile(bytes.array().clone())))
+            return Optional.of(new ColourProfile(ColorProfiles.createProfile(bytes.clone())))
                     .filter(ColourProfile::changesColours);
         } catch (IllegalArgumentException | IndexOutOfBoundsException | CMMException | ProfileDataException unusable) {
             return Optional.empty();

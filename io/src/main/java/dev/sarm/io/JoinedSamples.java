@@ -52,7 +52,7 @@ public final class JoinedSamples implements Samples {
         this.lenient = lenient;
     }
 
-    /** @param lenient whether to list the files that cannot be read, and go on */
+    /** Reads them all. If lenient, it lists the files that cannot be read, and goes on. */
     public static JoinedSamples read(List<Path> paths, InputForm form, int threads, boolean lenient, Reader others)
             throws IOException {
         JoinedSamples joined = new JoinedSamples(form, threads, lenient);

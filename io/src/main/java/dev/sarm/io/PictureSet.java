@@ -35,7 +35,8 @@ final class PictureSet implements Samples {
     /** @param page from 1, or 0 for a file's only one */
     private record Origin(Path file, int page, PictureKind kind) {}
 
-    private record Fitted(PictureKind kind, ByteBuffer values) {}
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    private record Fitted(PictureKind kind, byte[] values) {}
 
     private record Outcome(List<Fitted> pages, Optional<String> failure) {}
 
@@ -93,7 +94,7 @@ final class PictureSet implements Samples {
                     for (int page = 0; page < outcome.pages.size(); page++) {
                         Fitted fitted = outcome.pages.get(page);
                         origins.add(new Origin(name, outcome.pages.size() == 1 ? 0 : page + 1, fitted.kind));
-                        sink.write(fitted.values.array());
+                        sink.write(fitted.values);
                     }
                 }
             }
@@ -135,7 +136,7 @@ final class PictureSet implements Samples {
                 kinds.stream().allMatch(PictureKind::measured) ? 0 : InputForm.USUAL_WHITE);
     }
 
-    private static ByteBuffer packed(Tensor picture, InputForm wide) {
+    private static byte[] packed(Tensor picture, InputForm wide) {
         float[] values = picture.toFloatArray();
         boolean levels = wide.white() > 0;
         ByteBuffer bytes = ByteBuffer.allocate(Shape.of(levels ? Short.BYTES : Float.BYTES, values.length)
@@ -148,7 +149,7 @@ final class PictureSet implements Samples {
                 bytes.putFloat(value);
             }
         }
-        return bytes;
+        return bytes.array();
     }
 
     List<Unreadable> unreadable() {

@@ -99,7 +99,8 @@ class RestorationTest {
         Random random = new Random(4);
         Tensor draws = Tensor.table(97, 97, (y, x) -> 7.5 * random.nextGaussian());
         int step = grain - 1;
-        Tensor.Entries clean = (y, at) -> 120 + 50 * Math.sin(at / 3 / 15.0 + at % 3) * Math.cos(y / 20.0);
+        Tensor.Entries clean =
+                (y, at) -> 120 + 50 * Math.sin(Math.floorDiv(at, 3) / 15.0 + at % 3) * Math.cos(y / 20.0);
         Tensor noisy = Tensor.table(
                         96,
                         96 * 3,
