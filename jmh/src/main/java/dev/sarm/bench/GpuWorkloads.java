@@ -14,6 +14,7 @@ import dev.sarm.learn.coding.Encoder;
 import dev.sarm.learn.coding.Omp;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.learn.flow.Layer;
+import dev.sarm.learn.flow.Routine;
 import dev.sarm.learn.support.Json;
 import dev.sarm.ops.Boundary;
 import dev.sarm.ops.CodingProblem;
@@ -56,7 +57,7 @@ public final class GpuWorkloads {
                 input,
                 Omp.withSparsity(sparsity),
                 Encoder::encode,
-                (dictionary, signal) -> new Layer(
+                (dictionary, signal) -> new Routine(
                         Shape.of(dictionary.size()),
                         workspace -> workspace
                                 .sparse()
@@ -92,7 +93,7 @@ public final class GpuWorkloads {
 
     private double resident(String name, Tensor signals, Layer layer) throws IOException {
         try (Workspace workspace = backend.open()) {
-            Transform transform = layer.preparation().apply(workspace);
+            Transform transform = layer.prepare(workspace);
             Matrix in = workspace.upload(signals);
             Matrix codes = workspace.zeros(in.rows(), layer.output().size());
             double seconds = best(() -> {

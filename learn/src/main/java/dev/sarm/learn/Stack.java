@@ -1,5 +1,8 @@
 package dev.sarm.learn;
 
+import static dev.sarm.tensor.InvalidInputException.require;
+
+import dev.sarm.learn.flow.Flip;
 import dev.sarm.learn.flow.Layer;
 import dev.sarm.learn.head.Head;
 import dev.sarm.learn.head.LinearHead;
@@ -66,18 +69,31 @@ record Stack(
             layers.add(layer);
             shape = layer.output();
         }
-        return mirror ? new ArrayList<>(List.of(Mirror.averaging(input, layers))) : layers;
+        return new ArrayList<>(joined(input, layers));
+    }
+
+    /**
+     * The graph from the input to what the head sees, given each stage's layer. With {@code mirror} it is the mean of
+     * two branches that share those layers. A head on it cannot tell an image from its mirror image, which is the aim of
+     * training on both, but has no more rows to keep or to read.
+     */
+    List<Layer> joined(Shape input, List<Layer> layers) {
+        if (!mirror) {
+            return layers;
+        }
+        require(input.rank() == 3, "'mirror' needs images, but each sample is %s", input);
+        Layer features = layers.stream().reduce(Layer::then).orElse(Layer.identity(input));
+        return List.of(new Layer.Mean(List.of(features, new Flip(input).then(features))));
     }
 
     /** The first layer that tuning changes. */
-    int firstTunable() {
+    private int firstTunable() {
         return (int) stages.stream()
                 .takeWhile(stage -> stage.spec.role() != LayerSpec.Role.TUNABLE)
                 .count();
     }
 
     private void checkTunable(Settings source) {
-        source.check(!mirror, "tuning does not go with 'mirror'");
         source.check(head instanceof LinearHead, "tuning needs a linear head");
         for (int index = 0; index < stages.size(); index++) {
             LayerSpec.Role role = stages.get(index).spec.role();

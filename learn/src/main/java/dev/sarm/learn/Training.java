@@ -7,9 +7,9 @@ import dev.sarm.learn.data.Dataset;
 import dev.sarm.learn.data.InputForm;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Layer;
+import dev.sarm.learn.flow.Node;
 import dev.sarm.learn.flow.Pipeline;
 import dev.sarm.learn.flow.Shards;
-import dev.sarm.learn.flow.Step;
 import dev.sarm.learn.head.LinearHead;
 import dev.sarm.learn.head.ShardedHead;
 import dev.sarm.learn.layer.LayerSpec;
@@ -20,7 +20,6 @@ import dev.sarm.learn.tune.Tuning;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -69,11 +68,8 @@ final class Training {
     }
 
     Classifier run() {
-        Function<Features, Map<String, Tensor>> fitHead =
-                features -> stack.head().fit(features, train.labels(), random);
-        return run(() -> stack.mirror()
-                ? withFeatures(train, input, stack.layers(input, arrays), "", fitHead)
-                : withFeatures(advanced, "", fitHead));
+        return run(() -> withFeatures(
+                stack.joined(input, fitted), "", features -> stack.head().fit(features, train.labels(), random)));
     }
 
     /** Fits the layers on this training's data, and the head on the parts that a function makes ready for it. */
@@ -114,7 +110,8 @@ final class Training {
             } else {
                 store(prefix, fit(stage, "layer " + (index + 1) + " "));
             }
-            fitted.add(stage.spec().build(shapeAfter(index), new Weights(prefix, arrays)));
+            Layer layer = stage.spec().build(shapeAfter(index), new Weights(prefix, arrays));
+            fitted.add(index < kept.layers ? layer.frozen() : layer);
         }
         store(Classifier.HEAD, fitHead.get());
         stack.tuning().ifPresent(this::tune);
@@ -158,6 +155,15 @@ final class Training {
         return withFeatures(data, shapeAfter(advancedBy), fitted.subList(advancedBy, fitted.size()), label, work);
     }
 
+    /** The features that are kept serve any graph that begins with the layers that made them. */
+    private <T> T withFeatures(List<Layer> graph, String label, Function<Features, T> work) {
+        boolean continues =
+                graph.size() >= advancedBy && graph.subList(0, advancedBy).equals(fitted.subList(0, advancedBy));
+        return continues
+                ? withFeatures(advanced, shapeAfter(advancedBy), graph.subList(advancedBy, graph.size()), label, work)
+                : withFeatures(train, input, graph, label, work);
+    }
+
     private <T> T withFeatures(
             Dataset data, Shape shape, List<Layer> layers, String label, Function<Features, T> work) {
         try (Workspace workspace = options.backend().open()) {
@@ -169,35 +175,21 @@ final class Training {
     }
 
     private void tune(Tuning tuning) {
-        int first = Math.max(kept.layers, stack.firstTunable());
+        List<Layer> graph = stack.joined(input, fitted);
+        int fixed = (int) graph.stream()
+                .takeWhile(layer -> layer.nodes().noneMatch(Node::isTunable))
+                .count();
         LinearHead head = (LinearHead) stack.head();
-        try (Workspace workspace = options.backend().open()) {
-            Map<String, List<Step>> parts = new LinkedHashMap<>();
-            for (int index = first; index < fitted.size(); index++) {
-                String prefix = Classifier.layerPrefix(index);
-                parts.put(
-                        prefix,
-                        stack.stages()
-                                .get(index)
-                                .spec()
-                                .steps(workspace, shapeAfter(index), new Weights(prefix, arrays)));
-            }
-            parts.put(
-                    Classifier.HEAD,
-                    List.of(head.step(
-                            workspace,
-                            shapeAfter(fitted.size()),
-                            train.labels().classes().size(),
-                            new Weights(Classifier.HEAD, arrays))));
-            Features features =
-                    new Pipeline(workspace, input, fitted.subList(0, first)).over(train.samples(), options.progress());
-            tuning.run(
-                    new Network(parts.values().stream().flatMap(List::stream).toList(), head),
-                    features,
-                    train.labels(),
-                    random);
-            parts.forEach((prefix, steps) -> steps.forEach(step -> store(prefix, step.arrays())));
-        }
+        Shape features = shapeAfter(fitted.size());
+        arrays.putAll(withFeatures(train, input, graph.subList(0, fixed), "", entering -> {
+            Network network = new Network(
+                    entering.workspace(),
+                    graph.stream().skip(fixed).reduce(Layer::then).orElse(Layer.identity(features)),
+                    head.build(features, train.labels().classes().size(), new Weights(Classifier.HEAD, arrays)),
+                    head);
+            tuning.run(network, entering, train.labels(), random);
+            return network.arrays();
+        }));
         require(
                 arrays.values().stream().allMatch(array -> array.firstNonFinite() < 0),
                 "tuning diverged; lower 'rate' in the recipe's 'tune'");

@@ -65,10 +65,8 @@ class MirrorTest {
     }
 
     @Test
-    void rowsOfFeaturesAndTuningAreRefused() {
+    void rowsOfFeaturesAreRefused() {
         assertThatThrownBy(() -> Recipe.named("linear").with("mirror=true").fit(Examples.rings(20, 1, 1)))
                 .hasMessageContaining("'mirror' needs images");
-        assertThatThrownBy(() -> Examples.SMALL.with("mirror=true", "tune.epochs=1"))
-                .hasMessageContaining("does not go with 'mirror'");
     }
 }

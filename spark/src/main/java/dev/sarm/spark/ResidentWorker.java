@@ -26,14 +26,14 @@ final class ResidentWorker {
             int part,
             String backend,
             Function<Workspace, Shards.Worker> open,
-            String job,
+            Shards.Job job,
             Weights arguments) {
         return ALL.computeIfAbsent(new Key(fit, part), key -> new ResidentWorker())
                 .run(backend, open, job, arguments);
     }
 
     private synchronized Map<String, Tensor> run(
-            String backend, Function<Workspace, Shards.Worker> open, String job, Weights arguments) {
+            String backend, Function<Workspace, Shards.Worker> open, Shards.Job job, Weights arguments) {
         try {
             if (worker == null) {
                 workspace = Tasks.forTask(backend).open();

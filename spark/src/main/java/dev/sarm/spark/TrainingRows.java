@@ -136,7 +136,7 @@ final class TrainingRows implements AutoCloseable {
             }
 
             @Override
-            public Weights sum(String job, Map<String, Tensor> arguments) {
+            public Weights sum(Shards.Job job, Map<String, Tensor> arguments) {
                 return new Weights(
                         "",
                         PackedTensor.unpackAll(Tasks.explained(() -> aggregate(blocks, part, job, send(arguments)))));
@@ -145,7 +145,7 @@ final class TrainingRows implements AutoCloseable {
     }
 
     private static Map<String, PackedTensor> aggregate(
-            JavaRDD<RowBlock> blocks, Broadcast<Part> part, String job, Map<String, Argument> arguments) {
+            JavaRDD<RowBlock> blocks, Broadcast<Part> part, Shards.Job job, Map<String, Argument> arguments) {
         return blocks.mapPartitionsWithIndex(
                         (index, rows) -> List.of(part.value().answer(index, rows, job, arguments))
                                 .iterator(),
@@ -189,7 +189,7 @@ final class TrainingRows implements AutoCloseable {
             long seed)
             implements Serializable {
         Map<String, PackedTensor> answer(
-                int index, Iterator<RowBlock> rows, String job, Map<String, Argument> arguments) {
+                int index, Iterator<RowBlock> rows, Shards.Job job, Map<String, Argument> arguments) {
             if (!rows.hasNext()) {
                 return Map.of();
             }

@@ -9,6 +9,7 @@ import dev.sarm.learn.Options;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Layer;
+import dev.sarm.learn.flow.Routine;
 import dev.sarm.learn.support.Progress;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.tensor.InvalidInputException;
@@ -129,7 +130,7 @@ public final class Arm extends Coder {
 
     private Layer asLayer(Dictionary dictionary, long expectedSignals) {
         shrinkage.requireFits(dictionary.size());
-        return new Layer(
+        return new Routine(
                 Shape.of(dictionary.size()),
                 Layer.PRODUCT_ROWS,
                 workspace -> new ArmRecursion(workspace, dictionary, iterations, expectedSignals)
@@ -139,13 +140,13 @@ public final class Arm extends Coder {
     @Override
     Encoder open(Workspace workspace, Dictionary dictionary, long expectedSignals, Progress progress) {
         Layer layer = asLayer(dictionary, expectedSignals);
-        Transform resident = layer.preparation().apply(workspace);
+        Transform resident = layer.prepare(workspace);
         return new DenseEncoder(
                 workspace,
                 dictionary,
                 signal -> {
                     dictionary.requireFits(signal);
-                    return new Layer(layer.output(), Layer.PRODUCT_ROWS, scope -> resident);
+                    return new Routine(layer.output(), Layer.PRODUCT_ROWS, scope -> resident);
                 },
                 progress);
     }

@@ -6,6 +6,7 @@ import dev.sarm.learn.Options;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Layer;
+import dev.sarm.learn.flow.Routine;
 import dev.sarm.learn.support.Progress;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.ops.Boundary;
@@ -89,7 +90,7 @@ public final class ConvArm extends ConvCoder {
      */
     public Layer asLayer(Dictionary filters, Shape image) {
         FilterBank bank = FilterBank.of(filters.atoms(), image, boundary);
-        return new Layer(bank.codes(), workspace -> {
+        return new Routine(bank.codes(), workspace -> {
             ConvAdmm admm = new ConvAdmm(workspace, bank, signed);
             return (images, codes) -> admm.run(images, lambda, rho, iterations + 1, codes);
         });

@@ -9,6 +9,7 @@ import dev.sarm.learn.Options;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.learn.flow.Layer;
 import dev.sarm.learn.flow.Pipeline;
+import dev.sarm.learn.flow.Routine;
 import dev.sarm.ops.Boundary;
 import dev.sarm.ops.CodingProblem;
 import dev.sarm.ops.FilterBank;
@@ -58,7 +59,7 @@ public abstract class ConvCoder extends Coder {
                 ? Shape.of(shape.extent(1), shape.extent(2), atom.extent(2))
                 : Shape.of(shape.extent(1), shape.extent(2));
         FilterBank bank = FilterBank.of(filters.atoms(), image, boundary);
-        Layer synthesis = new Layer(image, workspace -> {
+        Layer synthesis = new Routine(image, workspace -> {
             CodeStep step = workspace.convolutional().prepareStep(bank);
             BlockPool scratch =
                     new BlockPool(workspace, bank.canvas().size(), bank.canvas().size(), 2);

@@ -4,6 +4,7 @@ import dev.sarm.backend.FrequencySolve;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Traced;
 import dev.sarm.backend.Workspace;
+import dev.sarm.learn.flow.Node;
 import dev.sarm.learn.flow.Step;
 import dev.sarm.ops.FilterBank;
 import dev.sarm.tensor.Shape;
@@ -14,14 +15,21 @@ import dev.sarm.tensor.Shape;
  *
  * @hidden
  */
-public record ConvWhitening(FilterBank bank, double rho) {
+public record ConvWhitening(FilterBank bank, double rho) implements Node.Traceable {
     /** The shape of one result: the image, with the margins that a filter reaches into. */
+    @Override
     public Shape output() {
         return Shape.of(bank.height() + bank.side() - 1, bank.width() + bank.side() - 1, bank.channels());
     }
 
-    /** The whitening with its gradient. The operator is symmetric, so the way back is the same solve. */
-    public Step prepare(Workspace workspace) {
+    @Override
+    public long width() {
+        return output().size();
+    }
+
+    /** The operator is symmetric, so the way back is the same solve. */
+    @Override
+    public Step traced(Workspace workspace) {
         FrequencySolve solve = workspace.convolutional().prepareImageSolve(bank);
         CanvasPart image = CanvasPart.image(bank);
         CanvasPart reached = new CanvasPart(bank.canvas(), 0, output());

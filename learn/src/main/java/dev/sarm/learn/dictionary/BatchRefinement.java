@@ -23,15 +23,18 @@ import java.util.stream.IntStream;
  * @hidden
  */
 public final class BatchRefinement {
-    private static final String STATISTICS = "statistics";
     private static final int BATCH_VALUES = 1 << 22;
     private static final int SWEEPS = 4;
+
+    private enum Job implements Shards.Job {
+        STATISTICS
+    }
 
     private BatchRefinement() {}
 
     /** The worker for one part of the signals. */
     public static Shards.Worker open(Features signals, CodingProblem problem) {
-        return (job, arguments) -> {
+        return Shards.Worker.of(Job.class, (job, arguments) -> {
             int size = signals.shape().size();
             int count = arguments.rows(Checkpoint.ATOMS);
             double unit = arguments.number("unit");
@@ -50,7 +53,7 @@ public final class BatchRefinement {
                 }
                 return sums.arrays();
             }
-        };
+        });
     }
 
     /**
@@ -66,7 +69,7 @@ public final class BatchRefinement {
             LongConsumer done = options.progress().begin("dictionary", rounds);
             for (int round = 0; round < rounds; round++) {
                 Weights totals =
-                        shards.sum(STATISTICS, Map.of(Checkpoint.ATOMS, workspace.download(atoms), "unit", unit));
+                        shards.sum(Job.STATISTICS, Map.of(Checkpoint.ATOMS, workspace.download(atoms), "unit", unit));
                 try (Workspace scope = workspace.scope()) {
                     CodeSums sums = CodeSums.zeros(scope, start.size(), start.dimension());
                     sums.restore(totals);

@@ -1,60 +1,85 @@
 package dev.sarm.learn.flow;
 
 import dev.sarm.backend.BlockFunction;
-import dev.sarm.backend.BlockPool;
-import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Transform;
 import dev.sarm.backend.Workspace;
-import dev.sarm.ops.Binary;
 import dev.sarm.ops.Convolution;
-import dev.sarm.ops.Product;
-import dev.sarm.spi.Counts;
 import dev.sarm.tensor.Shape;
-import dev.sarm.tensor.Tensor;
-import java.util.Arrays;
-import java.util.function.BiConsumer;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
- * A fitted function of one sample.
- *
- * @param output the shape of its result
- * @param leastBlockRows how many samples it needs at once to run at full speed, such as to pay for reading large weights
- * @param preparation makes its weights resident in a workspace
+ * A fitted function of one sample, as a graph: operations, in chains and in branches. A part that stands in several places
+ * is one object, and has one set of weights. Running and tuning both walk this graph.
  */
-public record Layer(Shape output, int leastBlockRows, Function<Workspace, Transform> preparation) {
+public sealed interface Layer permits Node, Layer.Chain, Layer.Mean {
     /** A product with large weights needs this many rows to pay for reading them. */
-    public static final int PRODUCT_ROWS = 192;
+    int PRODUCT_ROWS = 192;
 
-    public Layer(Shape output, Function<Workspace, Transform> preparation) {
-        this(output, 1, preparation);
+    /** The shape of its result. */
+    Shape output();
+
+    /** How many samples it needs at once to run at full speed, such as to pay for reading large weights. */
+    int leastBlockRows();
+
+    /** Its operations from first to last, each as often as it stands in the graph. */
+    Stream<Node> nodes();
+
+    /** Makes its weights resident in a workspace. */
+    default Transform prepare(Workspace workspace) {
+        return new Preparation(workspace).of(this);
     }
 
-    /** This layer followed by another, a few samples at a time, so that the results in between stay small. */
-    public Layer then(Layer next) {
-        return new Layer(next.output, Math.max(leastBlockRows, next.leastBlockRows), workspace -> {
-            Transform first = preparation.apply(workspace);
-            Transform second = next.preparation.apply(workspace);
-            BlockPool between = new BlockPool(workspace, output.size());
-            BiConsumer<Matrix, BiConsumer<Integer, Matrix>> chain = (out, fill) ->
-                    between.forEachBlock(out.rows(), workspace.blockRows(output.size()), (start, middle) -> {
-                        fill.accept(start, middle[0]);
-                        second.apply(middle[0], out.rows(start, middle[0].rows()));
-                    });
-            Transform both = (in, out) ->
-                    chain.accept(out, (start, middle) -> first.apply(in.rows(start, middle.rows()), middle));
-            return first instanceof Intake intake
-                    ? new Intake(
-                            both,
-                            (samples, positions, out) -> chain.accept(
-                                    out,
-                                    (start, middle) -> intake.reader()
-                                            .read(
-                                                    samples,
-                                                    Arrays.copyOfRange(positions, start, start + middle.rows()),
-                                                    middle)))
-                    : both;
-        });
+    /** One layer followed by another. It runs a few samples at a time, so that the results in between stay small. */
+    record Chain(Layer first, Layer second) implements Layer {
+        @Override
+        public Shape output() {
+            return second.output();
+        }
+
+        @Override
+        public int leastBlockRows() {
+            return Math.max(first.leastBlockRows(), second.leastBlockRows());
+        }
+
+        @Override
+        public Stream<Node> nodes() {
+            return Stream.concat(first.nodes(), second.nodes());
+        }
+    }
+
+    /** The mean of what several branches make of the same input. */
+    record Mean(List<Layer> branches) implements Layer {
+        @Override
+        public Shape output() {
+            return branches.get(0).output();
+        }
+
+        @Override
+        public int leastBlockRows() {
+            return branches.stream().mapToInt(Layer::leastBlockRows).max().orElseThrow();
+        }
+
+        @Override
+        public Stream<Node> nodes() {
+            return branches.stream().flatMap(Layer::nodes);
+        }
+    }
+
+    default Layer then(Layer next) {
+        return new Chain(this, next);
+    }
+
+    /** The same function, with nothing that tuning could change. */
+    default Layer frozen() {
+        return new Routine(output(), leastBlockRows(), this::prepare);
+    }
+
+    /** Samples of this shape as they are. */
+    static Layer identity(Shape shape) {
+        return new Routine(shape, workspace -> workspace::copy);
     }
 
     /**
@@ -62,29 +87,14 @@ public record Layer(Shape output, int leastBlockRows, Function<Workspace, Transf
      *
      * @param width about how many values it needs for each sample
      */
-    public static Layer inBlocks(Shape output, long width, Function<Workspace, BlockFunction> preparation) {
-        return new Layer(output, workspace -> {
+    static Layer inBlocks(Shape output, long width, Function<Workspace, BlockFunction> preparation) {
+        return new Routine(output, workspace -> {
             BlockFunction function = preparation.apply(workspace);
             return (in, out) -> workspace.mapBlocks(width, in, out, function);
         });
     }
 
-    /** x Wᵀ + b, with a row of weights and an entry of the bias for each output. */
-    public static Layer affine(Tensor weights, Tensor bias) {
-        int outputs = bias.shape().size();
-        return new Layer(Shape.of(outputs), workspace -> {
-            Matrix residentWeights = workspace.upload(weights);
-            Matrix residentBias = workspace.upload(bias.reshape(1, outputs));
-            return (in, out) -> {
-                workspace.gemm(Product.A_BT, 1, in, residentWeights, 0, out);
-                workspace.zip(Binary.ADD, out, residentBias, out);
-            };
-        });
-    }
-
-    public static Layer of(Convolution convolution) {
-        int pixels = convolution.input().extent(0) * convolution.input().extent(1);
-        return new Layer(
-                convolution.output(), Counts.pieces(PRODUCT_ROWS, pixels), workspace -> workspace.prepare(convolution));
+    static Layer of(Convolution convolution) {
+        return new ConvolutionNode(convolution, convolution.output(), Optional.empty());
     }
 }

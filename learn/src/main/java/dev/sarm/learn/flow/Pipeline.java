@@ -33,9 +33,7 @@ public final class Pipeline {
                 workspace,
                 input,
                 layers,
-                layers.stream()
-                        .map(layer -> layer.preparation().apply(workspace))
-                        .toList());
+                layers.stream().map(layer -> layer.prepare(workspace)).toList());
     }
 
     private Pipeline(Workspace workspace, Shape input, List<Layer> layers, List<Transform> transforms) {
@@ -68,7 +66,7 @@ public final class Pipeline {
                 scope,
                 input,
                 Stream.concat(layers.stream(), Stream.of(next)).toList(),
-                Stream.concat(transforms.stream(), Stream.of(next.preparation().apply(scope)))
+                Stream.concat(transforms.stream(), Stream.of(next.prepare(scope)))
                         .toList());
     }
 

@@ -18,7 +18,7 @@ public interface Step {
         return List.of();
     }
 
-    /** The parameters as they are now, under the names that their layer is built from. */
+    /** The parameters as they are now, under their names in a model. */
     default Map<String, Tensor> arrays() {
         return Map.of();
     }

@@ -9,6 +9,7 @@ import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.dictionary.LabelConsistentKSvd;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Layer;
+import dev.sarm.learn.flow.Routine;
 import dev.sarm.learn.support.Budget;
 import dev.sarm.learn.support.Settings;
 import dev.sarm.learn.support.Weights;
@@ -67,7 +68,7 @@ record LcKSvdHead(OptionalInt atoms, int sparsity, int rounds, double consistenc
     public Layer build(Shape input, int classes, Weights stored) {
         Dictionary dictionary = Dictionary.of(stored.get("atoms", stored.rows("atoms"), input.size()));
         Tensor weights = stored.get("weights", dictionary.size(), classes);
-        return new Layer(Shape.of(classes), workspace -> {
+        return new Routine(Shape.of(classes), workspace -> {
             Matrix resident = workspace.upload(weights);
             PreparedCoder coder = workspace
                     .sparse()

@@ -1,24 +1,19 @@
 package dev.sarm.learn.head;
 
 import dev.sarm.backend.Matrix;
-import dev.sarm.backend.Traced;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.data.Labels;
-import dev.sarm.learn.flow.Layer;
+import dev.sarm.learn.flow.Affine;
 import dev.sarm.learn.flow.Shard;
 import dev.sarm.learn.flow.Shards;
-import dev.sarm.learn.flow.Step;
 import dev.sarm.learn.support.Progress;
-import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Settings;
 import dev.sarm.learn.support.Weights;
-import dev.sarm.ops.Binary;
 import dev.sarm.ops.Product;
 import dev.sarm.spi.Counts;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
@@ -55,15 +50,15 @@ public final class LinearHead implements ShardedHead {
 
     @Override
     public Shards.Worker open(Shard shard, Labels labels) {
-        return new LinearWorker(shard, labels, loss, penalty, cache);
+        return Shards.Worker.of(LinearWorker.Job.class, new LinearWorker(shard, labels, loss, penalty, cache)::run);
     }
 
     @Override
     public Map<String, Tensor> fit(
             Workspace workspace, Shards shards, int features, int classes, Random random, Progress progress) {
-        Tensor mean = shards.sum(LinearWorker.MEAN, Map.of()).get(LinearWorker.MEAN, 1, features);
-        double measured =
-                shards.sum(LinearWorker.SPREAD, Map.of(LinearWorker.MEAN, mean)).number(LinearWorker.SPREAD);
+        Tensor mean = shards.sum(LinearWorker.Measure.MEAN, Map.of()).get(LinearWorker.MEAN, 1, features);
+        double measured = shards.sum(LinearWorker.Measure.SPREAD, Map.of(LinearWorker.MEAN, mean))
+                .number(LinearWorker.SPREAD);
         double spread = measured > 0 ? measured : 1;
         Map<String, Tensor> centring = Map.of(LinearWorker.MEAN, mean, LinearWorker.SPREAD, Weights.of(spread));
         int batches =
@@ -77,9 +72,9 @@ public final class LinearHead implements ShardedHead {
                 Matrix bias = workspace.multiply(Product.A_BT, weights, workspace.upload(mean));
                 workspace.addScaled(spread, solution.columns(features, 1), -1, bias);
                 return Map.of(
-                        "weights",
+                        Affine.WEIGHTS,
                         workspace.download(weights),
-                        "bias",
+                        Affine.BIAS,
                         workspace.download(bias).reshape(classes));
             }
             // An extreme sample dominates its batch. Larger batches cure that without giving up convergence.
@@ -98,12 +93,10 @@ public final class LinearHead implements ShardedHead {
         state.putAll(Map.of("weights", zeros, "velocity", zeros));
         LongConsumer done = progress.begin("head", rounds);
         for (long round = 0; round < rounds; round++) {
-            state.put(
-                    "round",
+            Weights result = shards.sum(
                     new Round(attempt, batches, total, (int) (round * total / rounds), (int)
-                                    ((round + 1) * total / rounds))
-                            .toTensor());
-            Weights result = shards.sum(LinearWorker.DESCEND, state);
+                            ((round + 1) * total / rounds)),
+                    state);
             if (result.has("diverged")) {
                 return Optional.empty();
             }
@@ -114,40 +107,8 @@ public final class LinearHead implements ShardedHead {
     }
 
     @Override
-    public Layer build(Shape input, int classes, Weights stored) {
-        return Layer.affine(stored.get("weights", classes, input.size()), stored.get("bias", classes));
-    }
-
-    /** The scores as a step of joint tuning. */
-    public Step step(Workspace workspace, Shape input, int classes, Weights stored) {
-        Matrix weights = workspace.upload(stored.get("weights", classes, input.size()));
-        Matrix bias = workspace.row(stored.get("bias", classes).toDoubleArray());
-        return new Step() {
-            @Override
-            public Traced apply(Workspace scope, Matrix features) {
-                Matrix scores = scope.multiply(Product.A_BT, features, weights);
-                scope.zip(Binary.ADD, scores, bias, scores);
-                return new Traced(scores, (gradient, sums) -> {
-                    scope.gemm(Product.AT_B, 1, gradient, features, 1, sums.get(0));
-                    Rows.addSum(scope, 1, gradient, sums.get(1));
-                    return () -> scope.multiply(Product.A_B, gradient, weights);
-                });
-            }
-
-            @Override
-            public List<Matrix> parameters() {
-                return List.of(weights, bias);
-            }
-
-            @Override
-            public Map<String, Tensor> arrays() {
-                return Map.of(
-                        "weights",
-                        workspace.download(weights),
-                        "bias",
-                        workspace.download(bias).reshape(classes));
-            }
-        };
+    public Affine build(Shape input, int classes, Weights stored) {
+        return Affine.of(stored, classes, input.size());
     }
 
     /** A new matrix with the gradient of the loss at each row of scores, for samples of the given classes. */

@@ -12,10 +12,17 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link LinearHead}'s work on one part of the samples. */
-final class LinearWorker implements Shards.Worker {
+final class LinearWorker {
+    /** A measurement of the features, or a round of descent. */
+    sealed interface Job extends Shards.Job permits Measure, Round {}
+
+    enum Measure implements Job {
+        MEAN,
+        SPREAD
+    }
+
     static final String MEAN = "mean";
     static final String SPREAD = "spread";
-    static final String DESCEND = "descend";
 
     /** The pieces of work with random choices, besides the solver's passes. */
     static final long SHUFFLING = -1;
@@ -50,9 +57,8 @@ final class LinearWorker implements Shards.Worker {
         mean = shard.weighed(Centering.mean(workspace, firstRows));
     }
 
-    @Override
-    public Map<String, Tensor> run(String job, Weights arguments) {
-        if (job.equals(MEAN)) {
+    Map<String, Tensor> run(Job job, Weights arguments) {
+        if (job == Measure.MEAN) {
             return Map.of(MEAN, mean);
         }
         if (centering == null) {
@@ -63,13 +69,13 @@ final class LinearWorker implements Shards.Worker {
                     workspace.upload(arguments.get(MEAN, 1, cache.columns())),
                     shard.random().apply(SKETCHING));
         }
-        if (job.equals(SPREAD)) {
+        if (job == Measure.SPREAD) {
             return Map.of(SPREAD, Weights.of(shard.share() * centering.spread()));
         }
         if (solver == null) {
             solver = new HeadSolver(
                     shard, cache, centering.withSpread(workspace, arguments.number(SPREAD)), loss, penalty);
         }
-        return solver.descend(Round.read(arguments), arguments);
+        return solver.descend((Round) job, arguments);
     }
 }

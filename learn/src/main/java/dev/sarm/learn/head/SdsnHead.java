@@ -6,6 +6,7 @@ import dev.sarm.backend.Transform;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.flow.Layer;
+import dev.sarm.learn.flow.Routine;
 import dev.sarm.learn.flow.Shard;
 import dev.sarm.learn.flow.Shards;
 import dev.sarm.learn.support.Progress;
@@ -70,7 +71,7 @@ record SdsnHead(int modules, int units, SdsnObjective objective, SdsnDescent des
 
     @Override
     public Shards.Worker open(Shard shard, Labels labels) {
-        return new SdsnWorker(shard, labels, objective, units, cache);
+        return Shards.Worker.of(SdsnWorker.Job.class, new SdsnWorker(shard, labels, objective, units, cache)::run);
     }
 
     @Override
@@ -80,16 +81,17 @@ record SdsnHead(int modules, int units, SdsnObjective objective, SdsnDescent des
         boolean asGiven = descent.fixedStep().isPresent();
         Tensor mean = asGiven
                 ? Tensor.of(new float[features], 1, features)
-                : shards.sum(SdsnWorker.MEAN, Map.of()).get(SdsnWorker.MEAN, 1, features);
+                : shards.sum(SdsnWorker.Job.MEAN, Map.of()).get(SdsnWorker.MEAN, 1, features);
         double spread = asGiven
                 ? 1
-                : shards.sum(SdsnWorker.SPREAD, Map.of(SdsnWorker.MEAN, mean)).number(SdsnWorker.SPREAD);
+                : shards.sum(SdsnWorker.Job.SPREAD, Map.of(SdsnWorker.MEAN, mean))
+                        .number(SdsnWorker.SPREAD);
         double scale = spread > 0 ? 1 / spread : 0;
         // A larger constant would be the strongest direction of the inputs, and take most of each step.
         double constant = asGiven ? 0 : 2 / Math.sqrt(features + 3);
         Map<String, Tensor> known = new HashMap<>(
                 Map.of(SdsnWorker.MEAN, mean, "scale", Weights.of(scale), "constant", Weights.of(constant)));
-        BiFunction<String, Map<String, Tensor>, Weights> sums = (job, own) -> {
+        BiFunction<SdsnWorker.Job, Map<String, Tensor>, Weights> sums = (job, own) -> {
             Map<String, Tensor> arguments = new HashMap<>(known);
             arguments.putAll(own);
             return shards.sum(job, arguments);
@@ -107,7 +109,8 @@ record SdsnHead(int modules, int units, SdsnObjective objective, SdsnDescent des
                 module.arrays().forEach((name, array) -> known.put(prefix + name, array));
                 arrays.put(
                         prefix + "sparseness",
-                        Weights.of(sums.apply(SdsnWorker.SPARSENESS, Map.of()).number(SdsnWorker.SPARSENESS)));
+                        Weights.of(
+                                sums.apply(SdsnWorker.Job.SPARSENESS, Map.of()).number(SdsnWorker.SPARSENESS)));
                 // The stored weights apply to centred features and a constant of 1.
                 scope.addScaled(scale, lower.columns(0, features), 0, lower.columns(0, features));
                 scope.addScaled(constant, lower.columns(features, 1), 0, lower.columns(features, 1));
@@ -130,7 +133,7 @@ record SdsnHead(int modules, int units, SdsnObjective objective, SdsnDescent des
                             own.get("offsets", 1, classes));
                 })
                 .toList();
-        return new Layer(Shape.of(classes), Layer.PRODUCT_ROWS, workspace -> {
+        return new Routine(Shape.of(classes), Layer.PRODUCT_ROWS, workspace -> {
             Matrix centre = workspace.upload(mean);
             List<Transform> chain = fitted.stream()
                     .map(module -> module.prepare(workspace, objective.activation()))

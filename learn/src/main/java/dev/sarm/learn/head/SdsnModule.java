@@ -20,7 +20,7 @@ final class SdsnModule {
     private final Workspace workspace;
     private final SdsnObjective objective;
     private final long samples;
-    private final BiFunction<String, Map<String, Tensor>, Weights> sums;
+    private final BiFunction<SdsnWorker.Job, Map<String, Tensor>, Weights> sums;
     private final Matrix probe;
 
     /**
@@ -34,14 +34,14 @@ final class SdsnModule {
             Matrix lower,
             int classes,
             long samples,
-            BiFunction<String, Map<String, Tensor>, Weights> sums) {
+            BiFunction<SdsnWorker.Job, Map<String, Tensor>, Weights> sums) {
         this.workspace = workspace;
         this.objective = objective;
         this.lower = lower;
         this.samples = samples;
         this.sums = sums;
         readout = new SdsnObjective.Readout(workspace.zeros(lower.rows(), classes), workspace.zeros(1, classes));
-        Weights some = sums.apply(SdsnWorker.PROBE, Map.of());
+        Weights some = sums.apply(SdsnWorker.Job.PROBE, Map.of());
         probe = workspace.upload(some.get(SdsnWorker.PROBE, some.rows(SdsnWorker.PROBE), lower.columns()));
     }
 
@@ -53,7 +53,7 @@ final class SdsnModule {
             // Sums about a point near the mean keep their digits, which those about zero would not.
             Matrix shift = Rows.center(scope, objective.hidden(scope, probe, lower));
             Weights moments =
-                    sums.apply(SdsnWorker.MOMENTS, Map.of("lower", finite(lower), "shift", scope.download(shift)));
+                    sums.apply(SdsnWorker.Job.MOMENTS, Map.of("lower", finite(lower), "shift", scope.download(shift)));
             Matrix gram = scope.upload(moments.get("gram", units, units));
             Matrix cross = scope.upload(moments.get("cross", units, classes));
             Matrix mean = scope.upload(moments.get("hidden", 1, units));
@@ -69,7 +69,7 @@ final class SdsnModule {
 
     /** Returns the objective, and writes its gradient at the lower weights. */
     double gradient(Matrix out) {
-        Weights result = sums.apply(SdsnWorker.GRADIENT, arrays());
+        Weights result = sums.apply(SdsnWorker.Job.GRADIENT, arrays());
         workspace.upload(result.get("gradient", lower.rows(), lower.columns()), out);
         return result.number("value") + objective.alpha() * SdsnObjective.squares(workspace, readout.weights());
     }

@@ -15,12 +15,19 @@ import java.util.Map;
 import java.util.Optional;
 
 /** An {@link SdsnHead}'s work on one part of the samples. Every job but the first two names the modules fitted so far. */
-final class SdsnWorker implements Shards.Worker {
+final class SdsnWorker {
+    enum Job implements Shards.Job {
+        MEAN,
+        SPREAD,
+        PROBE,
+        MOMENTS,
+        GRADIENT,
+        SPARSENESS
+    }
+
     static final String MEAN = "mean";
     static final String SPREAD = "spread";
     static final String PROBE = "probe";
-    static final String MOMENTS = "moments";
-    static final String GRADIENT = "gradient";
     static final String SPARSENESS = "sparseness";
 
     private final Workspace workspace;
@@ -63,28 +70,28 @@ final class SdsnWorker implements Shards.Worker {
                 keepsHidden ? Optional.of(workspace.zeros(labels.count(), units)) : Optional.empty());
     }
 
-    @Override
-    public Map<String, Tensor> run(String job, Weights arguments) {
-        int size = shard.features().shape().size();
+    Map<String, Tensor> run(Job job, Weights arguments) {
         try (Workspace scope = workspace.scope()) {
-            if (job.equals(MEAN)) {
-                return Map.of(MEAN, shard.weighed(Rows.center(scope, inputs.firstFeatures())));
+            if (job != Job.MEAN && job != Job.SPREAD) {
+                catchUp(scope, arguments);
             }
-            if (job.equals(SPREAD)) {
-                Matrix features = inputs.firstFeatures();
-                scope.zip(Binary.SUBTRACT, features, scope.upload(arguments.get(MEAN, 1, size)), features);
-                return Map.of(SPREAD, Weights.of(shard.share() * Rows.typicalNorm(scope, features)));
-            }
-            catchUp(scope, arguments);
             return switch (job) {
+                case MEAN -> Map.of(MEAN, shard.weighed(Rows.center(scope, inputs.firstFeatures())));
+                case SPREAD -> Map.of(SPREAD, Weights.of(shard.share() * spread(scope, arguments)));
                 case PROBE -> shard.first() ? Map.of(PROBE, scope.download(inputs.probe(scope))) : Map.of();
                 case MOMENTS ->
                     objective.moments(
                             scope, hidden, lower(arguments), scope.upload(arguments.get("shift", 1, units)), classes);
                 case GRADIENT -> objective.gradient(scope, hidden, lower(arguments), readout(scope, arguments));
-                default -> Map.of(SPARSENESS, Weights.of(sparseness / shard.total()));
+                case SPARSENESS -> Map.of(SPARSENESS, Weights.of(sparseness / shard.total()));
             };
         }
+    }
+
+    private double spread(Workspace scope, Weights arguments) {
+        Matrix features = inputs.firstFeatures();
+        scope.zip(Binary.SUBTRACT, features, scope.upload(arguments.get(MEAN, 1, features.columns())), features);
+        return Rows.typicalNorm(scope, features);
     }
 
     /** Runs the finished modules that this part has not yet seen. */

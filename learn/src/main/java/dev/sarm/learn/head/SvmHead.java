@@ -6,6 +6,7 @@ import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Intake;
 import dev.sarm.learn.flow.Layer;
+import dev.sarm.learn.flow.Routine;
 import dev.sarm.learn.support.Budget;
 import dev.sarm.learn.support.Sampling;
 import dev.sarm.learn.support.Settings;
@@ -69,7 +70,7 @@ record SvmHead(TermWeighting weighting, double cost) implements Head {
         double[] termWeights = stored.get("term_weights", input.size()).toDoubleArray();
         Tensor weights = stored.get("weights", input.size(), classes);
         Tensor bias = stored.get("bias", classes).reshape(1, classes);
-        return new Layer(Shape.of(classes), workspace -> {
+        return new Routine(Shape.of(classes), workspace -> {
             Matrix residentWeights = workspace.upload(weights);
             Matrix residentBias = workspace.upload(bias);
             BiConsumer<SparseMatrix, Matrix> score = (rows, out) -> {

@@ -5,6 +5,7 @@ import static dev.sarm.tensor.InvalidInputException.require;
 import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Layer;
+import dev.sarm.learn.flow.Routine;
 import dev.sarm.learn.support.Sampling;
 import dev.sarm.learn.support.Settings;
 import dev.sarm.learn.support.Weights;
@@ -64,13 +65,13 @@ record Align(Cue by) implements LayerSpec {
     @Override
     public Layer build(Shape input, Weights weights) {
         if (by == Cue.NONE) {
-            return new Layer(input, workspace -> workspace::copy);
+            return Layer.identity(input);
         }
         require(input.rank() == 3, "an align layer needs images, but each sample is %s", input);
         double width = weights.number("width");
         double height = weights.number("height");
         require(width > 0 && height > 0, "an align layer's width and height must be above 0");
-        return new Layer(input, workspace -> (in, out) -> {
+        return new Routine(input, workspace -> (in, out) -> {
             double[] images = new double[in.rows() * in.columns()];
             double[] image = new double[in.columns()];
             workspace.download(in, DoubleBuffer.wrap(images), 0);

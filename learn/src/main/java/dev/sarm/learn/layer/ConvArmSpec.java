@@ -9,9 +9,9 @@ import dev.sarm.learn.coding.ConvWhitening;
 import dev.sarm.learn.coding.Dictionary;
 import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.dictionary.ConvLearner;
+import dev.sarm.learn.flow.ConvolutionNode;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Layer;
-import dev.sarm.learn.flow.Step;
 import dev.sarm.learn.support.Settings;
 import dev.sarm.learn.support.Weights;
 import dev.sarm.ops.Boundary;
@@ -20,7 +20,6 @@ import dev.sarm.ops.FilterBank;
 import dev.sarm.ops.Pooling;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
@@ -111,11 +110,8 @@ record ConvArmSpec(
     public Layer build(Shape input, Weights weights) {
         if (role() == Role.TUNABLE) {
             ConvWhitening whitening = whitening(input, weights);
-            return Layer.inBlocks(whitening.output(), whitening.output().size(), workspace -> {
-                        Step step = whitening.prepare(workspace);
-                        return (scope, images) -> step.apply(scope, images).output();
-                    })
-                    .then(Layer.of(afterWhitening(whitening, weights)));
+            // The whitening keeps the filters that were fitted, and the correlation after it is tuned.
+            return whitening.then(afterWhitening(whitening, weights));
         }
         Layer codes = arm(weights.number("lambda")).asLayer(Dictionary.of(filters(input, weights)), input);
         return pool.map(spec -> codes.then(spec.build(codes.output(), weights))).orElse(codes);
@@ -126,23 +122,16 @@ record ConvArmSpec(
         return (iterations == 0 && !signed && boundary == Boundary.PADDED) ? Role.TUNABLE : Role.UNTUNABLE;
     }
 
-    /** The whitening keeps the filters that were fitted, and the correlation after it is tuned. */
-    @Override
-    public List<Step> steps(Workspace workspace, Shape input, Weights weights) {
-        ConvWhitening whitening = whitening(input, weights);
-        return List.of(
-                whitening.prepare(workspace), new ConvolutionStep(workspace, afterWhitening(whitening, weights)));
-    }
-
     private ConvWhitening whitening(Shape input, Weights weights) {
         return new ConvWhitening(FilterBank.of(filters(input, weights), input, Boundary.PADDED), rho);
     }
 
-    private Convolution afterWhitening(ConvWhitening whitening, Weights weights) {
+    private Layer afterWhitening(ConvWhitening whitening, Weights weights) {
         FilterBank bank = whitening.bank();
         Pooling windows =
                 pool.orElse(PoolSpec.NONE).windows(bank.height(), bank.width()).shifted(bank.margin());
-        return ConvolutionStep.withTuned(
-                weights, Convolution.of(whitening.output(), bank.filters(), weights.number("lambda") / rho, windows));
+        Convolution fitted =
+                Convolution.of(whitening.output(), bank.filters(), weights.number("lambda") / rho, windows);
+        return ConvolutionNode.of(weights, fitted, fitted.output());
     }
 }

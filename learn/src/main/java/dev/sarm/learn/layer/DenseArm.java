@@ -1,14 +1,17 @@
 package dev.sarm.learn.layer;
 
 import dev.sarm.backend.Matrix;
+import dev.sarm.backend.Transform;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.coding.Arm;
 import dev.sarm.learn.coding.Dictionary;
 import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.dictionary.KSvd;
 import dev.sarm.learn.dictionary.LabelConsistentKSvd;
+import dev.sarm.learn.flow.ConvolutionNode;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Layer;
+import dev.sarm.learn.flow.Node;
 import dev.sarm.learn.flow.Step;
 import dev.sarm.learn.support.Budget;
 import dev.sarm.learn.support.Progress;
@@ -22,11 +25,12 @@ import dev.sarm.ops.Product;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.Random;
+import java.util.function.DoubleFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.DoubleStream;
 
@@ -178,18 +182,12 @@ record DenseArm(
         return rectifier ? Role.TUNABLE : Role.UNTUNABLE;
     }
 
-    @Override
-    public List<Step> steps(Workspace workspace, Shape input, Weights weights) {
-        double norm = dictionary(input, weights).spectralNorm(workspace);
-        return List.of(new ConvolutionStep(workspace, convolution(input, weights, norm > 0 ? 1 / norm / norm : 0)));
-    }
-
     private Dictionary dictionary(Shape input, Weights weights) {
         return Dictionary.of(weights.get("atoms", input.times(atoms).extents()));
     }
 
     /** relu((x Dᵀ − λ) step), on an image of one pixel. */
-    private Convolution convolution(Shape input, Weights weights, double step) {
+    private ConvolutionNode convolution(Shape input, Weights weights, double step) {
         UnaryOperator<Tensor> scaled = array -> step == 1
                 ? array
                 : Tensor.of(
@@ -199,7 +197,7 @@ record DenseArm(
                                 .toArray(),
                         array.shape().extents());
         Tensor filters = scaled.apply(dictionary(input, weights).atoms()).reshape(atoms, 1, 1, input.size());
-        return ConvolutionStep.withTuned(
+        return ConvolutionNode.of(
                 weights,
                 new Convolution(
                         Shape.of(1, 1, input.size()),
@@ -208,20 +206,50 @@ record DenseArm(
                         filters.rows(0, 0),
                         0,
                         Pooling.none(1, 1),
-                        OptionalDouble.empty()));
+                        OptionalDouble.empty()),
+                Shape.of(atoms));
     }
 
     @Override
     public Layer build(Shape input, Weights weights) {
-        if (ConvolutionStep.isTuned(weights)) {
-            return new Layer(
-                    Shape.of(atoms),
-                    Layer.PRODUCT_ROWS,
-                    Layer.of(convolution(input, weights, 1)).preparation());
+        if (ConvolutionNode.isTuned(weights)) {
+            return convolution(input, weights, 1);
         }
         Arm arm = keep.isPresent()
                 ? Arm.keepingLargest(keep.getAsInt())
                 : Arm.withLambda(weights.get("lambda", atoms).toDoubleArray());
-        return form.apply(arm).asLayer(dictionary(input, weights));
+        Dictionary dictionary = dictionary(input, weights);
+        Layer codes = form.apply(arm).asLayer(dictionary);
+        return rectifier ? new Rectifier(codes, dictionary, step -> convolution(input, weights, step)) : codes;
+    }
+
+    /** Tuning starts from the ARM as a convolution. Its step size, 1 / ‖D‖², is known only once there is a workspace. */
+    private record Rectifier(Layer arm, Dictionary dictionary, DoubleFunction<ConvolutionNode> convolution)
+            implements Node {
+        @Override
+        public Shape output() {
+            return arm.output();
+        }
+
+        @Override
+        public int leastBlockRows() {
+            return arm.leastBlockRows();
+        }
+
+        @Override
+        public Transform prepare(Workspace workspace) {
+            return arm.prepare(workspace);
+        }
+
+        @Override
+        public boolean isTunable() {
+            return true;
+        }
+
+        @Override
+        public Optional<Step> step(Workspace workspace) {
+            double norm = dictionary.spectralNorm(workspace);
+            return convolution.apply(norm > 0 ? 1 / norm / norm : 0).step(workspace);
+        }
     }
 }

@@ -2,16 +2,13 @@ package dev.sarm.learn.layer;
 
 import static dev.sarm.tensor.InvalidInputException.require;
 
-import dev.sarm.backend.Workspace;
 import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Layer;
-import dev.sarm.learn.flow.Step;
 import dev.sarm.learn.support.Settings;
 import dev.sarm.learn.support.Weights;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
-import java.util.List;
 import java.util.Map;
 import java.util.Random;
 
@@ -99,10 +96,5 @@ public interface LayerSpec {
 
     default Role role() {
         return Role.FIXED;
-    }
-
-    /** The layer as steps with gradients, for one whose role is tunable or transparent. */
-    default List<Step> steps(Workspace workspace, Shape input, Weights weights) {
-        throw new UnsupportedOperationException(this + " has no gradient");
     }
 }

@@ -4,9 +4,9 @@ import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.coding.Dictionary;
 import dev.sarm.learn.data.Labels;
+import dev.sarm.learn.flow.ConvolutionNode;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Layer;
-import dev.sarm.learn.flow.Step;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Sampling;
 import dev.sarm.learn.support.Settings;
@@ -18,7 +18,6 @@ import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.Random;
@@ -131,25 +130,23 @@ record PatchArm(
         int length = PatchSampler.length(input, size);
         int channels = input.extent(2);
         Tensor filters = weights.get("filters", atoms, size, size, channels);
-        return ConvolutionStep.withTuned(
-                weights,
-                new Convolution(
-                        input,
-                        filters,
-                        Tensor.of(new double[atoms], atoms),
-                        needsNorms()
-                                ? weights.get("projection", learner.dimension(length, channels), size, size, channels)
-                                : filters.rows(0, 0),
-                        weights.number("threshold"),
-                        pool.windows(input.extent(0), input.extent(1)),
-                        root ? OptionalDouble.of(weights.number("root_offset")) : OptionalDouble.empty()));
+        return new Convolution(
+                input,
+                filters,
+                Tensor.of(new double[atoms], atoms),
+                needsNorms()
+                        ? weights.get("projection", learner.dimension(length, channels), size, size, channels)
+                        : filters.rows(0, 0),
+                weights.number("threshold"),
+                pool.windows(input.extent(0), input.extent(1)),
+                root ? OptionalDouble.of(weights.number("root_offset")) : OptionalDouble.empty());
     }
 
     @Override
     public Layer build(Shape input, Weights weights) {
         Convolution first = convolution(input, weights);
         return iterations == 0
-                ? Layer.of(first)
+                ? ConvolutionNode.of(weights, first, first.output())
                 : PatchRecursion.layer(
                         first,
                         Dictionary.of(weights.get(
@@ -160,10 +157,5 @@ record PatchArm(
     @Override
     public Role role() {
         return iterations == 0 ? Role.TUNABLE : Role.UNTUNABLE;
-    }
-
-    @Override
-    public List<Step> steps(Workspace workspace, Shape input, Weights weights) {
-        return List.of(new ConvolutionStep(workspace, convolution(input, weights)));
     }
 }

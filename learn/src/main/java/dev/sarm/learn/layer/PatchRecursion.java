@@ -30,7 +30,7 @@ final class PatchRecursion {
                 .asLayer(dictionary);
         return Layer.inBlocks(pooling.output(), pooling.maps().size(), workspace -> {
             Matrix projection = workspace.upload(first.normFilters());
-            Transform recursion = arm.preparation().apply(workspace);
+            Transform recursion = arm.prepare(workspace);
             double lipschitz = Math.pow(dictionary.spectralNorm(workspace), 2);
             return (scope, images) -> {
                 Matrix patches = new PatchRows(scope, image, first.side(), images).correlate(projection);

@@ -8,6 +8,7 @@ import dev.sarm.backend.Workspace;
 import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Layer;
+import dev.sarm.learn.flow.Routine;
 import dev.sarm.learn.support.Progress;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Settings;
@@ -102,7 +103,7 @@ record PcaNet(int size, int maps, int bits, FilterSource source, int block, int 
                 Pooling.none(height, width));
         int pixels = height * width;
         int features = Shape.of(maps, histograms.size()).size();
-        Layer hashing = new Layer(Shape.of(features), workspace -> {
+        Layer hashing = new Routine(Shape.of(features), workspace -> {
             Transform respond = workspace.prepare(second);
             Matrix powers = workspace.row(
                     IntStream.range(0, bits).mapToDouble(bit -> 1 << bit).toArray());

@@ -5,6 +5,7 @@ import static dev.sarm.tensor.InvalidInputException.require;
 import dev.sarm.backend.MapPooling;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.flow.Layer;
+import dev.sarm.learn.flow.Node;
 import dev.sarm.learn.flow.Step;
 import dev.sarm.learn.support.Settings;
 import dev.sarm.learn.support.Weights;
@@ -62,21 +63,29 @@ public record PoolSpec(Method method, boolean toGrid, int size) implements Layer
 
     @Override
     public Layer build(Shape input, Weights weights) {
-        MapPooling pooling = over(input);
-        return Layer.inBlocks(
-                pooling.output(),
-                input.size(),
-                workspace -> (scope, maps) -> pooling.apply(scope, maps).output());
+        return new Pool(over(input));
+    }
+
+    private record Pool(MapPooling pooling) implements Node.Traceable {
+        @Override
+        public Shape output() {
+            return pooling.output();
+        }
+
+        @Override
+        public long width() {
+            return pooling.maps().size();
+        }
+
+        @Override
+        public Step traced(Workspace workspace) {
+            return pooling::apply;
+        }
     }
 
     @Override
     public Role role() {
         return Role.TRANSPARENT;
-    }
-
-    @Override
-    public List<Step> steps(Workspace workspace, Shape input, Weights weights) {
-        return List.of(over(input)::apply);
     }
 
     private List<Pooling.Window> along(int extent) {

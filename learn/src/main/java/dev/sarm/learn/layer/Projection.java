@@ -1,6 +1,7 @@
 package dev.sarm.learn.layer;
 
 import dev.sarm.learn.data.Labels;
+import dev.sarm.learn.flow.Affine;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Layer;
 import dev.sarm.learn.support.Budget;
@@ -10,6 +11,7 @@ import dev.sarm.learn.support.Weights;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 
 /** Multiplies each flattened sample by a Gaussian matrix with unit rows. On faces these are the random-face features. */
@@ -32,6 +34,7 @@ record Projection(int size) implements LayerSpec {
 
     @Override
     public Layer build(Shape input, Weights weights) {
-        return Layer.affine(weights.get("directions", size, input.size()), Tensor.of(new double[size], size));
+        return new Affine(
+                weights.get("directions", size, input.size()), Tensor.of(new double[size], size), Optional.empty());
     }
 }

@@ -1,27 +1,17 @@
 package dev.sarm.learn.layer;
 
-import dev.sarm.backend.Matrix;
-import dev.sarm.backend.Traced;
-import dev.sarm.backend.Transform;
-import dev.sarm.backend.Workspace;
 import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.flow.Features;
-import dev.sarm.learn.flow.Intake;
 import dev.sarm.learn.flow.Layer;
-import dev.sarm.learn.flow.Step;
 import dev.sarm.learn.support.Sampling;
 import dev.sarm.learn.support.Settings;
 import dev.sarm.learn.support.Weights;
-import dev.sarm.ops.Binary;
 import dev.sarm.tensor.DType;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
-import java.nio.DoubleBuffer;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /**
@@ -86,57 +76,11 @@ record Standardize(boolean scale, boolean indicators) implements LayerSpec {
     }
 
     @Override
-    public List<Step> steps(Workspace workspace, Shape input, Weights weights) {
-        Transform forward = build(input, weights).preparation().apply(workspace);
-        Matrix factors =
-                scale ? workspace.row(weights.get("factors", input.size()).toDoubleArray()) : workspace.row(1);
-        return List.of((scope, in) -> {
-            Matrix out = scope.zeros(in.rows(), in.columns());
-            forward.apply(in, out);
-            return Traced.of(out, gradient -> {
-                scope.zip(Binary.MULTIPLY, gradient, factors, gradient);
-                return gradient;
-            });
-        });
-    }
-
-    @Override
     public Layer build(Shape input, Weights weights) {
         int size = input.size();
-        Tensor mean = weights.get("mean", size).reshape(1, size);
-        Optional<Tensor> factors =
-                scale ? Optional.of(weights.get("factors", size).reshape(1, size)) : Optional.empty();
-        return new Layer(input, workspace -> {
-            Matrix residentMean = workspace.upload(mean);
-            Optional<Matrix> residentFactors = factors.map(workspace::upload);
-            Consumer<Matrix> divide =
-                    rows -> residentFactors.ifPresent(row -> workspace.zip(Binary.MULTIPLY, rows, row, rows));
-            Transform transform = (in, out) -> {
-                workspace.zip(Binary.SUBTRACT, in, residentMean, out);
-                divide.accept(out);
-            };
-            double[] exactMean = mean.toDoubleArray();
-            return new Intake(transform, (samples, positions, out) -> {
-                Tensor stored = samples.readFinite(positions);
-                if (stored.dtype().bytes() > workspace.dtype().bytes()) {
-                    workspace.upload(centred(stored, exactMean), out);
-                    divide.accept(out);
-                } else {
-                    workspace.upload(stored, out);
-                    transform.apply(out, out);
-                }
-            });
-        });
-    }
-
-    /** Before the values are rounded to the workspace's precision, so that a large offset takes none of their digits. */
-    private static DoubleBuffer centred(Tensor rows, double[] mean) {
-        double[] values = rows.toDoubleArray();
-        for (int start = 0; start < values.length; start += mean.length) {
-            for (int i = 0; i < mean.length; i++) {
-                values[start + i] -= mean[i];
-            }
-        }
-        return DoubleBuffer.wrap(values);
+        return new Standardization(
+                input,
+                weights.get("mean", size).reshape(1, size),
+                scale ? Optional.of(weights.get("factors", size).reshape(1, size)) : Optional.empty());
     }
 }

@@ -7,6 +7,7 @@ import dev.sarm.backend.Workspace;
 import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Layer;
+import dev.sarm.learn.flow.Routine;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Settings;
 import dev.sarm.learn.support.Subspace;
@@ -70,7 +71,7 @@ record Whiten(Of of, double damping) implements LayerSpec {
     @Override
     public Layer build(Shape input, Weights weights) {
         Tensor cuts = weights.get("cuts", weights.rows("cuts"), input.size());
-        Layer whitened = before().build(input, weights).then(new Layer(input, workspace -> {
+        Layer whitened = before().build(input, weights).then(new Routine(input, workspace -> {
             Transform project = workspace.prepareProduct(Rows.transposed(workspace, cuts));
             Matrix negated = workspace.upload(cuts);
             workspace.addScaled(-1, negated, 0, negated);

@@ -1,7 +1,6 @@
 package dev.sarm.learn.tune;
 
 import dev.sarm.backend.Matrix;
-import dev.sarm.backend.Traced;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.flow.Features;
@@ -17,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -99,15 +99,15 @@ public record Tuning(int epochs, double dropout, double rate) {
         /** Adds one sample's share of the typical value that enters each step, and returns the size of its activations. */
         private long measure(int sample, int of, double[] typical) {
             try (Workspace scope = workspace.scope()) {
-                Matrix entering = input.select(scope, new int[] {sample});
-                List<Traced> traces = network.forward(scope, entering);
-                long activations = 0;
-                for (int index = 0; index < typical.length; index++) {
-                    typical[index] += Rows.typicalNorm(scope, entering) / Math.sqrt(entering.columns()) / of;
-                    activations += entering.columns();
-                    entering = traces.get(index).output();
-                }
-                return activations;
+                double[] norms = new double[typical.length];
+                AtomicLong activations = new AtomicLong();
+                network.scores(scope, input.select(scope, new int[] {sample}), (inner, place, entering) -> {
+                    norms[place] = Rows.typicalNorm(inner, entering) / Math.sqrt(entering.columns());
+                    activations.addAndGet(entering.columns());
+                    return Network.Interception.NONE.before(inner, place, entering);
+                });
+                Arrays.setAll(typical, place -> typical[place] + norms[place] / of);
+                return activations.get();
             }
         }
 
@@ -122,7 +122,7 @@ public record Tuning(int epochs, double dropout, double rate) {
             long layers = gradients.stream().filter(own -> !own.isEmpty()).count();
             try (Workspace scope = workspace.scope()) {
                 Matrix probe = input.sample(scope, pieceRows, random);
-                Matrix before = network.scores(scope, probe);
+                Matrix before = network.scores(scope, probe, Network.Interception.NONE);
                 for (int index = 0; index < typicalInputs.length; index++) {
                     List<Matrix> parameters = network.steps().get(index).parameters();
                     if (!parameters.isEmpty()) {
@@ -148,7 +148,7 @@ public record Tuning(int epochs, double dropout, double rate) {
                     scope.zip(Binary.SUBTRACT, signs, scope.row(0.5), signs);
                     scope.addScaled(2 * TRIAL * units[at], signs, 1, parameters.get(at));
                 }
-                Matrix change = network.scores(scope, probe);
+                Matrix change = network.scores(scope, probe, Network.Interception.NONE);
                 IntStream.range(0, units.length)
                         .forEach(at ->
                                 scope.addScaled(-2 * TRIAL * units[at], gradients.get(at), 1, parameters.get(at)));
@@ -179,15 +179,16 @@ public record Tuning(int epochs, double dropout, double rate) {
             long[] seeds =
                     LongStream.generate(random::nextLong).limit(slots.size()).toArray();
             workspace.parallel(slots.size(), slot -> {
-                Network thinned = network.withDropout(dropout, new Random(seeds[slot]));
+                Network.Interception thinned = network.dropout(dropout, new Random(seeds[slot]));
                 flat(slot).forEach(sum -> workspace.fill(0, sum));
                 for (int first = slot * pieceRows; first < batch.length; first += slots.size() * pieceRows) {
                     int[] piece = Arrays.copyOfRange(batch, first, Math.min(batch.length, first + pieceRows));
                     try (Workspace scope = workspace.scope()) {
-                        thinned.addGradient(
+                        network.addGradient(
                                 scope,
                                 input.select(scope, piece),
                                 Arrays.stream(piece).map(labels::classOf).toArray(),
+                                thinned,
                                 slots.get(slot));
                     }
                 }

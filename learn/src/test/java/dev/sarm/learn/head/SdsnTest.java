@@ -61,8 +61,8 @@ class SdsnTest {
                 (job, given) -> new Weights(
                         "",
                         switch (job) {
-                            case SdsnWorker.PROBE -> Map.of(job, INPUTS.rows(0, 4));
-                            case SdsnWorker.MOMENTS ->
+                            case PROBE -> Map.of(SdsnWorker.PROBE, INPUTS.rows(0, 4));
+                            case MOMENTS ->
                                 settings.moments(
                                         workspace,
                                         batches,
