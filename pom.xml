@@ -17,6 +17,7 @@
   <modules>
     <module>api</module>
     <module>java-impl</module>
+    <module>cuda</module>
     <module>native</module>
     <module>conformance</module>
     <module>test-data</module>
@@ -30,6 +31,7 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
+    <javacpp.version>1.5.13</javacpp.version>
     <cpp.warnings>-Wall</cpp.warnings>
     <cuda.warnings>--Wreorder</cuda.warnings>
     <lint.strict>true</lint.strict>

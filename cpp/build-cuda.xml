@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Compiles the GPU's kernels into the native module's classes, where there is an nvcc. Maven runs this. -->
+<!-- Compiles the GPU's kernels into the cuda module's classes, where there is an nvcc. Maven runs this. -->
 <project default="kernels" xmlns:if="ant:if" xmlns:unless="ant:unless">
   <dirname property="here" file="${ant.file}"/>
   <property name="target" location="${classes}/dev/sarm/cuda"/>

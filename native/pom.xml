@@ -7,14 +7,12 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>sarm-native</artifactId>
-  <description>The native backends: OpenBLAS, FFTW and C++ kernels, and CUDA</description>
+  <description>The native backend: OpenBLAS, FFTW and C++ kernels</description>
 
   <properties>
     <module.name>dev.sarm.jni</module.name>
-    <javacpp.version>1.5.13</javacpp.version>
     <openblas.version>0.3.31-${javacpp.version}</openblas.version>
     <fftw.version>3.3.10-${javacpp.version}</fftw.version>
-    <cuda.version>13.1-9.19-${javacpp.version}</cuda.version>
     <javacpp.platform>linux-x86_64</javacpp.platform>
   </properties>
 
@@ -58,15 +56,10 @@
       <classifier>${javacpp.platform}</classifier>
     </dependency>
     <dependency>
-      <groupId>org.bytedeco</groupId>
-      <artifactId>cuda</artifactId>
-      <version>${cuda.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.bytedeco</groupId>
-      <artifactId>cuda</artifactId>
-      <version>${cuda.version}</version>
-      <classifier>linux-x86_64</classifier>
+      <!-- A program that depends on this module alone can ask for the cuda backend too. -->
+      <groupId>dev.sarm</groupId>
+      <artifactId>sarm-cuda</artifactId>
+      <version>${project.version}</version>
     </dependency>
   </dependencies>
 
@@ -86,10 +79,6 @@
                   <property name="classes" value="${project.build.outputDirectory}"/>
                   <property name="bindings" value="${project.build.sourceDirectory}/dev/sarm/jni/CppKernels.java"/>
                   <property name="warnings" value="${cpp.warnings}"/>
-                </ant>
-                <ant antfile="${project.basedir}/../cpp/build-cuda.xml">
-                  <property name="classes" value="${project.build.outputDirectory}"/>
-                  <property name="warnings" value="${cuda.warnings}"/>
                 </ant>
               </target>
             </configuration>

@@ -40,7 +40,7 @@ final class CheckedCoder implements PreparedCoder {
 
     @Override
     public SparseCodes encode(Matrix signals, Optional<Matrix> observed) {
-        return encode(signals, observed, Coded::toHeap);
+        return encode(signals, observed, coded -> SparseCodes.concat(coded.batches()));
     }
 
     @Override

@@ -79,37 +79,56 @@ final class Float64Retry {
     }
 
     private Coded encode(Matrix signals, Optional<Matrix> observed, Supplier<Coded> ownCoder) {
-        BitSet retried = new BitSet();
+        BitSet tooLarge = new BitSet();
         if (largestNorm < Double.POSITIVE_INFINITY) {
             double[] norms = norms(signals);
             IntStream.range(0, norms.length)
                     .filter(row -> norms[row] > largestNorm)
-                    .forEach(retried::set);
+                    .forEach(tooLarge::set);
         }
-        if (retried.cardinality() == signals.rows()) {
-            return resolved(inFloat64(signals, observed, retried.stream().toArray()));
+        if (tooLarge.cardinality() == signals.rows()) {
+            return resolved(
+                    List.of(inFloat64(signals, observed, tooLarge.stream().toArray())));
         }
         Coded first = ownCoder.get();
-        if (retried.isEmpty() && first.unresolved().isEmpty()) {
+        BitSet unresolved = first.unresolved();
+        if (tooLarge.isEmpty() && unresolved.isEmpty()) {
             return first;
         }
         try (first) {
-            SparseCodes codes = first.toHeap();
-            inexact(signals, observed, codes, first.unresolved().stream().toArray())
-                    .forEach(retried::set);
-            return resolved(
-                    retried.isEmpty()
-                            ? codes
-                            : replace(
-                                    codes,
-                                    retried,
-                                    inFloat64(
-                                            signals, observed, retried.stream().toArray())));
+            SparseCodes[] batches = first.batches().toArray(SparseCodes[]::new);
+            int[] starts = new int[batches.length + 1];
+            for (int batch = 0; batch < batches.length; batch++) {
+                starts[batch + 1] =
+                        starts[batch] + batches[batch].coefficients().rows();
+            }
+            workspace.parallel(batches.length, batch -> {
+                int from = starts[batch];
+                int to = starts[batch + 1];
+                UnaryOperator<Matrix> part = matrix -> matrix.rows(from, to - from);
+                BitSet retried = tooLarge.get(from, to);
+                inexact(
+                                part.apply(signals),
+                                observed.map(part),
+                                batches[batch],
+                                unresolved.get(from, to).stream().toArray())
+                        .forEach(retried::set);
+                if (!retried.isEmpty()) {
+                    batches[batch] = replace(
+                            batches[batch],
+                            retried,
+                            inFloat64(
+                                    part.apply(signals),
+                                    observed.map(part),
+                                    retried.stream().toArray()));
+                }
+            });
+            return resolved(List.of(batches));
         }
     }
 
-    private Coded resolved(SparseCodes codes) {
-        return new Coded.InBatches(dictionary.device, List.of(codes), new BitSet());
+    private Coded resolved(List<SparseCodes> batches) {
+        return new Coded.InBatches(dictionary.device, batches, new BitSet());
     }
 
     /** Of some unresolved signals, all but those that are fitted to their own rounding already. */

@@ -12,7 +12,8 @@ public interface Coded extends AutoCloseable {
     /** The signals whose pursuit came so near the rounding of float32 that it may have gone wrong. */
     BitSet unresolved();
 
-    SparseCodes toHeap();
+    /** The codes on the heap, in order, in as many pieces as is convenient. */
+    List<SparseCodes> batches();
 
     /** A resident copy, which the caller must free. */
     SparseView toSparse();
@@ -25,10 +26,6 @@ public interface Coded extends AutoCloseable {
 
     /** For batches of codes that the processor has at hand. */
     record InBatches(Device device, List<SparseCodes> batches, BitSet unresolved) implements Coded {
-        @Override
-        public SparseCodes toHeap() {
-            return SparseCodes.concat(batches);
-        }
 
         @Override
         public SparseView toSparse() {
@@ -38,7 +35,7 @@ public interface Coded extends AutoCloseable {
 
         @Override
         public void toDense(View out) {
-            device.upload(toHeap().toDense().values(), out);
+            device.upload(SparseCodes.concat(batches).toDense().values(), out);
         }
 
         @Override

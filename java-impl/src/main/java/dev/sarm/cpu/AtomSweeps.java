@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
 /** The sweeps over a dictionary's atoms. Each atom sees the changes to those before it, so the work on one is what is cut up. */
 record AtomSweeps(CpuParts parts, int threads) {
     /** The residual values that one task visits for an atom, on average. */
-    private static final int TASK_VALUES = 1 << 13;
+    private static final int TASK_VALUES = 1 << 12;
 
     /** One product takes the rest of the dictionary off so many atoms' directions at once. */
     private static final int BLOCK_ATOMS = 64;
@@ -49,11 +49,8 @@ record AtomSweeps(CpuParts parts, int threads) {
             users = operation.users();
             residuals = operation.residuals();
             atoms = operation.atoms();
-            ranges = (int) Math.max(
-                    1,
-                    Math.min(
-                            users.nonZeros() / atoms.rows(),
-                            (long) users.nonZeros() * atoms.columns() / atoms.rows() / TASK_VALUES));
+            ranges = (int)
+                    Math.max(1, users.nonZeros() / atoms.rows() / (double) Counts.pieces(TASK_VALUES, atoms.columns()));
             bounds = new int[atoms.rows() * (ranges + 1)];
             int[] starts = parts.readInts(users.starts(), users.rows() + 1);
             View norms = memory.matrix(atoms.rows(), 1);

@@ -32,6 +32,9 @@ public final class CpuDevice implements Device {
     /** The codes in one term of a filter gradient. */
     private static final int GRADIENT_CODES = 1 << 14;
 
+    /** A DFT takes about this many times as long as an element-wise pass. */
+    private static final int FOURIER_COST = 16;
+
     private final CpuParts parts;
     private final ElementKernels elements;
     private final int threads;
@@ -230,7 +233,7 @@ public final class CpuDevice implements Device {
 
     @Override
     public void fft(int height, int width, View maps, View spectra) {
-        byRows(
+        byMaps(
                 maps,
                 (first, count) ->
                         parts.fourier().forward(height, width, maps.rows(first, count), spectra.rows(first, count)));
@@ -238,7 +241,7 @@ public final class CpuDevice implements Device {
 
     @Override
     public void inverseFft(int height, int width, View spectra, View maps) {
-        byRows(maps, (first, count) -> {
+        byMaps(maps, (first, count) -> {
             View part = maps.rows(first, count);
             parts.fourier().inverse(height, width, spectra.rows(first, count), part);
             elements.addScaled(1.0 / part.columns(), part, 0, part);
@@ -294,12 +297,16 @@ public final class CpuDevice implements Device {
         lasting.close();
     }
 
-    private static int taskRows(View view) {
-        return Counts.evenSize(view.rows(), TASK_VALUES / view.columns());
+    private void byRows(View view, RangeTask task) {
+        byRows(view, TASK_VALUES, task);
     }
 
-    private void byRows(View view, RangeTask task) {
-        int rows = taskRows(view);
+    private void byMaps(View maps, RangeTask task) {
+        byRows(maps, TASK_VALUES / FOURIER_COST, task);
+    }
+
+    private void byRows(View view, int taskValues, RangeTask task) {
+        int rows = Counts.evenSize(view.rows(), taskValues / view.columns());
         if (rows == view.rows()) {
             task.run(0, rows);
         } else {

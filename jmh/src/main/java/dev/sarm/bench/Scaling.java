@@ -131,10 +131,10 @@ final class Scaling {
         return record(() -> coder.encode(Synthetic.DICTIONARY, signals, options));
     }
 
-    /** Whole fits of ten rounds, so that the start and the work between rounds count too. */
+    /** Whole fits of the default twenty rounds, so that the start and the work between rounds count too. */
     private TaskTree ksvd() {
         Tensor signals = Synthetic.signals(SIGNALS);
-        KSvd learner = KSvd.builder().atoms(256).rounds(10).options(options).build();
+        KSvd learner = KSvd.builder().atoms(256).rounds(20).options(options).build();
         return record(() -> learner.fit(signals));
     }
 

@@ -9,30 +9,30 @@ import org.bytedeco.javacpp.FloatPointer;
 import org.bytedeco.javacpp.Pointer;
 
 /** An address outside the heap, with the size of the elements there. */
-public record NativeMemory(long address, int elementBytes) implements Memory {
+record NativeMemory(long address, int elementBytes) implements Memory {
     @Override
     public Memory plus(int elements) {
         return new NativeMemory(address + (long) elements * elementBytes, elementBytes);
     }
 
-    public static long address(Memory memory) {
+    static long address(Memory memory) {
         return ((NativeMemory) memory).address;
     }
 
-    public static long address(View view) {
+    static long address(View view) {
         return address(view.start());
     }
 
-    public static FloatPointer floats(Memory memory) {
+    static FloatPointer floats(Memory memory) {
         return new FloatPointer(new Borrowed(address(memory)));
     }
 
-    public static DoublePointer doubles(Memory memory) {
+    static DoublePointer doubles(Memory memory) {
         return new DoublePointer(new Borrowed(address(memory)));
     }
 
     /** So many elements as bytes in the machine's order. */
-    public static ByteBuffer buffer(Memory memory, int count) {
+    static ByteBuffer buffer(Memory memory, int count) {
         long bytes = (long) count * ((NativeMemory) memory).elementBytes;
         return new BytePointer(new Borrowed(address(memory))).capacity(bytes).asByteBuffer();
     }

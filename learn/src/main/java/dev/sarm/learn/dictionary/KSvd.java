@@ -45,7 +45,7 @@ public final class KSvd extends DictionaryLearner {
     private static final int SAMPLE_PER_ATOM = 32;
 
     /** Trials of moves code at most one signal for so many that the rounds do. */
-    private static final int ROUNDS_PER_TRIAL = 8;
+    private static final int ROUNDS_PER_TRIAL = 16;
 
     private static final String ERRORS = "errors";
 

@@ -89,15 +89,17 @@ final class Rebalancing {
                 .toArray();
         double[] losses = new double[users.rows()];
         double[] burdens = new double[users.rows()];
-        for (int atom = 0; atom < losses.length; atom++) {
-            for (double coefficient : users.values(atom)) {
-                losses[atom] += coefficient * coefficient * likeness.uniqueness(atom);
-            }
-            for (int signal : users.indices(atom)) {
-                burdens[atom] += shares[signal];
+        double[] coefficients = codes.values().toDoubleArray();
+        int[] used = new int[coefficients.length];
+        codes.indices().get(used);
+        for (int signal = 0, at = 0; signal < shares.length; signal++) {
+            for (; at < codes.start(signal + 1); at++) {
+                losses[used[at]] += coefficients[at] * coefficients[at];
+                burdens[used[at]] += shares[signal];
             }
         }
-        exempt.stream().forEach(atom -> losses[atom] = Double.POSITIVE_INFINITY);
+        Arrays.setAll(
+                losses, atom -> exempt.get(atom) ? Double.POSITIVE_INFINITY : losses[atom] * likeness.uniqueness(atom));
         List<Move> moves = new ArrayList<>();
         while (moves.size() < Counts.pieces(losses.length, MOVED_SHARE)) {
             int spare = extreme(losses, -1);
@@ -114,8 +116,8 @@ final class Rebalancing {
             losses[spare] = Double.POSITIVE_INFINITY;
             losses[likeness.nearest(spare)] = Double.POSITIVE_INFINITY;
             for (int signal : served) { // Their errors count as dealt with.
-                for (int atom : codes.indices(signal)) {
-                    burdens[atom] -= shares[signal];
+                for (int at = codes.start(signal); at < codes.start(signal + 1); at++) {
+                    burdens[used[at]] -= shares[signal];
                 }
                 shares[signal] = 0;
             }

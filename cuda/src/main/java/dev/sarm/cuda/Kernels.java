@@ -1,6 +1,5 @@
 package dev.sarm.cuda;
 
-import dev.sarm.jni.NativeMemory;
 import dev.sarm.spi.Counts;
 import dev.sarm.spi.Memory;
 import dev.sarm.spi.View;
@@ -25,7 +24,7 @@ import org.bytedeco.javacpp.SizeTPointer;
 /** Launches the kernels of {@code sarm/kernels.cu} in one precision. */
 final class Kernels {
     static final String SUFFIX = ".fatbin";
-    static final Memory NULL = new NativeMemory(0, 0);
+    static final Memory NULL = new CardMemory(0, 0);
     static final View NO_VIEW = new View(NULL, 0, 0, 0);
 
     private static final int MOST_ARGUMENT_BYTES = 512;
@@ -95,7 +94,7 @@ final class Kernels {
             fields.forEach(this::put);
             align(wide);
         } else if (value instanceof Memory memory) {
-            align(true).putLong(NativeMemory.address(memory));
+            align(true).putLong(CardMemory.address(memory));
         } else if (value instanceof Long number) {
             align(true).putLong(number);
         } else if (value instanceof Double number) {

@@ -1,6 +1,5 @@
 package dev.sarm.cuda;
 
-import dev.sarm.jni.NativeMemory;
 import dev.sarm.spi.Counts;
 import dev.sarm.spi.Memory;
 import java.nio.ByteBuffer;
@@ -31,14 +30,14 @@ final class Transfers {
     synchronized void upload(Memory target, int elements, ObjIntConsumer<ByteBuffer> writer) {
         inPieces(target, elements, (piece, first) -> {
             writer.accept(piece, first);
-            long address = NativeMemory.address(target.plus(first));
+            long address = CardMemory.address(target.plus(first));
             gpu.call("copying to the GPU", () -> cudart.cuMemcpyHtoDAsync(address, ring, piece.capacity(), null));
         });
     }
 
     synchronized void download(Memory source, int elements, ObjIntConsumer<ByteBuffer> reader) {
         inPieces(source, elements, (piece, first) -> {
-            long address = NativeMemory.address(source.plus(first));
+            long address = CardMemory.address(source.plus(first));
             gpu.call("copying from the GPU", () -> cudart.cuMemcpyDtoHAsync(ring, address, piece.capacity(), null));
             gpu.await();
             reader.accept(piece, first);
@@ -56,7 +55,7 @@ final class Transfers {
 
     /** Points the ring at each piece in turn. */
     private void inPieces(Memory memory, int elements, ObjIntConsumer<ByteBuffer> copy) {
-        int elementBytes = ((NativeMemory) memory).elementBytes();
+        int elementBytes = ((CardMemory) memory).elementBytes();
         count++;
         for (int first = 0, length; first < elements; first += length) {
             length = Math.min(elements - first, PIECE_BYTES / elementBytes);

@@ -1,6 +1,5 @@
 package dev.sarm.cuda;
 
-import dev.sarm.jni.NativeMemory;
 import dev.sarm.ops.Product;
 import dev.sarm.spi.View;
 import dev.sarm.tensor.DType;
@@ -39,14 +38,14 @@ final class CuBlas {
                         c.rows(),
                         product.transposesA() ? a.rows() : a.columns(),
                         scalar(single, alpha, first),
-                        NativeMemory.floats(b.start()),
+                        CardMemory.floats(b.start()),
                         type,
                         b.stride(),
-                        NativeMemory.floats(a.start()),
+                        CardMemory.floats(a.start()),
                         type,
                         a.stride(),
                         scalar(single, beta, second),
-                        NativeMemory.floats(c.start()),
+                        CardMemory.floats(c.start()),
                         type,
                         c.stride(),
                         single ? singleArithmetic : cublas.CUBLAS_COMPUTE_64F,

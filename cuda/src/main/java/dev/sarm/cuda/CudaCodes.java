@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** Codes as the coders leave them on the card, with room for the most atoms in each. */
-record CudaCodes(CudaDevice device, CodingLimits limits, int atoms, List<Batch> batches, Scratch memory)
+record CudaCodes(CudaDevice device, CodingLimits limits, int atoms, List<Batch> parts, Scratch memory)
         implements Coded {
     /**
      * Some consecutive signals.
@@ -26,7 +26,7 @@ record CudaCodes(CudaDevice device, CodingLimits limits, int atoms, List<Batch> 
 
     /** One of the two outcomes, for all signals. */
     private int[] outcomes(int which) {
-        return batches.stream()
+        return parts.stream()
                 .flatMapToInt(batch -> IntStream.range(0, batch.rows).map(row -> batch.outcomes[2 * row + which]))
                 .toArray();
     }
@@ -40,12 +40,12 @@ record CudaCodes(CudaDevice device, CodingLimits limits, int atoms, List<Batch> 
     }
 
     @Override
-    public SparseCodes toHeap() {
+    public List<SparseCodes> batches() {
         SparseView packed = toSparse();
         try {
-            return new SparseCodes(
+            return List.of(new SparseCodes(
                     packed.download(device, device.dtype, packed.rows()),
-                    Arrays.stream(outcomes(1)).mapToObj(limits::reason).toList());
+                    Arrays.stream(outcomes(1)).mapToObj(limits::reason).toList()));
         } finally {
             packed.free(device);
         }
@@ -63,7 +63,7 @@ record CudaCodes(CudaDevice device, CodingLimits limits, int atoms, List<Batch> 
                 view -> view.free(device),
                 view -> {
                     device.upload(IntBuffer.wrap(starts), View.dense(view.starts(), 1, starts.length));
-                    batches.forEach(batch -> device.kernels.run(
+                    parts.forEach(batch -> device.kernels.run(
                             "packCodes",
                             slots(batch),
                             batch.struct,
@@ -77,7 +77,7 @@ record CudaCodes(CudaDevice device, CodingLimits limits, int atoms, List<Batch> 
     @Override
     public void toDense(View out) {
         device.fill(0, out);
-        batches.forEach(batch ->
+        parts.forEach(batch ->
                 device.kernels.run("spreadCodes", slots(batch), batch.struct, out.rows(batch.first, batch.rows)));
     }
 

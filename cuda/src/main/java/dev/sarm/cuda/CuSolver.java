@@ -1,6 +1,6 @@
 package dev.sarm.cuda;
 
-import static dev.sarm.jni.NativeMemory.doubles;
+import static dev.sarm.cuda.CardMemory.doubles;
 
 import dev.sarm.spi.Memory;
 import dev.sarm.spi.View;

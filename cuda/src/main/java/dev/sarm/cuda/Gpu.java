@@ -1,6 +1,5 @@
 package dev.sarm.cuda;
 
-import dev.sarm.jni.NativeMemory;
 import dev.sarm.spi.DeviceException;
 import dev.sarm.spi.Memory;
 import java.nio.charset.StandardCharsets;
@@ -109,20 +108,20 @@ final class Gpu {
         }
         sizes.put(address[0], bytes);
         liveBytes.addAndGet(bytes);
-        return new NativeMemory(address[0], elementBytes);
+        return new CardMemory(address[0], elementBytes);
     }
 
     Memory zeros(long count, int elementBytes) {
         Memory memory = allocate(count, elementBytes);
         call(
                 "clearing GPU memory",
-                () -> cudart.cuMemsetD8Async(NativeMemory.address(memory), (byte) 0, count * elementBytes, null));
+                () -> cudart.cuMemsetD8Async(CardMemory.address(memory), (byte) 0, count * elementBytes, null));
         return memory;
     }
 
     /** Work that is already queued may still use the memory. Freeing never throws, so that closing always ends. */
     void free(Memory memory) {
-        long address = NativeMemory.address(memory);
+        long address = CardMemory.address(memory);
         liveBytes.addAndGet(-Objects.requireNonNull(sizes.remove(address), "the memory was already freed"));
         inContext(() -> cudart.cuMemFreeAsync(address, null));
     }

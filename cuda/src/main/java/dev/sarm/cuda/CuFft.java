@@ -1,7 +1,7 @@
 package dev.sarm.cuda;
 
-import static dev.sarm.jni.NativeMemory.doubles;
-import static dev.sarm.jni.NativeMemory.floats;
+import static dev.sarm.cuda.CardMemory.doubles;
+import static dev.sarm.cuda.CardMemory.floats;
 
 import dev.sarm.spi.Memory;
 import dev.sarm.spi.View;
