@@ -14,7 +14,9 @@ import dev.sarm.spi.Kernel;
 import dev.sarm.spi.Memory;
 import dev.sarm.spi.Operation;
 import dev.sarm.spi.RangeTask;
+import dev.sarm.spi.ScratchPool;
 import dev.sarm.spi.ThreadBudget;
+import dev.sarm.spi.TreeSum;
 import dev.sarm.spi.View;
 import dev.sarm.tensor.DType;
 import dev.sarm.tensor.Shape;
@@ -26,6 +28,7 @@ import java.nio.FloatBuffer;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
@@ -103,6 +106,16 @@ public final class Workspace implements AutoCloseable {
         } else {
             ThreadBudget.run(device.threads(), tasks, task);
         }
+    }
+
+    /**
+     * A way to add up terms that are computed as {@link #parallel} tasks, with the same bits on any number of threads.
+     *
+     * @param spare makes room for a partial sum
+     * @param addTo adds its first argument to its second
+     */
+    public <T> TreeSum<T> treeSum(Supplier<T> spare, BiConsumer<T, T> addTo) {
+        return new TreeSum<>(device.threads(), new ScratchPool<>(spare), addTo);
     }
 
     /** Cuts a count into even blocks of at most so many rows, and runs a task on each as {@link #parallel} does. */

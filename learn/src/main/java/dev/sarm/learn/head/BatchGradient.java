@@ -6,23 +6,30 @@ import dev.sarm.ops.Binary;
 import dev.sarm.ops.Product;
 import dev.sarm.spi.Counts;
 import dev.sarm.spi.ScratchPool;
+import dev.sarm.spi.TreeSum;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.function.Supplier;
 
-/** The mean gradient over some blocks. Blocks are dealt to slots, whose sums are added in order, whatever the threads. */
+/** The mean gradient over some blocks. */
 final class BatchGradient {
-    static final int SLOTS = 8;
+    /** The budget must hold so many partial gradients. */
+    static final int PARTIAL_SUMS = 8;
+
+    /** Small gradients may be more, up to so many values in all. */
+    private static final int PARTIAL_VALUES = 1 << 24;
 
     private final Workspace workspace;
     private final FeatureCache cache;
     private final Centering centering;
     private final Matrix one;
-    private final List<Slot> slots;
+    private final TreeSum<Sums> tree;
+    private final Sums total;
+    private final Matrix misfit;
+    private final int mostTerms;
     private final ScratchPool<Scratch> scratch = new ScratchPool<>(this::newScratch);
 
-    private record Slot(Matrix gradient, Matrix squaredResiduals) {}
+    private record Sums(Matrix gradient, Matrix squaredResiduals) {}
 
     private record Scratch(Matrix features, Matrix scores, Matrix targets, Matrix column) {}
 
@@ -31,12 +38,16 @@ final class BatchGradient {
         this.cache = cache;
         this.centering = centering;
         one = workspace.row(1);
-        slots = Stream.generate(() -> new Slot(
-                        workspace.zeros(cache.classes(), cache.columns() + 1),
-                        workspace.zeros(cache.blockRows(), cache.classes())))
-                .limit(Math.min(
-                        SLOTS, Math.min(cache.blocks(), Counts.pieces(FeatureCache.BATCH_ROWS, cache.blockRows()))))
-                .toList();
+        Supplier<Sums> zeros = () -> new Sums(
+                workspace.zeros(cache.classes(), cache.columns() + 1),
+                workspace.zeros(cache.blockRows(), cache.classes()));
+        tree = workspace.treeSum(zeros, (part, sum) -> {
+            workspace.addScaled(1, part.gradient, 1, sum.gradient);
+            workspace.addScaled(1, part.squaredResiduals, 1, sum.squaredResiduals);
+        });
+        total = zeros.get();
+        misfit = workspace.zeros(cache.blockRows(), cache.classes());
+        mostTerms = Math.max(PARTIAL_SUMS, PARTIAL_VALUES / cache.classes() / (cache.columns() + 1));
     }
 
     private Scratch newScratch() {
@@ -54,21 +65,21 @@ final class BatchGradient {
 
     /** Writes the gradient of the mean loss, or with no loss the product of the weights with the second moment. */
     void compute(int[] blocks, Optional<Loss> loss, Matrix weights, Matrix out) {
-        int used = Math.min(slots.size(), blocks.length);
-        workspace.parallel(
-                used,
-                slot -> scratch.use(buffers -> {
-                    for (int index = slot; index < blocks.length; index += used) {
-                        add(blocks[index], loss, weights, buffers, slots.get(slot), index == slot);
+        int terms = Math.min(mostTerms, blocks.length);
+        tree.run(
+                terms,
+                (sums, term) -> scratch.use(buffers -> {
+                    workspace.fill(0, sums.squaredResiduals);
+                    for (int index = term; index < blocks.length; index += terms) {
+                        add(blocks[index], loss, weights, buffers, sums, index == term);
                     }
-                }));
-        double share = 1.0 / Arrays.stream(blocks).map(cache::rows).sum();
-        for (int slot = 0; slot < used; slot++) {
-            workspace.addScaled(share, slots.get(slot).gradient(), slot == 0 ? 0 : 1, out);
-        }
+                }),
+                total);
+        workspace.addScaled(1.0 / Arrays.stream(blocks).map(cache::rows).sum(), total.gradient, 0, out);
+        workspace.addScaled(1, total.squaredResiduals, 1, misfit);
     }
 
-    private void add(int block, Optional<Loss> loss, Matrix weights, Scratch buffers, Slot slot, boolean first) {
+    private void add(int block, Optional<Loss> loss, Matrix weights, Scratch buffers, Sums sums, boolean first) {
         int rows = cache.rows(block);
         Matrix features = buffers.features().rows(0, rows);
         Matrix varying = features.columns(0, cache.columns());
@@ -82,19 +93,15 @@ final class BatchGradient {
             loss.get().link(workspace, residuals, targets, one, buffers.column().rows(0, rows));
             workspace.addScaled(-1, targets, 1, residuals);
             workspace.zip(Binary.MULTIPLY, residuals, residuals, targets);
-            workspace.addScaled(1, targets, 1, slot.squaredResiduals().rows(0, rows));
+            workspace.addScaled(1, targets, 1, sums.squaredResiduals.rows(0, rows));
         }
-        workspace.gemm(Product.AT_B, 1, residuals, features, first ? 0 : 1, slot.gradient());
+        workspace.gemm(Product.AT_B, 1, residuals, features, first ? 0 : 1, sums.gradient);
     }
 
     /** The sum of the squared residuals since the last call. */
     double takeMisfit() {
-        double total = 0;
-        for (Slot slot : slots) {
-            total += Arrays.stream(workspace.download(slot.squaredResiduals()).toDoubleArray())
-                    .sum();
-            workspace.fill(0, slot.squaredResiduals());
-        }
-        return total;
+        double sum = Arrays.stream(workspace.download(misfit).toDoubleArray()).sum();
+        workspace.fill(0, misfit);
+        return sum;
     }
 }

@@ -49,7 +49,7 @@ final class LinearWorker {
         int size = shard.features().shape().size();
         long budget = Budget.reserve(
                 workspace,
-                (BatchGradient.SLOTS + 4L) * classes * size,
+                (BatchGradient.PARTIAL_SUMS + 4L) * classes * size,
                 "a head for " + classes + " classes and " + size + " features");
         cache = new FeatureCache(
                 shard.features(), labels, precision, budget, shard.random().apply(SHUFFLING));

@@ -12,15 +12,15 @@ import dev.sarm.learn.support.Settings;
 import dev.sarm.ops.Binary;
 import dev.sarm.ops.Unary;
 import dev.sarm.spi.Counts;
+import dev.sarm.spi.TreeSum;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
-import java.util.stream.Stream;
 
 /**
  * Mini-batch descent on all of a {@link Network}'s parameters, by Adam. The rate rises over the first steps and then
@@ -32,14 +32,13 @@ import java.util.stream.Stream;
 public record Tuning(int epochs, double dropout, double rate) {
     private static final int BATCH = 64;
 
-    /** A batch is dealt to so many sums, which are added in order whatever the threads. */
-    private static final int SLOTS = 4;
+    /** The samples that give each step's typical input. */
+    private static final int PROBES = 16;
 
-    /** With more parameters than this, one sum is kept, and the products inside it are shared among the threads. */
-    private static final int MANY_PARAMETERS = 1 << 20;
+    /** The activations of one task's samples are at least so many, to pay for the task, and at most so many, for memory. */
+    private static final long LEAST_PIECE_VALUES = 1L << 16;
 
-    /** Bounds the activations of the samples that one thread works on. */
-    private static final long PIECE_VALUES = 1L << 22;
+    private static final long MOST_PIECE_VALUES = 1L << 24;
 
     private static final double WARM_UP = 0.05;
 
@@ -67,9 +66,11 @@ public record Tuning(int epochs, double dropout, double rate) {
         private final Labels labels;
         private final Random random;
         private final Workspace workspace;
-        private final List<List<List<Matrix>>> slots;
+        private final List<List<Matrix>> gradients;
+        private final TreeSum<List<List<Matrix>>> tree;
         private final List<Adam> updates = new ArrayList<>();
         private final int pieceRows;
+        private final int mostTerms;
 
         Descent(Network network, Features input, Labels labels, Random random) {
             this.network = network;
@@ -82,18 +83,22 @@ public record Tuning(int epochs, double dropout, double rate) {
                     .mapToLong(values -> (long) values.rows() * values.columns())
                     .sum();
             Budget.reserve(workspace, 4 * parameters, "tuning " + parameters + " parameters");
-            slots = Stream.generate(() -> network.newGradients(workspace))
-                    .limit(parameters > MANY_PARAMETERS ? 1 : SLOTS)
-                    .toList();
+            gradients = network.newGradients(workspace);
+            tree = workspace.treeSum(() -> network.newGradients(workspace), (part, sum) -> {
+                Iterator<Matrix> next = flat(part).iterator();
+                flat(sum).forEach(matrix -> workspace.addScaled(1, next.next(), 1, matrix));
+            });
             double[] inputNorms = new double[network.steps().size()];
-            int[] probes = Sampling.distinct(input.count(), Math.min(input.count(), BATCH / SLOTS), random);
+            int[] probes = Sampling.distinct(input.count(), Math.min(input.count(), PROBES), random);
             long activations = 0;
             for (int probe : probes) {
                 activations = measure(probe, probes.length, inputNorms);
             }
-            pieceRows = (int)
-                    Math.max(1, Math.min(BATCH / slots.size(), SLOTS * PIECE_VALUES / slots.size() / activations));
-            calibrate(inputNorms);
+            // Each task has a gradient of its own to clear and to add, so its samples must outweigh the parameters.
+            long wanted = Math.min(MOST_PIECE_VALUES, Math.max(LEAST_PIECE_VALUES, parameters));
+            pieceRows = (int) Math.max(1, Math.min(BATCH, wanted / activations));
+            mostTerms = (int) Math.max(1, Math.min(BATCH, MOST_PIECE_VALUES / parameters));
+            calibrate(inputNorms, (int) Math.min(PROBES, MOST_PIECE_VALUES / activations));
         }
 
         /** Adds one sample's share of the typical value that enters each step, and returns the size of its activations. */
@@ -116,12 +121,11 @@ public record Tuning(int epochs, double dropout, double rate) {
          * ‖w‖ / n change it by as much. Whitening and later layers can magnify that, so a unit is cut to what moves the
          * scores by no more than its layer's share.
          */
-        private void calibrate(double[] typicalInputs) {
+        private void calibrate(double[] typicalInputs, int probeRows) {
             accumulate(Sampling.distinct(input.count(), Math.min(input.count(), BATCH), random));
-            List<List<Matrix>> gradients = slots.get(0);
             long layers = gradients.stream().filter(own -> !own.isEmpty()).count();
             try (Workspace scope = workspace.scope()) {
-                Matrix probe = input.sample(scope, pieceRows, random);
+                Matrix probe = input.sample(scope, Math.max(pieceRows, probeRows), random);
                 Matrix before = network.scores(scope, probe, Network.Interception.NONE);
                 for (int index = 0; index < typicalInputs.length; index++) {
                     List<Matrix> parameters = network.steps().get(index).parameters();
@@ -170,39 +174,39 @@ public record Tuning(int epochs, double dropout, double rate) {
 
         private void step(int[] batch, double stepRate) {
             accumulate(batch);
-            List<Matrix> gradients = flat(0);
-            workspace.parallel(updates.size(), index -> updates.get(index).step(gradients.get(index), stepRate));
+            List<Matrix> all = flat(gradients);
+            workspace.parallel(updates.size(), index -> updates.get(index).step(all.get(index), stepRate));
         }
 
-        /** Leaves the gradient of a batch in the first slot. */
+        /** Leaves the gradient of a batch in {@link #gradients}. */
         private void accumulate(int[] batch) {
-            long[] seeds =
-                    LongStream.generate(random::nextLong).limit(slots.size()).toArray();
-            workspace.parallel(slots.size(), slot -> {
-                Network.Interception thinned = network.dropout(dropout, new Random(seeds[slot]));
-                flat(slot).forEach(sum -> workspace.fill(0, sum));
-                for (int first = slot * pieceRows; first < batch.length; first += slots.size() * pieceRows) {
-                    int[] piece = Arrays.copyOfRange(batch, first, Math.min(batch.length, first + pieceRows));
-                    try (Workspace scope = workspace.scope()) {
-                        network.addGradient(
-                                scope,
-                                input.select(scope, piece),
-                                Arrays.stream(piece).map(labels::classOf).toArray(),
-                                thinned,
-                                slots.get(slot));
-                    }
-                }
-            });
-            List<Matrix> total = flat(0);
-            for (int slot = 1; slot < slots.size(); slot++) {
-                List<Matrix> other = flat(slot);
-                IntStream.range(0, total.size())
-                        .forEach(index -> workspace.addScaled(1, other.get(index), 1, total.get(index)));
-            }
+            int pieces = Counts.pieces(batch.length, pieceRows);
+            int terms = Math.min(mostTerms, pieces);
+            long seed = random.nextLong();
+            tree.run(
+                    terms,
+                    (sums, term) -> {
+                        Network.Interception thinned = network.dropout(dropout, Sampling.stream(seed, term));
+                        flat(sums).forEach(sum -> workspace.fill(0, sum));
+                        for (int index = term; index < pieces; index += terms) {
+                            int[] piece = Batches.part(batch, index, pieces);
+                            try (Workspace scope = workspace.scope()) {
+                                network.addGradient(
+                                        scope,
+                                        input.select(scope, piece),
+                                        Arrays.stream(piece)
+                                                .map(labels::classOf)
+                                                .toArray(),
+                                        thinned,
+                                        sums);
+                            }
+                        }
+                    },
+                    gradients);
         }
 
-        private List<Matrix> flat(int slot) {
-            return slots.get(slot).stream().flatMap(List::stream).toList();
+        private static List<Matrix> flat(List<List<Matrix>> bySteps) {
+            return bySteps.stream().flatMap(List::stream).toList();
         }
     }
 }
