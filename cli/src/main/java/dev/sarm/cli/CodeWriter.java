@@ -1,7 +1,7 @@
 package dev.sarm.cli;
 
-import dev.sarm.io.NpyWriter;
 import dev.sarm.io.SparseNpz;
+import dev.sarm.io.array.NpyWriter;
 import dev.sarm.learn.coding.ConvLasso;
 import dev.sarm.learn.coding.Convergence;
 import dev.sarm.tensor.Shape;

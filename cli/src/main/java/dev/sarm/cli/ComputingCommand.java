@@ -4,7 +4,7 @@ import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.backend.Backend;
 import dev.sarm.io.DataReader;
-import dev.sarm.io.EvaluationText;
+import dev.sarm.io.report.EvaluationText;
 import dev.sarm.learn.Classifier;
 import dev.sarm.learn.Evaluation;
 import dev.sarm.learn.Options;

@@ -1,7 +1,7 @@
 package dev.sarm.cli;
 
-import dev.sarm.io.ConfusionPicture;
-import dev.sarm.io.EvaluationText;
+import dev.sarm.io.report.ConfusionPicture;
+import dev.sarm.io.report.EvaluationText;
 import dev.sarm.learn.Classifier;
 import dev.sarm.learn.Evaluation;
 import dev.sarm.learn.data.Dataset;

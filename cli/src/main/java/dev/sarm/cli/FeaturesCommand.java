@@ -1,6 +1,6 @@
 package dev.sarm.cli;
 
-import dev.sarm.io.NpyWriter;
+import dev.sarm.io.array.NpyWriter;
 import dev.sarm.learn.Classifier;
 import dev.sarm.learn.Predictor;
 import dev.sarm.learn.data.Samples;

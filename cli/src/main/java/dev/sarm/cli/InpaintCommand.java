@@ -3,7 +3,7 @@ package dev.sarm.cli;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.io.Picture;
-import dev.sarm.io.PictureStack;
+import dev.sarm.io.picture.PictureStack;
 import dev.sarm.learn.Options;
 import dev.sarm.learn.restore.Inpainter;
 import dev.sarm.tensor.Tensor;

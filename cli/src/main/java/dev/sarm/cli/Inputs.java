@@ -2,11 +2,11 @@ package dev.sarm.cli;
 
 import static dev.sarm.tensor.InvalidInputException.require;
 
-import dev.sarm.io.AtomicFile;
 import dev.sarm.io.DataFiles;
 import dev.sarm.io.DataReader;
-import dev.sarm.io.Destination;
 import dev.sarm.io.Picture;
+import dev.sarm.io.support.AtomicFile;
+import dev.sarm.io.support.Destination;
 import dev.sarm.learn.Classifier;
 import dev.sarm.learn.coding.Dictionary;
 import dev.sarm.learn.data.Samples;
@@ -102,9 +102,10 @@ final class Inputs {
                 data);
     }
 
+    /** A device or a pipe loses nothing by being named twice. */
     private static boolean isSameFile(Path a, Path b) throws IOException {
         return (Files.exists(a) && Files.exists(b))
-                ? Files.isSameFile(a, b)
+                ? Files.isRegularFile(a) && Files.isSameFile(a, b)
                 : Destination.of(a).equals(Destination.of(b));
     }
 }

@@ -4,7 +4,7 @@ import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.io.CheckpointFile;
 import dev.sarm.io.DataFiles;
-import dev.sarm.io.Destination;
+import dev.sarm.io.support.Destination;
 import dev.sarm.learn.Options;
 import dev.sarm.learn.coding.Dictionary;
 import dev.sarm.learn.coding.Omp;

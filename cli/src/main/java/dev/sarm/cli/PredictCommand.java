@@ -2,10 +2,10 @@ package dev.sarm.cli;
 
 import static dev.sarm.tensor.InvalidInputException.require;
 
-import dev.sarm.io.JoinedSamples;
-import dev.sarm.io.PredictionCsv;
-import dev.sarm.io.PredictionRows;
-import dev.sarm.io.Unreadable;
+import dev.sarm.io.picture.JoinedSamples;
+import dev.sarm.io.picture.Unreadable;
+import dev.sarm.io.report.PredictionCsv;
+import dev.sarm.io.report.PredictionRows;
 import dev.sarm.learn.Classifier;
 import dev.sarm.learn.Predictor;
 import dev.sarm.learn.data.Samples;

@@ -1,6 +1,6 @@
 package dev.sarm.cli;
 
-import dev.sarm.io.TerminalText;
+import dev.sarm.io.support.TerminalText;
 import dev.sarm.learn.support.Progress;
 import java.io.PrintWriter;
 import java.util.Locale;

@@ -2,9 +2,9 @@ package dev.sarm.cli;
 
 import static dev.sarm.tensor.InvalidInputException.require;
 
-import dev.sarm.io.Destination;
 import dev.sarm.io.Picture;
-import dev.sarm.io.PictureStack;
+import dev.sarm.io.picture.PictureStack;
+import dev.sarm.io.support.Destination;
 import dev.sarm.learn.Options;
 import java.io.IOException;
 import java.nio.file.Files;

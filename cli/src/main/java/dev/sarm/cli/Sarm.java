@@ -1,8 +1,8 @@
 package dev.sarm.cli;
 
 import dev.sarm.backend.Backend;
-import dev.sarm.io.Destination;
-import dev.sarm.io.TerminalText;
+import dev.sarm.io.support.Destination;
+import dev.sarm.io.support.TerminalText;
 import dev.sarm.spi.DeviceException;
 import dev.sarm.tensor.InvalidInputException;
 import java.io.IOException;

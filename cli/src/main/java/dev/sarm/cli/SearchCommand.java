@@ -1,7 +1,7 @@
 package dev.sarm.cli;
 
-import dev.sarm.io.AtomicFile;
-import dev.sarm.io.EvaluationText;
+import dev.sarm.io.report.EvaluationText;
+import dev.sarm.io.support.AtomicFile;
 import dev.sarm.learn.Options;
 import dev.sarm.learn.Recipe;
 import dev.sarm.learn.Trial;

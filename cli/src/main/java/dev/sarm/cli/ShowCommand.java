@@ -3,7 +3,7 @@ package dev.sarm.cli;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.io.ModelFile;
-import dev.sarm.io.Mosaic;
+import dev.sarm.io.report.Mosaic;
 import dev.sarm.learn.Classifier;
 import dev.sarm.learn.coding.Dictionary;
 import dev.sarm.tensor.Shape;

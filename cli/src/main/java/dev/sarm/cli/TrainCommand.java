@@ -3,8 +3,8 @@ package dev.sarm.cli;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.io.DataReader;
-import dev.sarm.io.HtmlReport;
 import dev.sarm.io.ModelFile;
+import dev.sarm.io.report.HtmlReport;
 import dev.sarm.learn.Classifier;
 import dev.sarm.learn.Evaluation;
 import dev.sarm.learn.Options;

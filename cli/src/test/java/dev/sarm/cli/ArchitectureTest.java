@@ -2,6 +2,7 @@ package dev.sarm.cli;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
@@ -14,6 +15,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ArchitectureTest {
     private static final JavaClasses CODE = new ClassFileImporter()
@@ -30,8 +32,8 @@ class ArchitectureTest {
         "dev.sarm.jni, dev.sarm.cpu org.bytedeco..",
         "dev.sarm.cuda, org.bytedeco..",
         "dev.sarm.learn.., com.fasterxml.jackson..",
-        "dev.sarm.io, dev.sarm.learn.. de.siegmar.fastcsv.. ch.randelshofer.. javax.imageio.. com.twelvemonkeys.. us.hebi.matlab..",
-        "dev.sarm.cli, dev.sarm.learn.. dev.sarm.io picocli"
+        "dev.sarm.io.., dev.sarm.learn.. de.siegmar.fastcsv.. ch.randelshofer.. javax.imageio.. com.twelvemonkeys.. us.hebi.matlab..",
+        "dev.sarm.cli, dev.sarm.learn.. dev.sarm.io.. picocli"
     })
     void aModuleUsesOnlyTheApiAndWhatItNames(String packages, String allowed) {
         String[] all = Stream.concat(
@@ -46,11 +48,18 @@ class ArchitectureTest {
                 .check(CODE);
     }
 
+    /** A module's root package holds its entry points, which its other packages both serve and take as arguments. */
+    @ParameterizedTest
+    @ValueSource(strings = {"dev.sarm.io", "dev.sarm.learn"})
+    void thePackagesBelowTheEntryPointsHaveNoCycle(String root) {
+        slices().matching(root + ".(*)..").should().beFreeOfCycles().check(CODE);
+    }
+
     @Test
     void algorithmsNeverBypassTheChecksOfTheWorkspace() {
         noClasses()
                 .that()
-                .resideInAnyPackage("dev.sarm.learn..", "dev.sarm.io", "dev.sarm.cli")
+                .resideInAnyPackage("dev.sarm.learn..", "dev.sarm.io..", "dev.sarm.cli")
                 .should()
                 .dependOnClassesThat()
                 .belongToAnyOf(Device.class, View.class)

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.sarm.io.DataFiles;
 import dev.sarm.io.Picture;
-import dev.sarm.io.PictureMetadata;
 import dev.sarm.io.SampleType;
+import dev.sarm.io.picture.PictureMetadata;
 import dev.sarm.tensor.Tensor;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,5 +1,6 @@
 package dev.sarm.io;
 
+import dev.sarm.io.model.Bundle;
 import dev.sarm.learn.dictionary.Checkpoint;
 import dev.sarm.learn.support.Settings;
 import java.io.IOException;

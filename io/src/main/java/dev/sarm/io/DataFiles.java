@@ -1,5 +1,12 @@
 package dev.sarm.io;
 
+import dev.sarm.io.array.ArrayFile;
+import dev.sarm.io.array.MatlabFile;
+import dev.sarm.io.array.NpyFormat;
+import dev.sarm.io.array.StoredArray;
+import dev.sarm.io.support.AtomicFile;
+import dev.sarm.io.support.Reading;
+import dev.sarm.io.support.Source;
 import dev.sarm.learn.Classifier;
 import dev.sarm.learn.data.Dataset;
 import dev.sarm.learn.data.Samples;

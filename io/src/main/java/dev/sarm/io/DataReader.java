@@ -2,6 +2,20 @@ package dev.sarm.io;
 
 import static dev.sarm.tensor.InvalidInputException.require;
 
+import dev.sarm.io.array.ArrayFile;
+import dev.sarm.io.array.ArrayHeader;
+import dev.sarm.io.array.CifarFiles;
+import dev.sarm.io.array.IdxFormat;
+import dev.sarm.io.array.MatlabFile;
+import dev.sarm.io.picture.PictureSet;
+import dev.sarm.io.support.Contents;
+import dev.sarm.io.support.LabelNames;
+import dev.sarm.io.support.Notes;
+import dev.sarm.io.support.Purpose;
+import dev.sarm.io.support.Reading;
+import dev.sarm.io.support.Source;
+import dev.sarm.io.table.LibsvmFile;
+import dev.sarm.io.table.TableFile;
 import dev.sarm.learn.data.Column;
 import dev.sarm.learn.data.Dataset;
 import dev.sarm.learn.data.InputForm;
@@ -128,10 +142,6 @@ public record DataReader(
                 like, labels, ignored, pictureSize, layout, threads, firstIndex, matchesByPosition, hearer);
     }
 
-    void note(String topic, String text) {
-        listener.accept(new Note(topic, text));
-    }
-
     /** A reader whose notes on labels say which file they are in. */
     private DataReader within(Path file) {
         return listener(note -> listener.accept(
@@ -238,7 +248,7 @@ public record DataReader(
 
     private Dataset labelled(Contents contents) throws IOException {
         Contents.Found found = contents.labels().run();
-        note("labels", found.place());
+        Notes.tell(this, "labels", found.place());
         return new Dataset(contents.samples(), found.labels());
     }
 
@@ -264,7 +274,7 @@ public record DataReader(
     }
 
     /** The column or array that was named as the labels. */
-    Optional<String> labelsName() {
+    private Optional<String> labelsName() {
         return labelsFile().isPresent() ? Optional.empty() : labels;
     }
 
@@ -282,13 +292,16 @@ public record DataReader(
                 && !EnumSet.of(Format.ARCHIVE, Format.MATLAB, Format.TABLE).contains(format)) {
             throw new NoSuchFileException(labelsName().get());
         }
+        // To each format, the labels are a name within its own file or nothing.
+        DataReader own = new DataReader(
+                like, labelsName(), ignored, pictureSize, layout, threads, firstIndex, matchesByPosition, listener);
         return switch (format) {
             case ARRAY, ARCHIVE -> ArrayFile.read(source, labelsName());
-            case MATLAB -> MatlabFile.read(source, this);
+            case MATLAB -> MatlabFile.read(source, own);
             case CIFAR -> CifarFiles.read(file);
             case PICTURES -> PictureSet.read(file, this, purpose);
             case LIBSVM -> LibsvmFile.read(file, this);
-            case TABLE -> TableFile.read(file, this, purpose);
+            case TABLE -> TableFile.read(file, own, purpose);
         };
     }
 }

@@ -2,6 +2,11 @@ package dev.sarm.io;
 
 import static dev.sarm.tensor.InvalidInputException.require;
 
+import dev.sarm.io.array.CifarFiles;
+import dev.sarm.io.picture.PictureFormat;
+import dev.sarm.io.support.Reading;
+import dev.sarm.io.support.Source;
+import dev.sarm.io.table.LibsvmFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

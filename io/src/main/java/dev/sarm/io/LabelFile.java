@@ -1,5 +1,11 @@
 package dev.sarm.io;
 
+import dev.sarm.io.array.ArrayFile;
+import dev.sarm.io.array.MatlabFile;
+import dev.sarm.io.support.Contents;
+import dev.sarm.io.support.Notes;
+import dev.sarm.io.support.Source;
+import dev.sarm.io.table.LabelTable;
 import dev.sarm.learn.data.Dataset;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -18,7 +24,7 @@ final class LabelFile {
         Contents.Found found = format == Format.MATLAB
                 ? MatlabFile.labels(source, contents.samples().count())
                 : ArrayFile.labels(source);
-        reader.note("labels", found.place());
+        Notes.tell(reader, "labels", found.place());
         return new Dataset(contents.samples(), found.labels());
     }
 }

@@ -1,5 +1,8 @@
 package dev.sarm.io;
 
+import dev.sarm.io.array.Archive;
+import dev.sarm.io.model.Bundle;
+import dev.sarm.io.support.Reading;
 import dev.sarm.learn.Classifier;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -2,6 +2,14 @@ package dev.sarm.io;
 
 import static dev.sarm.tensor.InvalidInputException.require;
 
+import dev.sarm.io.picture.DecodedImage;
+import dev.sarm.io.picture.Masks;
+import dev.sarm.io.picture.PictureFile;
+import dev.sarm.io.picture.PictureFormat;
+import dev.sarm.io.picture.PictureMetadata;
+import dev.sarm.io.picture.PictureStack;
+import dev.sarm.io.picture.PictureWriter;
+import dev.sarm.io.support.Reading;
 import dev.sarm.tensor.Buffers;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
@@ -173,42 +181,5 @@ public record Picture(Tensor pixels, Optional<Tensor> alpha, SampleType type, Pi
     /** As {@link #write}. Several pages need a name that ends in .tif or .npy. */
     public static void writePages(List<Picture> pages, Path file) throws IOException {
         PictureStack.of(pages).write(file);
-    }
-
-    /** Each row's values, with any alpha after each pixel's channels. */
-    double[] row(int y) {
-        return row(y, channels());
-    }
-
-    /** With any alpha after so many of each pixel's channels. */
-    double[] row(int y, int beforeAlpha) {
-        double[] values = pixels.rows(y, 1).toDoubleArray();
-        if (alpha.isEmpty()) {
-            return values;
-        }
-        double[] opacity = alpha.get().rows(y, 1).toDoubleArray();
-        int channels = channels();
-        double[] row = new double[values.length + opacity.length];
-        for (int x = 0; x < opacity.length; x++) {
-            int to = x * (channels + 1);
-            System.arraycopy(values, x * channels, row, to, beforeAlpha);
-            row[to + beforeAlpha] = opacity[x];
-            System.arraycopy(values, x * channels + beforeAlpha, row, to + beforeAlpha + 1, channels - beforeAlpha);
-        }
-        return row;
-    }
-
-    int channels() {
-        return pixels.shape().extent(2);
-    }
-
-    /** The channels, and any alpha. */
-    int bands() {
-        return channels() + (alpha.isPresent() ? 1 : 0);
-    }
-
-    /** 3 if the first channels are RGB, and otherwise 1. */
-    int colours() {
-        return channels() - metadata.storage.extraBands() == 3 ? 3 : 1;
     }
 }

@@ -32,14 +32,14 @@ public enum SampleType {
         white = kind == 'f' ? 1 : lowest + Math.scalb(1.0, bits) - 1;
     }
 
-    static Optional<SampleType> of(char kind, long bits) {
+    public static Optional<SampleType> of(char kind, long bits) {
         return Arrays.stream(values())
                 .filter(type -> type.kind == kind && type.bits == bits)
                 .findFirst();
     }
 
     /** NumPy's letter: u, i or f. */
-    char kind() {
+    public char kind() {
         return kind;
     }
 
@@ -53,7 +53,7 @@ public enum SampleType {
     }
 
     /** Whether values run from black to white, as in a photograph. The other types hold measurements on any scale. */
-    boolean isBrightness() {
+    public boolean isBrightness() {
         return this == UINT8 || this == UINT16;
     }
 
@@ -62,11 +62,11 @@ public enum SampleType {
     }
 
     /** The nearest whole number in the range. */
-    long rounded(double value) {
+    public long rounded(double value) {
         return Math.round(Math.max(lowest, Math.min(white, value)));
     }
 
-    void put(ByteBuffer out, double value) {
+    public void put(ByteBuffer out, double value) {
         switch (this) {
             case UINT8, INT8 -> out.put((byte) rounded(value));
             case UINT16, INT16 -> out.putShort((short) rounded(value));
@@ -79,7 +79,7 @@ public enum SampleType {
     }
 
     /** As in "16-bit signed". */
-    String description() {
+    public String description() {
         return bits + "-bit " + (kind == 'f' ? "floating-point" : kind == 'i' ? "signed" : "unsigned");
     }
 }

@@ -2,6 +2,11 @@ package dev.sarm.io;
 
 import static dev.sarm.tensor.InvalidInputException.require;
 
+import dev.sarm.io.array.NpyFormat;
+import dev.sarm.io.model.Bundle;
+import dev.sarm.io.support.AtomicFile;
+import dev.sarm.io.support.ByteSink;
+import dev.sarm.io.support.ByteSource;
 import dev.sarm.tensor.DType;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.SparseMatrix;

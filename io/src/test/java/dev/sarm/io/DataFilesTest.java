@@ -8,6 +8,8 @@ import static dev.sarm.io.TestFiles.zip;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.sarm.io.support.ByteSink;
+import dev.sarm.io.support.ByteSource;
 import dev.sarm.learn.data.Dataset;
 import dev.sarm.tensor.InvalidInputException;
 import dev.sarm.tensor.Tensor;

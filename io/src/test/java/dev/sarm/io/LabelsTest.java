@@ -194,6 +194,19 @@ class LabelsTest {
     }
 
     @Test
+    void theLabelOfAFileServesAllItsPages() throws IOException {
+        Picture page = new Picture(Tensor.of(new float[4], 2, 2, 1), Optional.empty(), 8);
+        Picture.writePages(List.of(page, page), folder.resolve("a.tif"));
+        Picture.writePages(List.of(page, page), folder.resolve("b.tif"));
+        assertThat(Read.of(
+                                DataReader.STANDARD.labels(file("y.csv", "b.tif#2,z\nb.tif#1,y\na.tif,x\n")
+                                        .toString()),
+                                folder)
+                        .labels())
+                .containsExactly("x", "x", "y", "z");
+    }
+
+    @Test
     void whatAListOfPicturesLacksOrRepeatsIsReported() throws IOException {
         Path pictures = pictures();
         Path list = file("y.csv", "file,pet,size\n2.png,a,s\n7.png,b,s\n8.png,a,l\n9.png,b,l\n99.png,a,s\n");

@@ -3,6 +3,9 @@ package dev.sarm.io;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.sarm.io.array.Archive;
+import dev.sarm.io.report.PredictionCsv;
+import dev.sarm.io.support.AtomicFile;
 import dev.sarm.learn.Classifier;
 import dev.sarm.learn.Options;
 import dev.sarm.learn.Predictor;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.sarm.io.picture.PictureFitting;
 import dev.sarm.learn.data.InputForm;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.tensor.Shape;

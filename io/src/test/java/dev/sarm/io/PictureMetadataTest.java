@@ -8,6 +8,8 @@ import com.twelvemonkeys.imageio.metadata.Directory;
 import com.twelvemonkeys.imageio.metadata.tiff.TIFF;
 import com.twelvemonkeys.imageio.metadata.tiff.TIFFReader;
 import com.twelvemonkeys.imageio.stream.ByteArrayImageInputStream;
+import dev.sarm.io.picture.PictureMetadata;
+import dev.sarm.io.picture.TiffDirectory;
 import dev.sarm.tensor.Tensor;
 import java.awt.color.ColorSpace;
 import java.awt.color.ICC_Profile;

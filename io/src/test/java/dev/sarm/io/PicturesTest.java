@@ -4,13 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.sarm.io.picture.PictureFitting;
 import dev.sarm.learn.Classifier;
 import dev.sarm.learn.Recipe;
 import dev.sarm.learn.data.Dataset;
 import dev.sarm.learn.data.InputForm;
 import dev.sarm.learn.data.Labels;
-import dev.sarm.learn.data.Resampling;
 import dev.sarm.learn.data.Samples;
+import dev.sarm.learn.flow.Resampling;
 import dev.sarm.tensor.DType;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;

@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.sarm.learn.data.Dataset;
 import dev.sarm.learn.data.Labels;
-import dev.sarm.learn.data.Resampling;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.learn.data.Split;
+import dev.sarm.learn.flow.Resampling;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.util.Arrays;

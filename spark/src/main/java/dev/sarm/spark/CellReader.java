@@ -2,7 +2,7 @@ package dev.sarm.spark;
 
 import static dev.sarm.tensor.InvalidInputException.require;
 
-import dev.sarm.io.PictureFitting;
+import dev.sarm.io.picture.PictureFitting;
 import dev.sarm.learn.data.InputForm;
 import dev.sarm.tensor.Buffers;
 import dev.sarm.tensor.InvalidInputException;

@@ -1,6 +1,6 @@
 package dev.sarm.spark;
 
-import dev.sarm.io.SampleStore;
+import dev.sarm.io.array.SampleStore;
 import dev.sarm.tensor.DType;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;

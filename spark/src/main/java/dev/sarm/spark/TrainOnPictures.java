@@ -1,7 +1,7 @@
 package dev.sarm.spark;
 
-import dev.sarm.io.AtomicFile;
 import dev.sarm.io.ModelFile;
+import dev.sarm.io.support.AtomicFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;

@@ -3,7 +3,7 @@ package dev.sarm.spark;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.backend.Workspace;
-import dev.sarm.io.SampleStore;
+import dev.sarm.io.array.SampleStore;
 import dev.sarm.learn.Options;
 import dev.sarm.learn.data.Dataset;
 import dev.sarm.learn.data.InputForm;

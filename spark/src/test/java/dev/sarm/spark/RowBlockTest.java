@@ -2,7 +2,7 @@ package dev.sarm.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sarm.io.SampleStore;
+import dev.sarm.io.array.SampleStore;
 import dev.sarm.tensor.Shape;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;

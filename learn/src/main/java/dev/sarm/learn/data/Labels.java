@@ -1,6 +1,7 @@
 package dev.sarm.learn.data;
 
 import dev.sarm.learn.support.Sampling;
+import dev.sarm.learn.support.Spelling;
 import dev.sarm.tensor.InvalidInputException;
 import java.math.BigDecimal;
 import java.util.Arrays;
@@ -103,7 +104,7 @@ public final class Labels {
     }
 
     /**
-     * Each sample's position in a model's classes. A label may be another {@linkplain Spelling#loose spelling} of just one
+     * Each sample's position in a model's classes. A label may be another spelling of just one
      * of them, and is otherwise refused.
      *
      * @hidden

@@ -7,11 +7,7 @@ import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
-/**
- * Rows of features that are stored without their zeros.
- *
- * @hidden
- */
+/** Rows of features that are stored without their zeros. Extend it to read such rows from anywhere. */
 public abstract class SparseSamples implements Samples {
     private static final int CHECKED_ROWS = 256;
 

@@ -1,0 +1,194 @@
+package dev.sarm.io.picture;
+
+import dev.sarm.io.DataReader;
+import dev.sarm.io.array.StoredArray;
+import dev.sarm.io.support.ByteSink;
+import dev.sarm.io.support.Contents;
+import dev.sarm.io.support.Purpose;
+import dev.sarm.learn.data.InputForm;
+import dev.sarm.learn.data.Samples;
+import dev.sarm.spi.ThreadBudget;
+import dev.sarm.tensor.InvalidInputException;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/** Picture files with one sample for each page, decoded once: brightness into 16 bits a value, and measurements into floats. */
+public final class PictureSet implements Samples {
+    /** Labelled pictures are shrunk to this along their longer side, unless a size is given. */
+    private static final int TRAINING_SIDE = 96;
+
+    private static final int LEVELS = 65_535;
+    private static final int BATCH_VALUES = 1 << 22;
+
+    private final Samples stored;
+    private final InputForm form;
+    private final List<Origin> origins;
+    private final List<Unreadable> unreadable;
+
+    /** @param page from 1, or 0 for a file's only one */
+    private record Origin(Path file, int page, PictureKind kind) {}
+
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    private record Fitted(PictureKind kind, byte[] values) {}
+
+    private record Outcome(List<Fitted> pages, Optional<String> failure) {}
+
+    private PictureSet(Samples stored, InputForm form, List<Origin> origins, List<Unreadable> unreadable) {
+        this.stored = stored;
+        this.form = form;
+        this.origins = origins;
+        this.unreadable = unreadable;
+    }
+
+    /** One picture file, or all those under a folder. */
+    public static Contents read(Path root, DataReader reader, Purpose purpose) throws IOException {
+        boolean folder = Files.isDirectory(root);
+        List<Path> files = folder ? PictureFolder.find(root, name -> false) : List.of(root);
+        List<Path> names = files.stream()
+                .map(file -> folder ? root.relativize(file) : Objects.requireNonNull(file.getFileName()))
+                .toList();
+        if (purpose == Purpose.LABELS_WITHIN && folder) {
+            ClassFolders.labels(names); // So that a refusal comes before the decoding.
+        }
+        PictureFiles pictures = new PictureFiles(files, names, folder, reader.threads());
+        PictureSet set = reader.like().isPresent()
+                ? decode(pictures, reader.like().get(), false)
+                : inCommonForm(pictures, kinds -> commonForm(kinds, reader, purpose != Purpose.SAMPLES));
+        return new Contents(
+                set,
+                "the class folders",
+                () -> ClassFolders.labels(set.origins.stream().map(Origin::file).toList()));
+    }
+
+    /** The headers suggest the form, and the pictures are decoded again if their pixels call for another. */
+    private static PictureSet inCommonForm(PictureFiles pictures, Function<List<PictureKind>, InputForm> formFor)
+            throws IOException {
+        PictureSet first = decode(pictures, formFor.apply(pictures.likelyKinds()), false);
+        InputForm form = formFor.apply(first.origins.stream().map(Origin::kind).toList());
+        return form.equals(first.form) ? first : decode(pictures, form, false);
+    }
+
+    /** @param lenient whether to list the files that cannot be read, and go on */
+    static PictureSet decode(PictureFiles pictures, InputForm form, boolean lenient) throws IOException {
+        PictureFitting.requireImages(form);
+        InputForm wide = new InputForm(form.shape(), List.of(), form.white() > 0 ? LEVELS : 0);
+        int count = pictures.files().size();
+        int step = Math.max(ThreadBudget.CORES, BATCH_VALUES / form.shape().size());
+        List<Origin> origins = new ArrayList<>();
+        List<Unreadable> unreadable = new ArrayList<>();
+        try (ByteSink sink = new ByteSink()) {
+            for (int next = 0; next < count; ) {
+                int[] batch =
+                        IntStream.range(next, Math.min(count, next + step)).toArray();
+                for (Outcome outcome : pictures.map(batch, file -> attempt(file, wide, lenient))) {
+                    Path name = pictures.names().get(next++);
+                    outcome.failure.ifPresent(
+                            reason -> unreadable.add(new Unreadable(origins.size(), name.toString(), reason)));
+                    for (int page = 0; page < outcome.pages.size(); page++) {
+                        Fitted fitted = outcome.pages.get(page);
+                        origins.add(new Origin(name, outcome.pages.size() == 1 ? 0 : page + 1, fitted.kind));
+                        sink.write(fitted.values);
+                    }
+                }
+            }
+            Samples stored = origins.isEmpty()
+                    ? Samples.of(Tensor.of(new float[0], form.shape().times(0).extents()))
+                    : StoredArray.of(form.white() > 0 ? "<u2" : "<f4", origins.size(), form.shape(), sink.finish());
+            return new PictureSet(stored, form, origins, unreadable);
+        }
+    }
+
+    private static Outcome attempt(Path file, InputForm wide, boolean lenient) throws IOException {
+        try {
+            return new Outcome(
+                    PictureFile.read(file)
+                            .map(image -> new Fitted(image.kind(), packed(PictureFitting.fit(image, wide), wide))),
+                    Optional.empty());
+        } catch (IOException | InvalidInputException failure) {
+            if (!lenient) {
+                throw failure;
+            }
+            return new Outcome(List.of(), Optional.of(Unreadable.reasonFor(failure)));
+        }
+    }
+
+    /** The median height and width, the most channels that any picture has, and no white if all hold measurements. */
+    private static InputForm commonForm(List<PictureKind> kinds, DataReader reader, boolean shrink) {
+        IntFunction<int[]> sorted = axis -> kinds.stream()
+                .mapToInt(kind -> kind.shape().extent(axis))
+                .sorted()
+                .toArray();
+        int height = sorted.apply(0)[kinds.size() / 2];
+        int width = sorted.apply(1)[kinds.size() / 2];
+        double factor = shrink ? Math.min(1, (double) TRAINING_SIDE / Math.max(height, width)) : 1;
+        Shape size = reader.pictureSize().orElse(Shape.of((int) Math.max(1, Math.round(height * factor)), (int)
+                Math.max(1, Math.round(width * factor))));
+        return new InputForm(
+                Shape.of(size.extent(0), size.extent(1), sorted.apply(2)[kinds.size() - 1]),
+                List.of(),
+                kinds.stream().allMatch(PictureKind::measured) ? 0 : InputForm.USUAL_WHITE);
+    }
+
+    private static byte[] packed(Tensor picture, InputForm wide) {
+        float[] values = picture.toFloatArray();
+        boolean levels = wide.white() > 0;
+        ByteBuffer bytes = ByteBuffer.allocate(Shape.of(levels ? Short.BYTES : Float.BYTES, values.length)
+                        .size())
+                .order(ByteOrder.LITTLE_ENDIAN);
+        for (float value : values) {
+            if (levels) {
+                bytes.putShort((short) Math.min(LEVELS, (int) (value + 0.5)));
+            } else {
+                bytes.putFloat(value);
+            }
+        }
+        return bytes.array();
+    }
+
+    List<Unreadable> unreadable() {
+        return unreadable;
+    }
+
+    @Override
+    public int count() {
+        return stored.count();
+    }
+
+    @Override
+    public Shape shape() {
+        return form.shape();
+    }
+
+    @Override
+    public InputForm form() {
+        return form;
+    }
+
+    @Override
+    public Optional<String> name(int position) {
+        Origin origin = origins.get(position);
+        return Optional.of(origin.file + (origin.page == 0 ? "" : "#" + origin.page));
+    }
+
+    @Override
+    public Tensor read(int[] positions) {
+        float[] values = stored.read(positions).toFloatArray();
+        float step = form.white() > 0 ? (float) (LEVELS / form.white()) : 1;
+        for (int at = 0; at < values.length; at++) {
+            values[at] /= step;
+        }
+        return Tensor.of(values, shape().times(positions.length).extents());
+    }
+}
