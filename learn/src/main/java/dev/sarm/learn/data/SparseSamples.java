@@ -71,7 +71,7 @@ public abstract class SparseSamples implements Samples {
     private SparseMatrix finiteRows(int[] positions, DType dtype) {
         SparseMatrix rows = rows(positions);
         int bad = rows.values().as(dtype).firstNonFinite();
-        for (int row = 0; bad >= 0; row++) {
+        for (int row = 0; bad >= 0 && row < positions.length; row++) {
             if (rows.start(row + 1) > bad) {
                 readFinite(new int[] {positions[row]}, dtype); // Throws, and names the place.
             }

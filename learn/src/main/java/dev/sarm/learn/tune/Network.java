@@ -33,7 +33,7 @@ public final class Network {
     interface Interception {
         Interception NONE = (scope, place, input) -> Traced.of(input, gradient -> gradient);
 
-        /** @param place of the step among {@link #steps} */
+        /** The place is that of the step among all the network's. */
         Traced before(Workspace scope, int place, Matrix input);
     }
 
