@@ -13,7 +13,7 @@
 
 namespace sarm {
 
-// Zeroed, or null if there is no memory.
+// Not yet cleared, or null if there is no memory.
 inline void* allocate(std::size_t bytes) {
     constexpr std::size_t kHugePage = std::size_t{2} << 20;
     const bool huge = bytes >= kHugePage;
@@ -22,8 +22,10 @@ inline void* allocate(std::size_t bytes) {
 #ifdef MADV_HUGEPAGE
     if (huge) madvise(memory, bytes, MADV_HUGEPAGE);  // Only a hint: it spares page faults and TLB misses.
 #endif
-    return std::memset(memory, 0, bytes);
+    return memory;
 }
+
+inline void clear(void* memory, std::size_t bytes) { std::memset(memory, 0, bytes); }
 
 inline void release(void* memory) { std::free(memory); }
 

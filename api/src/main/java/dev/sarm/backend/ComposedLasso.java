@@ -30,6 +30,7 @@ final class ComposedLasso {
     private final double[] signs;
 
     /** A λ and a ridge penalty for each atom. */
+    @SuppressWarnings("ArrayRecordComponent")
     record Penalties(double[] lambdas, double[] ridges, boolean nonNegative) {}
 
     ComposedLasso(Workspace workspace, Matrix atoms, Matrix signal, Penalties penalties) {

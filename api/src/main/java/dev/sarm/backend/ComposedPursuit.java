@@ -26,6 +26,7 @@ record ComposedPursuit(Workspace scope, Matrix atoms, CodingProblem.Pursuit prob
     private static final double DEPENDENT = 1e-6;
 
     /** An atom, and the products of its direction q with the signal and with every atom. */
+    @SuppressWarnings("ArrayRecordComponent")
     private record Choice(int atom, double amount, double[] overlaps) {}
 
     ComposedCoder.Code solve(Matrix residual) {

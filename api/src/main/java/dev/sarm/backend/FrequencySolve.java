@@ -5,13 +5,14 @@ import static dev.sarm.tensor.InvalidInputException.require;
 import dev.sarm.ops.Binary;
 import dev.sarm.ops.FilterBank;
 import dev.sarm.spi.Counts;
+import dev.sarm.spi.Lazy;
 import dev.sarm.spi.Operation;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * Applies (F Fᴴ + ρI)⁻¹ or (FᴴF + ρI)⁻¹, which the DFT turns into a small system at each frequency. Only the smaller of
@@ -36,7 +37,7 @@ public final class FrequencySolve {
     private final Optional<Matrix> filters;
 
     private final Tensor gram;
-    private final Map<Double, Matrix> inverses = new HashMap<>();
+    private final Map<Double, Lazy<Matrix>> inverses = new ConcurrentHashMap<>();
     private final BlockPool scratch;
 
     FrequencySolve(Workspace workspace, FilterBank bank, boolean onCodes) {
@@ -77,10 +78,13 @@ public final class FrequencySolve {
         }
     }
 
-    private synchronized Matrix inverse(double rho) {
+    private Matrix inverse(double rho) {
         require(rho > 0 && Double.isFinite(rho), "rho must be a finite number above 0, not %s", rho);
         return inverses.computeIfAbsent(
-                rho, key -> workspace.upload(HermitianInverse.ofEach(gram, small, rho, !channelsAreFewer)));
+                        rho,
+                        key -> new Lazy<>(
+                                () -> workspace.upload(HermitianInverse.ofEach(gram, small, rho, !channelsAreFewer))))
+                .get();
     }
 
     /** ADMM's solve and its update, for each row: drive ← the solution for u + r, and then u ← u − ρ · drive. */

@@ -49,8 +49,7 @@ record AtomSweeps(CpuParts parts, int threads) {
             users = operation.users();
             residuals = operation.residuals();
             atoms = operation.atoms();
-            ranges = (int)
-                    Math.max(1, users.nonZeros() / atoms.rows() / (double) Counts.pieces(TASK_VALUES, atoms.columns()));
+            ranges = Math.max(1, users.nonZeros() / atoms.rows() / Counts.pieces(TASK_VALUES, atoms.columns()));
             bounds = new int[atoms.rows() * (ranges + 1)];
             int[] starts = parts.readInts(users.starts(), users.rows() + 1);
             View norms = memory.matrix(atoms.rows(), 1);

@@ -8,7 +8,6 @@ import dev.sarm.spi.View;
 import dev.sarm.tensor.Buffers;
 import java.nio.Buffer;
 import java.nio.IntBuffer;
-import java.util.Arrays;
 
 /** Operations that follow the indices of sparse rows, written once for all CPU backends as loops over their buffers. */
 record SparseLoops(CpuParts parts, int threads) {
@@ -21,7 +20,21 @@ record SparseLoops(CpuParts parts, int threads) {
     }
 
     /** A copy of some consecutive rows. */
-    private record Piece(int[] indices, double[] values) {}
+    @SuppressWarnings("ArrayRecordComponent")
+    private record Piece(int[] indices, double[] values) {
+        /** Adds a range of the values, times a weight, to the dense row that begins at a position. */
+        void addTo(double[] dense, int row, double weight, int from, int to) {
+            for (int at = from; at < to; at++) {
+                dense[row + indices[at]] += weight * values[at];
+            }
+        }
+
+        void scale(double factor) {
+            for (int at = 0; at < values.length; at++) {
+                values[at] *= factor;
+            }
+        }
+    }
 
     private Piece read(SparseView matrix, int from, int to) {
         return new Piece(
@@ -78,7 +91,7 @@ record SparseLoops(CpuParts parts, int threads) {
         int[] userStarts = parts.readInts(users.starts(), users.rows() + 1);
         int[] codeStarts = parts.readInts(gram.codes().starts(), gram.codes().rows() + 1);
         Piece codes = read(gram.codes(), 0, users.nonZeros());
-        Arrays.setAll(codes.values, at -> codes.values[at] * gram.scale());
+        codes.scale(gram.scale());
         int size = Math.min(taskRows(users, TASK_VALUES), Math.max(1, 2 * TASK_VALUES / users.rows()));
         ThreadBudget.runPieces(threads, users.rows(), size, (first, count) -> {
             Piece own = read(users, userStarts[first], userStarts[first + count]);
@@ -86,10 +99,8 @@ record SparseLoops(CpuParts parts, int threads) {
             double[] sums = parts.read(block);
             for (int atom = first, at = 0; atom < first + count; atom++) {
                 for (int row = (atom - first) * users.rows(); at < userStarts[atom + 1] - userStarts[first]; at++) {
-                    double weight = own.values[at] * gram.scale();
-                    for (int i = codeStarts[own.indices[at]]; i < codeStarts[own.indices[at] + 1]; i++) {
-                        sums[row + codes.indices[i]] += weight * codes.values[i];
-                    }
+                    int signal = own.indices[at];
+                    codes.addTo(sums, row, own.values[at] * gram.scale(), codeStarts[signal], codeStarts[signal + 1]);
                 }
             }
             parts.write(sums, block);

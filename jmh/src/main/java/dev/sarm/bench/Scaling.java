@@ -36,7 +36,7 @@ final class Scaling {
     private static final int SIGNALS = 100_000;
     private static final int IMAGES = 60_000;
 
-    /** A workload is run at least twice, and then until it has had this long. */
+    /** A workload is run at least three times, and then until it has had this long. */
     private static final long RECORDING_NANOS = 4_000_000_000L;
 
     private final Options options;
@@ -110,7 +110,7 @@ final class Scaling {
 
     private static TaskTree record(Runnable work) {
         long begin = System.nanoTime();
-        TaskTree tree = TaskTree.record(work);
+        TaskTree tree = TaskTree.record(work).fastest(TaskTree.record(work));
         do {
             tree = tree.fastest(TaskTree.record(work));
         } while (System.nanoTime() - begin < RECORDING_NANOS);

@@ -21,8 +21,10 @@ final class CppKernels {
 
     private CppKernels() {}
 
-    /** Returns 0 if there is no memory. */
+    /** Memory that holds anything, or 0 if there is no memory. */
     static native @Cast("void*") long allocate(@Cast("std::size_t") long bytes);
+
+    static native void clear(@Cast("void*") long address, @Cast("std::size_t") long bytes);
 
     static native void release(@Cast("void*") long address);
 

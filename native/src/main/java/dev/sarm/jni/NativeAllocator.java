@@ -2,6 +2,8 @@ package dev.sarm.jni;
 
 import dev.sarm.cpu.Allocator;
 import dev.sarm.spi.Memory;
+import dev.sarm.spi.Owners;
+import dev.sarm.spi.ThreadBudget;
 import dev.sarm.tensor.DType;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
@@ -15,10 +17,15 @@ import java.util.concurrent.atomic.AtomicLong;
 final class NativeAllocator implements Allocator {
     private static final AtomicLong LIVE_BYTES = new AtomicLong();
 
+    /** Clearing touches each page for the first time, which is worth a task for so many bytes. */
+    private static final long CLEARED_BYTES = 1 << 19;
+
     private final DType dtype;
+    private final int threads;
     private final Map<Long, Long> sizes = new ConcurrentHashMap<>();
 
-    NativeAllocator(DType dtype) {
+    NativeAllocator(DType dtype, int threads) {
+        this.threads = threads;
         this.dtype = dtype;
     }
 
@@ -59,7 +66,22 @@ final class NativeAllocator implements Allocator {
         }
         sizes.put(address, bytes);
         LIVE_BYTES.addAndGet(bytes);
-        return new NativeMemory(address, elementBytes);
+        return Owners.<Memory, Memory>handOver(new NativeMemory(address, elementBytes), this::free, memory -> {
+            clear(address, bytes);
+            return memory;
+        });
+    }
+
+    private void clear(long address, long bytes) {
+        if (bytes <= 2 * CLEARED_BYTES) {
+            CppKernels.clear(address, bytes);
+        } else {
+            ThreadBudget.run(
+                    threads,
+                    (int) ((bytes - 1) / CLEARED_BYTES + 1),
+                    piece -> CppKernels.clear(
+                            address + piece * CLEARED_BYTES, Math.min(CLEARED_BYTES, bytes - piece * CLEARED_BYTES)));
+        }
     }
 
     @Override

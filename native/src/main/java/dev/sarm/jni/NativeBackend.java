@@ -50,7 +50,7 @@ public final class NativeBackend implements BackendProvider {
     @Override
     public Device open(DType dtype, int threads) {
         CppKernels.Table cpp = instructionSet().kernels(dtype);
-        Allocator allocator = new NativeAllocator(dtype);
+        Allocator allocator = new NativeAllocator(dtype, threads);
         ElementKernels elements = new NativeElements(cpp);
         return new CpuDevice(
                 new CpuParts(

@@ -7,9 +7,9 @@ import dev.sarm.backend.Workspace;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.ops.Product;
 import dev.sarm.spi.Counts;
+import dev.sarm.spi.Lazy;
 import dev.sarm.tensor.Shape;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The linear half of an {@link Arm}: v = x Dᵀ / L + z (I − D Dᵀ / L). Each step of each block takes the cheapest way
@@ -141,22 +141,16 @@ final class ArmRecursion {
     /** The right side of a product, which is prepared for dense ones when the first of them comes. */
     private final class Factor {
         private final Matrix matrix;
-        private @Nullable Transform dense;
+        private final Lazy<Transform> dense;
 
         Factor(Matrix matrix) {
             this.matrix = matrix;
-        }
-
-        private synchronized Transform dense() {
-            if (dense == null) {
-                dense = workspace.prepareProduct(matrix);
-            }
-            return dense;
+            dense = new Lazy<>(() -> workspace.prepareProduct(matrix));
         }
 
         void addProduct(Matrix a, double density, Matrix out) {
             if (a.rows() >= FEW_ROWS && SPARSE_COST * density >= 1) {
-                dense().apply(a, out);
+                dense.get().apply(a, out);
             } else {
                 workspace.sparse().addProduct(a, matrix, out);
             }

@@ -26,6 +26,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntSupplier;
 import java.util.function.LongConsumer;
+import java.util.stream.IntStream;
 import java.util.zip.CRC32;
 
 /**
@@ -34,6 +35,9 @@ import java.util.zip.CRC32;
  */
 public abstract class DictionaryLearner {
     private static final int FINGERPRINT_SAMPLES = 32;
+
+    /** All signals are read once, so many values at a time, to refuse NaN before any long work. */
+    private static final int CHECKED_VALUES = 1 << 16;
 
     final int atoms;
     final long seed;
@@ -121,7 +125,11 @@ public abstract class DictionaryLearner {
         MaskedSamples.requireNone(signals);
         require(signals.count() > 0 && signals.shape().size() > 0, "there are no signals to learn from");
         try (Workspace workspace = backend.orElseGet(Backend::preferred).open()) {
-            signals.requireFinite(workspace.dtype());
+            workspace.forEachBlock(
+                    signals.count(),
+                    CHECKED_VALUES / signals.shape().size(),
+                    (first, count) -> signals.readFinite(
+                            IntStream.range(first, first + count).toArray(), workspace.dtype()));
             return work.apply(new Pipeline(workspace, signals.shape(), List.of()).over(signals, progress));
         }
     }

@@ -8,6 +8,7 @@ import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.support.Budget;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.ops.CodingProblem;
+import dev.sarm.ops.Reduction;
 import dev.sarm.spi.Counts;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.SparseMatrix;
@@ -137,21 +138,22 @@ public final class KSvd extends DictionaryLearner {
         public void advance(int round, int remaining, Random random) {
             BitSet wasted = new BitSet();
             wasted.set(0, atoms);
-            SparseMatrix sample = momentum.around(() -> sweep(wasted));
             Matrix errors = residuals.rows(0, size(parts - 1));
-            double[] norms = Rows.norms(workspace, errors);
+            int step = sampleStep(errors.rows());
+            boolean rebalances = remaining >= SETTLING_ROUNDS && round % Counts.pieces(ROUNDS_PER_TRIAL, step) == 0;
+            SparseMatrix sample =
+                    momentum.around(() -> sweep(wasted, rebalances ? Counts.pieces(errors.rows(), step) : 0));
             history = Arrays.copyOf(history, round + 1);
-            for (double norm : norms) {
-                history[round] += norm * norm;
-            }
-            history[round] = Math.sqrt(history[round]);
+            history[round] = norm(errors);
 
             if (remaining > 0) { // A near duplicate does some work, and its successor would get no round to learn in.
                 Likeness likeness = new Likeness(workspace, dictionary, true);
                 wasted.or(likeness.duplicates());
-                if (remaining >= SETTLING_ROUNDS
-                        && round % Counts.pieces(ROUNDS_PER_TRIAL, sampleStep(errors.rows())) == 0) {
-                    new Rebalancing(signals.rows(0, sample.rows()), sample, Arrays.copyOf(norms, sample.rows()))
+                if (rebalances) {
+                    new Rebalancing(
+                                    signals.rows(0, sample.rows()),
+                                    sample,
+                                    Rows.norms(workspace, errors.rows(0, sample.rows())))
                             .apply(workspace, problem, dictionary, likeness, wasted, random).stream()
                                     .forEach(momentum::stop);
                 }
@@ -160,8 +162,16 @@ public final class KSvd extends DictionaryLearner {
             wasted.stream().forEach(momentum::stop);
         }
 
-        /** Codes and refits each part, clears the atoms that it uses, and returns the codes of the last part's sample. */
-        private SparseMatrix sweep(BitSet unused) {
+        private double norm(Matrix matrix) {
+            try (Workspace scope = workspace.scope()) {
+                Matrix norms = scope.zeros(matrix.rows(), 1);
+                scope.reduceRows(Reduction.NORM, matrix, norms);
+                return Rows.norms(scope, norms.reshape(1, matrix.rows()))[0];
+            }
+        }
+
+        /** Codes and refits each part, clears the atoms that it uses, and returns the last part's first so many codes. */
+        private SparseMatrix sweep(BitSet unused, int sampled) {
             for (int part = 0; ; part++) {
                 if (parts > 1) {
                     load(part);
@@ -175,7 +185,7 @@ public final class KSvd extends DictionaryLearner {
                     scope.sparse().refitAtoms(users, errors, dictionary);
                     unused.andNot(scope.sparse().occupiedRows(users));
                     if (part == parts - 1) {
-                        return coding.download(Counts.pieces(batch.rows(), sampleStep(batch.rows())));
+                        return coding.download(sampled);
                     }
                 }
             }

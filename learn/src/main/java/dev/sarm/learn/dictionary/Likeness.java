@@ -13,6 +13,9 @@ final class Likeness {
     /** Two unit atoms whose product exceeds this count as one. */
     private static final double DUPLICATE = 0.99;
 
+    /** Fewer rows would not pay for packing all the atoms for their product. */
+    private static final int LEAST_BLOCK_ROWS = 32;
+
     private final int[] nearest;
     private final double[] cosines;
 
@@ -20,7 +23,7 @@ final class Likeness {
         int count = atoms.rows();
         nearest = new int[count];
         cosines = new double[count];
-        workspace.forEachBlock(count, workspace.blockRows(16L * count), (first, rows) -> {
+        workspace.forEachBlock(count, Math.max(LEAST_BLOCK_ROWS, workspace.blockRows(64L * count)), (first, rows) -> {
             try (Workspace scope = workspace.scope()) {
                 // With a spare value after each row, the atoms' products with themselves form a column.
                 Matrix spaced = scope.zeros(rows, count + 1);

@@ -31,7 +31,7 @@ final class OnlineState {
     private static final int ROUNDS_PER_CHECK = 8;
 
     /** An atom that has moved needs so many rounds to find its place. */
-    private static final int SETTLING_ROUNDS = 32;
+    private static final int SETTLING_ROUNDS = 48;
 
     private final Workspace workspace;
     private final CodingProblem problem;

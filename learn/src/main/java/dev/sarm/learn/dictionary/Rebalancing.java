@@ -61,16 +61,19 @@ final class Rebalancing {
             Matrix trial = scope.zeros(atoms.rows(), atoms.columns());
             scope.copy(atoms, trial);
             moves.forEach(move -> Rows.divideBy(scope, Reduction.NORM, signals.row(move.signal), trial.row(move.atom)));
-            Coding tried = Coding.of(scope, problem, trial, signals);
+            // A signal that gave a direction would gain even from a useless one, so it takes no part.
+            int[] judges = IntStream.range(0, signals.rows()).toArray();
+            moves.forEach(move -> judges[move.signal] = -1);
+            Coding tried = Coding.of(scope, problem, trial, scope.select(signals, judges));
             double[] after = squares(Rows.norms(scope, tried.residuals()));
+            moves.forEach(move -> after[move.signal] = errors[move.signal]);
             SparseMatrix newUsers = scope.sparse().download(tried.users(), atoms.rows());
             for (Move move : moves) {
                 double loss = Arrays.stream(users.indices(move.atom))
                         .mapToDouble(signal -> after[signal] - errors[signal])
                         .sum();
-                // The signal that gave the direction would gain even from a useless one.
+
                 double gain = Arrays.stream(newUsers.indices(move.atom))
-                        .filter(signal -> signal != move.signal)
                         .mapToDouble(signal -> errors[signal] - after[signal])
                         .sum();
                 if (TRIAL_MARGIN * gain > Math.max(0, loss)) {
