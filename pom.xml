@@ -35,6 +35,7 @@
     <cpp.warnings>-Wall</cpp.warnings>
     <cuda.warnings>--Wreorder</cuda.warnings>
     <lint.strict>true</lint.strict>
+    <javadoc.classPath>true</javadoc.classPath>
     <!-- InvalidBlockTag wrongly refuses @hidden on a method. Javadoc itself checks the tags in the release profile. -->
     <errorprone.options>-Xplugin:ErrorProne -Xep:InvalidBlockTag:OFF -XepExcludedPaths:.*/generated-sources/.*</errorprone.options>
   </properties>
@@ -94,6 +95,13 @@
             <!-- Linking a concatenation at run time costs a short command milliseconds at each place. -->
             <compilerArgs><arg>-XDstringConcat=inline</arg></compilerArgs>
           </configuration>
+          <executions>
+            <execution>
+              <!-- Tests reach into other modules' packages, so they run on the class path. -->
+              <id>default-testCompile</id>
+              <configuration><useModulePath>false</useModulePath></configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-resources-plugin</artifactId>
@@ -116,6 +124,7 @@
           <version>3.5.4</version>
           <configuration>
             <argLine>--add-modules jdk.incubator.vector --enable-native-access=ALL-UNNAMED -Xmx1g</argLine>
+            <useModulePath>false</useModulePath>
           </configuration>
         </plugin>
         <plugin>
@@ -153,6 +162,12 @@
 
   <profiles>
     <profile>
+      <!-- The Javadoc of a named module shows the packages that it exports. -->
+      <id>named-module</id>
+      <activation><file><exists>${basedir}/src/main/java/module-info.java</exists></file></activation>
+      <properties><javadoc.classPath>false</javadoc.classPath></properties>
+    </profile>
+    <profile>
       <!-- Adds each module's sources and Javadoc, and the command's archive. -->
       <id>release</id>
       <build>
@@ -177,10 +192,10 @@
             <configuration>
               <jarOutputDirectory>${project.build.directory}/release</jarOutputDirectory>
               <additionalOptions>--add-modules jdk.incubator.vector</additionalOptions>
-              <excludePackageNames>dev.sarm.learn.flow:dev.sarm.learn.head:dev.sarm.learn.layer:dev.sarm.learn.tune</excludePackageNames>
+              <excludePackageNames>dev.sarm.learn.flow:dev.sarm.learn.support:dev.sarm.io.array:dev.sarm.io.picture:dev.sarm.io.support</excludePackageNames>
               <doclint>all,-missing</doclint>
               <detectOfflineLinks>false</detectOfflineLinks>
-              <legacyMode>true</legacyMode>
+              <legacyMode>${javadoc.classPath}</legacyMode>
               <quiet>true</quiet>
             </configuration>
             <executions>

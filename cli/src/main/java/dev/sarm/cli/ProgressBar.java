@@ -1,7 +1,7 @@
 package dev.sarm.cli;
 
 import dev.sarm.io.support.TerminalText;
-import dev.sarm.learn.support.Progress;
+import dev.sarm.learn.Progress;
 import java.io.PrintWriter;
 import java.util.Locale;
 

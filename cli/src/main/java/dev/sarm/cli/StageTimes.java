@@ -1,6 +1,6 @@
 package dev.sarm.cli;
 
-import dev.sarm.learn.support.Progress;
+import dev.sarm.learn.Progress;
 import java.util.LinkedHashMap;
 import java.util.Map;
 

@@ -1,7 +1,6 @@
 package dev.sarm.learn;
 
 import dev.sarm.backend.Backend;
-import dev.sarm.learn.support.Progress;
 
 /**
  * How to run a fit or a model.

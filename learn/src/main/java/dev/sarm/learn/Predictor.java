@@ -11,7 +11,6 @@ import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Layer;
 import dev.sarm.learn.flow.Pipeline;
 import dev.sarm.learn.flow.Resampling;
-import dev.sarm.learn.support.Progress;
 import dev.sarm.tensor.Buffers;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;

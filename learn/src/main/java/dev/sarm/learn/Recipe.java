@@ -8,7 +8,6 @@ import dev.sarm.learn.data.Samples;
 import dev.sarm.learn.flow.Shards;
 import dev.sarm.learn.head.ShardedHead;
 import dev.sarm.learn.support.Json;
-import dev.sarm.learn.support.Progress;
 import dev.sarm.learn.support.Settings;
 import dev.sarm.tensor.Shape;
 import java.io.IOException;

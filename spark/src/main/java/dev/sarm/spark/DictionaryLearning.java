@@ -1,12 +1,12 @@
 package dev.sarm.spark;
 
+import dev.sarm.learn.Progress;
 import dev.sarm.learn.coding.Dictionary;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.learn.dictionary.BatchRefinement;
 import dev.sarm.learn.dictionary.OnlineLearner;
 import dev.sarm.learn.flow.Pipeline;
 import dev.sarm.learn.flow.Shards;
-import dev.sarm.learn.support.Progress;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.spark.ml.param.IntParam;

@@ -2,8 +2,8 @@ package dev.sarm.learn.coding;
 
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.Options;
+import dev.sarm.learn.Progress;
 import dev.sarm.learn.data.Samples;
-import dev.sarm.learn.support.Progress;
 import dev.sarm.tensor.SparseCodes;
 import dev.sarm.tensor.Tensor;
 

@@ -1,11 +1,11 @@
 package dev.sarm.learn.coding;
 
 import dev.sarm.backend.Workspace;
+import dev.sarm.learn.Progress;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Layer;
 import dev.sarm.learn.flow.Pipeline;
-import dev.sarm.learn.support.Progress;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.SparseCodes;
 import dev.sarm.tensor.SparseMatrix;

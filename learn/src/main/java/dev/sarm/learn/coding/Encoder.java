@@ -1,8 +1,8 @@
 package dev.sarm.learn.coding;
 
 import dev.sarm.backend.Workspace;
+import dev.sarm.learn.Progress;
 import dev.sarm.learn.data.Samples;
-import dev.sarm.learn.support.Progress;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.SparseCodes;
 import dev.sarm.tensor.SparseMatrix;

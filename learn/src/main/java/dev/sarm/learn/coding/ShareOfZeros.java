@@ -4,10 +4,10 @@ import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.Options;
+import dev.sarm.learn.Progress;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Pipeline;
-import dev.sarm.learn.support.Progress;
 import java.util.List;
 import java.util.Random;
 import java.util.function.BiFunction;

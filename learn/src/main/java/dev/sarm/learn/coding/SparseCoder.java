@@ -1,7 +1,7 @@
 package dev.sarm.learn.coding;
 
 import dev.sarm.backend.Workspace;
-import dev.sarm.learn.support.Progress;
+import dev.sarm.learn.Progress;
 import dev.sarm.ops.CodingProblem;
 
 /** A coder that solves a problem for each signal, until that signal's own reason to stop. */

@@ -4,10 +4,10 @@ import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
+import dev.sarm.learn.Progress;
 import dev.sarm.learn.coding.Dictionary;
 import dev.sarm.learn.coding.Omp;
 import dev.sarm.learn.flow.Features;
-import dev.sarm.learn.support.Progress;
 import dev.sarm.learn.support.Ridge;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.ops.Product;

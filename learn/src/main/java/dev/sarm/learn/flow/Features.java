@@ -2,8 +2,8 @@ package dev.sarm.learn.flow;
 
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
+import dev.sarm.learn.Progress;
 import dev.sarm.learn.data.Samples;
-import dev.sarm.learn.support.Progress;
 import dev.sarm.learn.support.Sampling;
 import dev.sarm.spi.Counts;
 import dev.sarm.spi.ThreadBudget;

@@ -2,11 +2,11 @@ package dev.sarm.learn.head;
 
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
+import dev.sarm.learn.Progress;
 import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.flow.Affine;
 import dev.sarm.learn.flow.Shard;
 import dev.sarm.learn.flow.Shards;
-import dev.sarm.learn.support.Progress;
 import dev.sarm.learn.support.Settings;
 import dev.sarm.learn.support.Weights;
 import dev.sarm.ops.Product;

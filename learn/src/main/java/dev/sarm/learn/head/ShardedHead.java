@@ -1,11 +1,11 @@
 package dev.sarm.learn.head;
 
 import dev.sarm.backend.Workspace;
+import dev.sarm.learn.Progress;
 import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Shard;
 import dev.sarm.learn.flow.Shards;
-import dev.sarm.learn.support.Progress;
 import dev.sarm.tensor.Tensor;
 import java.util.Map;
 import java.util.Random;

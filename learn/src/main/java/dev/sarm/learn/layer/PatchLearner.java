@@ -2,7 +2,7 @@ package dev.sarm.learn.layer;
 
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
-import dev.sarm.learn.support.Progress;
+import dev.sarm.learn.Progress;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Settings;
 import dev.sarm.learn.support.Spectrum;

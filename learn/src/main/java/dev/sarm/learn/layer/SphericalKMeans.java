@@ -3,7 +3,7 @@ package dev.sarm.learn.layer;
 import dev.sarm.backend.BlockPool;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
-import dev.sarm.learn.support.Progress;
+import dev.sarm.learn.Progress;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Sampling;
 import dev.sarm.ops.Product;

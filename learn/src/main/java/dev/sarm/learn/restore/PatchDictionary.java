@@ -2,12 +2,12 @@ package dev.sarm.learn.restore;
 
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
+import dev.sarm.learn.Progress;
 import dev.sarm.learn.coding.Dictionary;
 import dev.sarm.learn.coding.Omp;
 import dev.sarm.learn.dictionary.OnlineLearner;
 import dev.sarm.learn.dictionary.Start;
 import dev.sarm.learn.flow.Features;
-import dev.sarm.learn.support.Progress;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;

@@ -3,7 +3,7 @@ package dev.sarm.learn.restore;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.PreparedCoder;
 import dev.sarm.backend.Workspace;
-import dev.sarm.learn.support.Progress;
+import dev.sarm.learn.Progress;
 import dev.sarm.spi.Counts;
 import dev.sarm.tensor.SparseMatrix;
 import java.nio.FloatBuffer;

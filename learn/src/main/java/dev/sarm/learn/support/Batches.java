@@ -5,11 +5,7 @@ import java.util.Arrays;
 import java.util.Random;
 import java.util.function.IntFunction;
 
-/**
- * Mini-batches that go through the signals in a new random order on each pass.
- *
- * @hidden
- */
+/** Mini-batches that go through the signals in a new random order on each pass. */
 public final class Batches {
     private final int count;
     private final int size;

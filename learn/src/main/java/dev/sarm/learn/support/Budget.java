@@ -4,11 +4,7 @@ import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.backend.Workspace;
 
-/**
- * Refuses work that could not fit in memory, before it starts.
- *
- * @hidden
- */
+/** Refuses work that could not fit in memory, before it starts. */
 public final class Budget {
     private Budget() {}
 

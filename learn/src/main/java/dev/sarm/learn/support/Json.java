@@ -16,11 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/**
- * JSON as maps, lists, strings, numbers and booleans. Reading never makes an object of any other class.
- *
- * @hidden
- */
+/** JSON as maps, lists, strings, numbers and booleans. Reading never makes an object of any other class. */
 public final class Json {
     private Json() {}
 

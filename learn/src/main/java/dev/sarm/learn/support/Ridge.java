@@ -6,11 +6,7 @@ import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.ops.Binary;
 
-/**
- * Regularised least squares, from sums over the samples.
- *
- * @hidden
- */
+/** Regularised least squares, from sums over the samples. */
 public final class Ridge {
     private Ridge() {}
 

@@ -9,11 +9,7 @@ import dev.sarm.ops.Unary;
 import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
 
-/**
- * Operations on the rows of a matrix that several algorithms need.
- *
- * @hidden
- */
+/** Operations on the rows of a matrix that several algorithms need. */
 public final class Rows {
     private Rows() {}
 

@@ -10,11 +10,7 @@ import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 
-/**
- * Seeded random choices. {@link Random}'s sequence is fixed by its specification, so it is the same on every JDK.
- *
- * @hidden
- */
+/** Seeded random choices. {@link Random}'s sequence is fixed by its specification, so it is the same on every JDK. */
 public final class Sampling {
     private Sampling() {}
 

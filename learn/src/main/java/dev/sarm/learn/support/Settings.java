@@ -23,8 +23,6 @@ import java.util.stream.Stream;
 /**
  * Reads one JSON object, with messages that name the place and the allowed values. It records what it hands out,
  * defaults included, so that a stored recipe keeps its meaning if a default changes.
- *
- * @hidden
  */
 public final class Settings {
     private final Map<?, ?> given;

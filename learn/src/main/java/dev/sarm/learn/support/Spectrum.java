@@ -5,11 +5,7 @@ import dev.sarm.backend.Workspace;
 import java.util.Arrays;
 import java.util.function.DoubleUnaryOperator;
 
-/**
- * The eigenvalues of a symmetric matrix, largest first, with its eigenvectors as rows.
- *
- * @hidden
- */
+/** The eigenvalues of a symmetric matrix, largest first, with its eigenvectors as rows. */
 public final class Spectrum {
     private final double[] values;
     private final Matrix vectors;

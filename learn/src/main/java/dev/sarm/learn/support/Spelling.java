@@ -4,11 +4,7 @@ import java.text.Normalizer;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
-/**
- * The forms in which names that people have typed are compared.
- *
- * @hidden
- */
+/** The forms in which names that people have typed are compared. */
 public final class Spelling {
     private static final Pattern INVISIBLE = Pattern.compile("[\\p{Cf}\\uFE00-\\uFE0F\\p{Cc}&&[^\\t\\n\\r]]");
     private static final Pattern SPACES = Pattern.compile("[\\s\\p{Z}]+");

@@ -15,8 +15,6 @@ import java.util.concurrent.atomic.AtomicLong;
  * A temporary file in {@code java.io.tmpdir}. Its name is removed as soon as the system allows, on Unix at once, so even
  * a killed process leaves nothing. Many threads may use it. A channel would be closed for good by one interrupt, so they
  * take turns on a plain file.
- *
- * @hidden
  */
 public final class SpillFile implements AutoCloseable {
     private static final AtomicLong WRITTEN = new AtomicLong();

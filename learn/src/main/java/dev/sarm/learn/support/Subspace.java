@@ -5,11 +5,7 @@ import dev.sarm.backend.Workspace;
 import dev.sarm.ops.Product;
 import java.util.Random;
 
-/**
- * The strongest directions of the rows of a matrix, by subspace iteration from a random start.
- *
- * @hidden
- */
+/** The strongest directions of the rows of a matrix, by subspace iteration from a random start. */
 public final class Subspace {
     /** A squared singular value below this share of the largest is lost to rounding in float32. */
     private static final double RESOLUTION = 1e-6;

@@ -7,11 +7,7 @@ import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.util.Map;
 
-/**
- * The named arrays of one part of a model, checked as they are taken, since they may come from a damaged file.
- *
- * @hidden
- */
+/** The named arrays of one part of a model, checked as they are taken, since they may come from a damaged file. */
 public record Weights(String prefix, Map<String, Tensor> arrays) {
     /** The array that {@link #number} reads. */
     public static Tensor of(double number) {

@@ -1,4 +1,4 @@
-package dev.sarm.learn.support;
+package dev.sarm.learn;
 
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
