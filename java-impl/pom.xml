@@ -89,6 +89,7 @@
         <configuration>
           <compilerArgs combine.children="append">
             <arg>--add-modules=jdk.incubator.vector</arg>
+            <arg>--add-reads=dev.sarm.jvm=jdk.incubator.vector</arg>
             <arg>${incubator.lint}</arg>
           </compilerArgs>
         </configuration>

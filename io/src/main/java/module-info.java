@@ -13,7 +13,8 @@ module dev.sarm.io {
     exports dev.sarm.io;
     exports dev.sarm.io.array to
             dev.sarm.spark;
-    exports dev.sarm.io.support to dev.sarm.spark;
+    exports dev.sarm.io.support to
+            dev.sarm.spark;
     exports dev.sarm.io.picture to
             dev.sarm.spark;
 }

@@ -5,7 +5,6 @@ module dev.sarm.jvm {
     requires ejml.ddense;
     requires jdk.management;
     requires JTransforms;
-    requires static jdk.incubator.vector;
     requires static org.jspecify;
 
     exports dev.sarm.cpu;

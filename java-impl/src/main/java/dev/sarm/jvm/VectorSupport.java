@@ -19,9 +19,12 @@ final class VectorSupport {
     private VectorSupport() {}
 
     private static Optional<String> findObstacle() {
-        if (ModuleLayer.boot().findModule("jdk.incubator.vector").isEmpty()) {
+        Optional<Module> vectors = ModuleLayer.boot().findModule("jdk.incubator.vector");
+        if (vectors.isEmpty()) {
             return Optional.of("the Vector API is off; start the JVM with --add-modules jdk.incubator.vector");
         }
+        // To require it would make the compiler warn in every module that depends on this one.
+        VectorSupport.class.getModule().addReads(vectors.get());
         if (ModuleLayer.boot().findModule("jdk.management").isEmpty()) {
             return Optional.of("the JVM's options cannot be read; add the module jdk.management");
         }
