@@ -2,6 +2,7 @@ package dev.sarm.cli;
 
 import static dev.sarm.tensor.InvalidInputException.require;
 
+import dev.sarm.io.DataFiles;
 import dev.sarm.io.ModelFile;
 import dev.sarm.io.report.Mosaic;
 import dev.sarm.learn.Classifier;
@@ -45,7 +46,9 @@ final class ShowCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         Inputs.requireOutput(output, input);
         Mosaic.write(
-                ModelFile.hasManifest(input) ? banks(ModelFile.load(input)) : List.of(atoms(Inputs.dictionary(input))),
+                ModelFile.hasManifest(DataFiles.fileOf(input))
+                        ? banks(ModelFile.load(input))
+                        : List.of(atoms(Inputs.dictionary(input))),
                 output);
         return 0;
     }

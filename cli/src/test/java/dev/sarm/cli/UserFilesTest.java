@@ -4,15 +4,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import dev.sarm.io.DataFiles;
 import dev.sarm.io.Picture;
 import dev.sarm.tensor.Tensor;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -84,6 +88,26 @@ class UserFilesTest {
         assertThat(Picture.read(folder.resolve("whole.png")).pixels().get(20, 7, 1))
                 .isCloseTo(30_000, within(400.0));
         assertThat(sarm("denoise noisy.png -o clean.jpg").err()).contains("would lose the picture's 16 bits");
+    }
+
+    @Test
+    void anArrayOfAnArchiveServesWhereverAnArrayDoes() throws IOException {
+        Path atoms = folder.resolve("atoms.npy");
+        DataFiles.writeNpy(Tensor.table(4, 4, (row, column) -> row == column ? 1 : 0), atoms);
+        try (ZipOutputStream zip = new ZipOutputStream(Files.newOutputStream(folder.resolve("all.npz")))) {
+            for (String name : List.of("D.npy", "E.npy")) {
+                zip.putNextEntry(new ZipEntry(name));
+                Files.copy(atoms, zip);
+            }
+        }
+        sarm("encode all.npz:D all.npz:E --method omp --sparsity 1 -o z.npy --json")
+                .json();
+        assertThat(DataFiles.readTensor(folder.resolve("z.npy")).toDoubleArray())
+                .containsExactly(DataFiles.readTensor(atoms).toDoubleArray());
+        assertThat(sarm("show all.npz:D -o atoms.png").status()).isZero();
+        assertThat(sarm("encode all.npz:D atoms.npy --method omp --sparsity 1 -o all.npz")
+                        .err())
+                .contains("also an input");
     }
 
     @Test

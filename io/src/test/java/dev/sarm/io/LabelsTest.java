@@ -147,6 +147,14 @@ class LabelsTest {
     }
 
     @Test
+    void aHeaderNeverMakesUpForAnEmptyLine() throws IOException {
+        Path samples = file("x.csv", Read.lines(12, row -> row + ".5,2"));
+        Path labels = file("y.csv", "pet\n" + Read.lines(12, row -> row == 7 ? "" : PETS.get(row)));
+        assertThatThrownBy(() -> DataFiles.readDataset(samples, labels))
+                .hasMessageContaining("11 labels for 12 samples");
+    }
+
+    @Test
     void rowsOfATableFindTheirLabelsByIdentifier() throws IOException {
         Path samples = file("x.csv", "id,a\n" + Read.lines(12, row -> (100 + row) + "," + row + ".5"));
         Path labels = file("y.csv", "id,pet\n" + Read.lines(12, row -> (111 - row) + "," + PETS.get(11 - row)));

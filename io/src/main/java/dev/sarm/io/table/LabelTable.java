@@ -13,11 +13,14 @@ import dev.sarm.learn.data.Samples;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +30,8 @@ import org.jspecify.annotations.Nullable;
  * Rows are matched to samples by name where both have names, and otherwise in order.
  */
 public final class LabelTable {
+    private static final int COMMON = 3;
+
     private final List<TableRow> rows;
     private final int width;
     private final DataReader reader;
@@ -146,6 +151,12 @@ public final class LabelTable {
                 "there are %s samples but %s labels",
                 samples.count(),
                 rows.size() - (isHeader() ? 1 : 0));
+        require(
+                first > 0 || !isHeader() || !othersRepeat(),
+                "line %s seems to be a header, which leaves %s labels for %s samples; an empty line is no label, so write NA for one that is missing",
+                rows.get(0).line(),
+                rows.size() - 1,
+                samples.count());
         IntFunction<String> labelOf =
                 labels(first, -1, samples.name(0).isPresent() ? ", in the natural order of the pictures' names" : "");
         return labelled(
@@ -160,6 +171,13 @@ public final class LabelTable {
     private boolean isHeader() {
         String name = rows.get(0).cell(width - 1);
         return !Numeral.isNumber(name) && column(width - 1, 1).noneMatch(name::equals);
+    }
+
+    /** Whether every label below the first row is common, so that one which never comes again stands out. */
+    private boolean othersRepeat() {
+        Map<String, Long> counts =
+                column(width - 1, 1).collect(Collectors.groupingBy(label -> label, Collectors.counting()));
+        return !counts.isEmpty() && Collections.min(counts.values()) >= COMMON;
     }
 
     private Dataset labelled(Samples samples, List<? extends @Nullable String> labels) {
