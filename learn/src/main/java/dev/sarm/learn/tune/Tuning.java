@@ -36,7 +36,7 @@ public record Tuning(int epochs, double dropout, double rate) {
     private static final int PROBES = 16;
 
     /** The activations of one task's samples are at least so many, to pay for the task, and at most so many, for memory. */
-    private static final long LEAST_PIECE_VALUES = 1L << 16;
+    private static final long LEAST_PIECE_VALUES = 1L << 15;
 
     private static final long MOST_PIECE_VALUES = 1L << 24;
 
