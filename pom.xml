@@ -36,6 +36,7 @@
     <cuda.warnings>--Wreorder</cuda.warnings>
     <lint.strict>true</lint.strict>
     <javadoc.classPath>true</javadoc.classPath>
+    <javadoc.reads/>
     <!-- InvalidBlockTag wrongly refuses @hidden on a method. Javadoc itself checks the tags in the release profile. -->
     <errorprone.options>-Xplugin:ErrorProne -Xep:InvalidBlockTag:OFF -XepExcludedPaths:.*/generated-sources/.*</errorprone.options>
   </properties>
@@ -191,7 +192,7 @@
             <version>3.12.0</version>
             <configuration>
               <jarOutputDirectory>${project.build.directory}/release</jarOutputDirectory>
-              <additionalOptions>--add-modules jdk.incubator.vector</additionalOptions>
+              <additionalOptions>--add-modules jdk.incubator.vector ${javadoc.reads}</additionalOptions>
               <excludePackageNames>dev.sarm.learn.flow:dev.sarm.learn.support:dev.sarm.io.array:dev.sarm.io.picture:dev.sarm.io.support</excludePackageNames>
               <doclint>all,-missing</doclint>
               <detectOfflineLinks>false</detectOfflineLinks>

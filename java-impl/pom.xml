@@ -11,6 +11,7 @@
 
   <properties>
     <module.name>dev.sarm.jvm</module.name>
+    <javadoc.reads>--add-reads dev.sarm.jvm=jdk.incubator.vector</javadoc.reads>
     <!-- Before JDK 22 nothing silences the warning about the incubator module, so the lint on JDK 25 is the strict one. -->
     <incubator.lint>-Xlint:unchecked</incubator.lint>
     <lint.strict>false</lint.strict>
