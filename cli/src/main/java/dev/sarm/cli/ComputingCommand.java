@@ -202,11 +202,19 @@ abstract class ComputingCommand implements Callable<Integer> {
                 result.accuracy(),
                 "accuracy  " + EvaluationText.percent(result.accuracy()) + " (" + result.correct() + " of "
                         + result.samples() + ")");
+        reportBalanced(result.balancedAccuracy());
         report("top5_accuracy", result.topAccuracy(TOP));
         if (model.classes().size() > TOP) {
             lines.add("top-5     " + EvaluationText.percent(result.topAccuracy(TOP)));
         }
         return result;
+    }
+
+    final void reportBalanced(double accuracy) {
+        report(
+                "balanced_accuracy",
+                accuracy,
+                "balanced  " + EvaluationText.percent(accuracy) + " (the mean over classes)");
     }
 
     final void reportOutput(Path file) {

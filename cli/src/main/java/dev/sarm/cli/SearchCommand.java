@@ -105,10 +105,11 @@ final class SearchCommand extends ComputingCommand {
             spec.commandLine().getErr().append(ProgressBar.clearLine()).flush();
             out().printf(
                             Locale.ROOT,
-                            "trial %-3d %7s%s %6.1f s  %s%n",
+                            "trial %-3d %7s%s balanced %7s %6.1f s  %s%n",
                             number,
                             EvaluationText.percent(trial.accuracy()),
                             trial.leads() ? "*" : " ",
+                            EvaluationText.percent(trial.balancedAccuracy()),
                             trial.seconds(),
                             spelled(trial.settings()))
                     .flush();
@@ -128,6 +129,8 @@ final class SearchCommand extends ComputingCommand {
                                 trial.settings(),
                                 "accuracy",
                                 trial.accuracy(),
+                                "balanced_accuracy",
+                                trial.balancedAccuracy(),
                                 "seconds",
                                 trial.seconds())))
                         .toList());
@@ -137,5 +140,6 @@ final class SearchCommand extends ComputingCommand {
                 best.accuracy(),
                 "accuracy  " + EvaluationText.percent(best.accuracy()) + " (" + best.correct() + " of " + best.samples()
                         + " validation samples; the best of " + trials.size() + " trials leans high)");
+        reportBalanced(best.balancedAccuracy());
     }
 }

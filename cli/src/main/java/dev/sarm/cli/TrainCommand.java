@@ -105,7 +105,7 @@ final class TrainCommand extends ComputingCommand {
         Optional<Dataset> given =
                 testData == null ? Optional.empty() : Optional.of(readTest(reader(plan), testData, all));
 
-        List<Double> accuracies = new ArrayList<>();
+        List<Evaluation> results = new ArrayList<>();
         for (int repeat = 0; repeat < repeats; repeat++) {
             Optional<Split> split = split(all, seed + repeat);
             Dataset train = split.map(Split::train).orElse(all);
@@ -121,7 +121,7 @@ final class TrainCommand extends ComputingCommand {
             }
             Optional<Evaluation> result = test.map(
                     dataset -> repeats == 1 ? evaluate(model, dataset) : stopwatch.time(() -> model.evaluate(dataset)));
-            result.ifPresent(evaluation -> accuracies.add(evaluation.accuracy()));
+            result.ifPresent(results::add);
             if (repeat == 0 && page != null) {
                 new HtmlReport(
                                 model,
@@ -136,7 +136,12 @@ final class TrainCommand extends ComputingCommand {
             }
         }
         if (repeats > 1) {
-            reportSpread(accuracies);
+            reportSpread(
+                    "", "accuracy", results.stream().map(Evaluation::accuracy).toList());
+            reportSpread(
+                    "balanced_",
+                    "balanced",
+                    results.stream().map(Evaluation::balancedAccuracy).toList());
         }
         if (output != null) {
             reportOutput(output);
@@ -183,7 +188,7 @@ final class TrainCommand extends ComputingCommand {
                 : Optional.ofNullable(perClass).map(count -> Split.perClass(all, count, splitSeed));
     }
 
-    private void reportSpread(List<Double> accuracies) {
+    private void reportSpread(String prefix, String title, List<Double> accuracies) {
         double mean =
                 accuracies.stream().mapToDouble(Double::doubleValue).average().orElseThrow();
         double deviation = Math.sqrt(accuracies.stream()
@@ -191,18 +196,19 @@ final class TrainCommand extends ComputingCommand {
                         .sum()
                 / (repeats - 1));
         report(
-                "accuracy",
+                prefix + "accuracy",
                 mean,
                 String.format(
                         Locale.ROOT,
-                        "accuracy  %.2f%% ± %.2f (mean and deviation of %d runs, from %.2f%% to %.2f%%)",
+                        "%-9s %.2f%% ± %.2f (mean and deviation of %d runs, from %.2f%% to %.2f%%)",
+                        title,
                         100 * mean,
                         100 * deviation,
                         repeats,
                         100 * Collections.min(accuracies),
                         100 * Collections.max(accuracies)));
-        report("deviation", deviation);
-        report("accuracies", accuracies);
+        report(prefix + "deviation", deviation);
+        report(prefix + "accuracies", accuracies);
     }
 
     /** Whatever is wrong with the test data shows before the training, not after it. */

@@ -145,6 +145,14 @@ class SarmTest {
         assertThat(result).containsEntry("accuracy", diagonal / 200.0);
         assertThat((Double) result.get("top5_accuracy")).isGreaterThan(diagonal / 200.0);
         assertThat((Map<?, ?>) result.get("class_accuracy")).hasSize(10);
+        assertThat((Double) result.get("balanced_accuracy"))
+                .isCloseTo(
+                        ((Map<?, ?>) result.get("class_accuracy"))
+                                        .values().stream()
+                                                .mapToDouble(Double.class::cast)
+                                                .sum()
+                                / 10,
+                        within(1e-12));
         assertThat(ImageIO.read(folder.resolve("confusion.png").toFile()).getWidth())
                 .isGreaterThan(260);
         assertThat(sarm("evaluate weak.sarm x.npy --labels y.npy").out())
@@ -155,6 +163,7 @@ class SarmTest {
     void repeatedSplitsGiveTheirMeanAndSpread() {
         Map<String, Object> result = sarm("train rows.npy --labels y.npy --recipe src --per-class 5 --repeats 2 --json")
                 .json();
+        assertThat((List<?>) result.get("balanced_accuracies")).hasSize(2);
         List<?> each = (List<?>) result.get("accuracies");
         double first = (Double) each.get(0);
         double second = (Double) each.get(1);

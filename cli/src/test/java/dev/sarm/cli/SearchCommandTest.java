@@ -29,7 +29,7 @@ class SearchCommandTest {
     @Test
     void everyTrialIsPrintedAndTheWinnerTrains() throws IOException {
         assertThat(Run.in(folder, SEARCH + "--holdout 0.5 -o best.json").out())
-                .containsPattern("trial 1 +66.67%\\* .* head.penalty=1000000.0")
+                .containsPattern("trial 1 +66.67%\\* balanced +50.00% .* head.penalty=1000000.0")
                 .containsPattern("trial 2 +100.00%\\* .* head.penalty=0.01")
                 .contains("18 of 18");
         assertThat(Files.readString(folder.resolve("best.json"))).contains("\"penalty\": 0.01");
@@ -45,6 +45,7 @@ class SearchCommandTest {
                 Run.in(folder, SEARCH + "--folds 2 --samples 32 --json").json();
         assertThat(result).containsEntry("chosen", Map.of("head.penalty", "0.01"));
         assertThat(result.get("trials")).asInstanceOf(LIST).hasSize(2);
+        assertThat(result).containsEntry("balanced_accuracy", 1.0);
     }
 
     @ParameterizedTest

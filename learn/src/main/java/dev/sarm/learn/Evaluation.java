@@ -3,6 +3,7 @@ package dev.sarm.learn;
 import dev.sarm.tensor.SparseMatrix;
 import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,6 +29,29 @@ public final class Evaluation {
 
     /** A sample of one class that was taken for another. */
     public record Mistake(int sample, String truth, String predicted) {}
+
+    /**
+     * The counts of one class.
+     *
+     * @param samples those that belong to it
+     * @param predicted those that were taken for it
+     * @param correct those that are both
+     */
+    public record ClassResult(String name, int samples, int predicted, int correct) {
+        /** The share of its samples that were recognised, or NaN if it has none. */
+        public double recall() {
+            return (double) correct / samples;
+        }
+
+        /** The share of the samples taken for it that belong to it, or NaN if none was. */
+        public double precision() {
+            return (double) correct / predicted;
+        }
+
+        ClassResult plus(ClassResult other) {
+            return new ClassResult(name, samples + other.samples, predicted + other.predicted, correct + other.correct);
+        }
+    }
 
     Evaluation(List<String> classes, int[] truth, Consumer<Consumer<Tensor>> scores) {
         this.classes = classes;
@@ -81,20 +105,41 @@ public final class Evaluation {
         return (double) Arrays.stream(ranks).filter(rank -> rank < k).count() / samples();
     }
 
+    /** The mean of the {@link #classAccuracies}, in which a rare class counts as much as a common one. */
+    public double balancedAccuracy() {
+        return meanRecall(byClass());
+    }
+
+    static double meanRecall(Collection<ClassResult> results) {
+        return results.stream()
+                .filter(result -> result.samples > 0)
+                .mapToDouble(ClassResult::recall)
+                .average()
+                .orElse(0);
+    }
+
     /** The accuracy on each class that has samples. */
     public Map<String, Double> classAccuracies() {
         Map<String, Double> accuracies = new LinkedHashMap<>();
-        SparseMatrix counts = confusion();
-        for (int label = 0; label < classes.size(); label++) {
-            double[] row = counts.values(label);
-            int own = Arrays.binarySearch(counts.indices(label), label);
-            if (row.length > 0) {
-                accuracies.put(
-                        classes.get(label),
-                        own < 0 ? 0 : row[own] / Arrays.stream(row).sum());
-            }
-        }
+        byClass().stream()
+                .filter(result -> result.samples > 0)
+                .forEach(result -> accuracies.put(result.name, result.recall()));
         return accuracies;
+    }
+
+    /** The counts of every class, in order. */
+    public List<ClassResult> byClass() {
+        int[] members = new int[classes.size()];
+        int[] taken = new int[classes.size()];
+        int[] right = new int[classes.size()];
+        for (int sample = 0; sample < samples(); sample++) {
+            members[truth[sample]]++;
+            taken[predicted[sample]]++;
+            right[truth[sample]] += ranks[sample] == 0 ? 1 : 0;
+        }
+        return IntStream.range(0, classes.size())
+                .mapToObj(label -> new ClassResult(classes.get(label), members[label], taken[label], right[label]))
+                .toList();
     }
 
     /** How many samples of the class of each row were taken for the class of each column. */

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.Random;
+import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
@@ -55,17 +56,22 @@ record Validation(int folds, OptionalDouble holdout, int samples, double margin,
         LongConsumer done = options.progress().begin("validation", (long) trials * splits.size());
         BiFunction<Map<String, Object>, Double, Trial> run = (recipe, toBeat) -> {
             long start = System.nanoTime();
-            long correct = 0;
+            Map<String, Evaluation.ClassResult> pooled = new TreeMap<>();
             for (Split split : splits) {
-                correct += fit.apply(Place.change(recipe, recipe, changes), split.train())
+                fit.apply(Place.change(recipe, recipe, changes), split.train())
                         .evaluate(split.test())
-                        .correct();
+                        .byClass()
+                        .forEach(result -> pooled.merge(result.name(), result, Evaluation.ClassResult::plus));
                 done.accept(1);
             }
+            long correct = pooled.values().stream()
+                    .mapToLong(Evaluation.ClassResult::correct)
+                    .sum();
             Trial trial = new Trial(
                     Choice.valuesIn(recipe, choices, 0),
                     correct,
                     tested,
+                    Evaluation.meanRecall(pooled.values()),
                     (System.nanoTime() - start) / 1e9,
                     correct > toBeat);
             listener.accept(trial);

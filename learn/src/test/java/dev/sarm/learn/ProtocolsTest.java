@@ -68,6 +68,19 @@ class ProtocolsTest {
     }
 
     @Test
+    void balancedAccuracyCountsEachClassThatHasSamplesOnce() {
+        Tensor scores = Tensor.of(new double[] {1, 0, 0, 1, 0, 0, 0, 0, 1, 1, 0, 0}, 4, 3);
+        Evaluation result =
+                new Evaluation(List.of("a", "b", "c"), new int[] {0, 0, 0, 1}, consumer -> consumer.accept(scores));
+        assertThat(result.balancedAccuracy()).isEqualTo(1.0 / 3);
+        assertThat(result.byClass())
+                .containsExactly(
+                        new Evaluation.ClassResult("a", 3, 3, 2),
+                        new Evaluation.ClassResult("b", 1, 0, 0),
+                        new Evaluation.ClassResult("c", 0, 1, 0));
+    }
+
+    @Test
     void crossValidationPicksTheLambdaThatLeavesCodes() {
         Recipe recipe = Examples.recipe(
                 "{'type':'dense-arm','atoms':24,'lambda':{'choose':[1e6, 0.5, 1e5]}}", "{'loss':'ridge'}");

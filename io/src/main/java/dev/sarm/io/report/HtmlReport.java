@@ -48,6 +48,7 @@ public record HtmlReport(
             img { max-width: 100%%; image-rendering: pixelated } pre, .wide { overflow-x: auto }
             </style></head><body><h1>%1$s</h1>
             <p>%2$s</p>
+            <h2>Classes</h2><div class="wide">%8$s</div>
             <h2>Confusion matrix</h2><div class="wide">%3$s</div>
             <h2>Worst mistakes</h2>%4$s
             <h2>Filters</h2>%5$s
@@ -62,11 +63,12 @@ public record HtmlReport(
                 escape(model.recipe().name()),
                 String.format(
                         Locale.ROOT,
-                        "Accuracy <b>%s</b> on %d %s of %d classes.",
+                        "Accuracy <b>%s</b> on %d %s of %d classes. Balanced accuracy, the mean over classes, is <b>%s</b>.",
                         EvaluationText.percent(evaluation.accuracy()),
                         evaluation.samples(),
                         escape(testedName),
-                        model.classes().size()),
+                        model.classes().size(),
+                        EvaluationText.percent(evaluation.balancedAccuracy())),
                 confusion(),
                 mistakes(),
                 filters(),
@@ -77,7 +79,8 @@ public record HtmlReport(
                                 escape(stage.getKey()),
                                 stage.getValue()))
                         .collect(Collectors.joining("\n")),
-                escape(model.recipe().toJson()));
+                escape(model.recipe().toJson()),
+                classes());
         AtomicFile.write(file, out -> out.write(page.getBytes(StandardCharsets.UTF_8)));
     }
 
@@ -89,6 +92,26 @@ public record HtmlReport(
                 .replace("'", "&#39;");
     }
 
+    private String classes() {
+        return evaluation.byClass().stream()
+                .map(result -> String.format(
+                        Locale.ROOT,
+                        "\n<tr><th>%s</th><td>%d</td><td>%s</td><td>%d</td><td>%s</td></tr>",
+                        escape(result.name()),
+                        result.samples(),
+                        percentOrBlank(result.recall()),
+                        result.predicted(),
+                        percentOrBlank(result.precision())))
+                .collect(Collectors.joining(
+                        "",
+                        "<table><tr><th>class</th><th>samples</th><th>accuracy (recall)</th><th>predicted</th><th>precision</th></tr>",
+                        "</table>"));
+    }
+
+    private static String percentOrBlank(double share) {
+        return Double.isNaN(share) ? "" : EvaluationText.percent(share);
+    }
+
     private String confusion() throws IOException {
         List<String> classes = evaluation.classes();
         if (classes.size() > MOST_MATRIX_CLASSES) {
@@ -97,10 +120,9 @@ public record HtmlReport(
                     : embedded(ConfusionPicture.draw(evaluation), "The confusion matrix");
         }
         Tensor counts = evaluation.confusion().toDense();
-        Map<String, Double> accuracies = evaluation.classAccuracies();
         StringBuilder html = new StringBuilder("<table><tr><th>true \\ predicted</th>");
         classes.forEach(name -> html.append("<th>").append(escape(name)).append("</th>"));
-        html.append("<th>accuracy</th></tr>");
+        html.append("</tr>");
         for (int row = 0; row < classes.size(); row++) {
             double[] cells = counts.rows(row, 1).toDoubleArray();
             double total = Math.max(1, Arrays.stream(cells).sum());
@@ -112,11 +134,7 @@ public record HtmlReport(
                         0.7 * Math.sqrt(cell / total),
                         cell));
             }
-            html.append("<td>")
-                    .append(Optional.ofNullable(accuracies.get(classes.get(row)))
-                            .map(EvaluationText::percent)
-                            .orElse(""))
-                    .append("</td></tr>");
+            html.append("</tr>");
         }
         return html.append("</table>").toString();
     }
