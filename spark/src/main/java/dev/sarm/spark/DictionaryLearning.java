@@ -1,9 +1,9 @@
 package dev.sarm.spark;
 
 import dev.sarm.learn.Progress;
+import dev.sarm.learn.atoms.BatchRefinement;
 import dev.sarm.learn.coding.Dictionary;
 import dev.sarm.learn.data.Samples;
-import dev.sarm.learn.dictionary.BatchRefinement;
 import dev.sarm.learn.dictionary.OnlineLearner;
 import dev.sarm.learn.flow.Pipeline;
 import dev.sarm.learn.flow.Shards;

@@ -4,6 +4,7 @@ import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.Options;
 import dev.sarm.learn.Progress;
+import dev.sarm.learn.admm.ConvAdmm;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Layer;
@@ -15,7 +16,7 @@ import dev.sarm.tensor.Shape;
 import java.util.Random;
 
 /**
- * The k-iteration convolutional ARM: k + 1 steps of {@link ConvAdmm} from zero. By default k is 0, ρ is 0.6, the codes
+ * The k-iteration convolutional ARM: k + 1 steps of ADMM from zero. By default k is 0, ρ is 0.6, the codes
  * are non-negative and the borders are padded.
  */
 public final class ConvArm extends ConvCoder {

@@ -6,6 +6,7 @@ import dev.sarm.backend.BlockPool;
 import dev.sarm.backend.CodeStep;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.Options;
+import dev.sarm.learn.admm.CanvasPart;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.learn.flow.Layer;
 import dev.sarm.learn.flow.Pipeline;

@@ -6,6 +6,7 @@ import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.Options;
 import dev.sarm.learn.Progress;
+import dev.sarm.learn.admm.ConvAdmm;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.ops.Boundary;
@@ -20,7 +21,7 @@ import java.util.OptionalDouble;
 import java.util.function.Consumer;
 
 /**
- * The minimum of ½ ‖x − F Z‖² + λ ‖Z‖₁, by {@link ConvAdmm}. Each image adapts its own ρ, and stops when both residuals
+ * The minimum of ½ ‖x − F Z‖² + λ ‖Z‖₁, by ADMM. Each image adapts its own ρ, and stops when both residuals
  * are below a share of its misfit ‖x − F Z‖, or of λ at every pixel if that is less. By default the codes are signed and the borders are padded.
  */
 public final class ConvLasso extends ConvCoder {

@@ -6,6 +6,7 @@ import dev.sarm.backend.BlockPool;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.Progress;
+import dev.sarm.learn.admm.ConvAdmm;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.ops.FilterBank;

@@ -4,7 +4,7 @@ import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
-import dev.sarm.learn.coding.ConvAdmm;
+import dev.sarm.learn.admm.ConvAdmm;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.ops.Binary;

@@ -3,6 +3,7 @@ package dev.sarm.learn.dictionary;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.SparseRows;
 import dev.sarm.backend.Workspace;
+import dev.sarm.learn.atoms.Coding;
 import dev.sarm.learn.coding.Omp;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.support.Budget;

@@ -3,6 +3,7 @@ package dev.sarm.learn.dictionary;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.backend.Matrix;
+import dev.sarm.learn.atoms.Coding;
 import dev.sarm.learn.coding.Omp;
 import dev.sarm.learn.coding.SparseCoder;
 import dev.sarm.learn.data.Samples;

@@ -2,6 +2,7 @@ package dev.sarm.learn.dictionary;
 
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
+import dev.sarm.learn.atoms.Coding;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.ops.CodingProblem;
 import dev.sarm.ops.Reduction;

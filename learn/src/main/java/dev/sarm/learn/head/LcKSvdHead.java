@@ -6,7 +6,6 @@ import dev.sarm.backend.Workspace;
 import dev.sarm.learn.coding.Dictionary;
 import dev.sarm.learn.coding.Omp;
 import dev.sarm.learn.data.Labels;
-import dev.sarm.learn.dictionary.LabelConsistentKSvd;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Layer;
 import dev.sarm.learn.flow.Routine;

@@ -4,8 +4,8 @@ import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
+import dev.sarm.learn.admm.ConvWhitening;
 import dev.sarm.learn.coding.ConvArm;
-import dev.sarm.learn.coding.ConvWhitening;
 import dev.sarm.learn.coding.Dictionary;
 import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.dictionary.ConvLearner;

@@ -1,4 +1,4 @@
-package dev.sarm.learn.dictionary;
+package dev.sarm.learn.atoms;
 
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.PreparedCoder;
@@ -19,12 +19,11 @@ import java.util.stream.IntStream;
 /**
  * Improves a dictionary on signals that lie in parts. A round codes them all, adds up ZᵀZ and ZᵀX, and moves each atom to
  * its best place under those sums, as online learning does for one batch.
- *
- * @hidden
  */
 public final class BatchRefinement {
     private static final int BATCH_VALUES = 1 << 22;
     private static final int SWEEPS = 4;
+    private static final String ATOMS = "atoms";
 
     private enum Job implements Shards.Job {
         STATISTICS
@@ -36,10 +35,10 @@ public final class BatchRefinement {
     public static Shards.Worker open(Features signals, CodingProblem problem) {
         return Shards.Worker.of(Job.class, (job, arguments) -> {
             int size = signals.shape().size();
-            int count = arguments.rows(Checkpoint.ATOMS);
+            int count = arguments.rows(ATOMS);
             double unit = arguments.number("unit");
             try (Workspace scope = signals.workspace().scope()) {
-                Matrix atoms = scope.upload(arguments.get(Checkpoint.ATOMS, count, size));
+                Matrix atoms = scope.upload(arguments.get(ATOMS, count, size));
                 PreparedCoder coder = scope.sparse().prepare(problem, atoms, signals.count());
                 CodeSums sums = CodeSums.zeros(scope, count, size);
                 Matrix buffer = scope.zeros(Counts.evenSize(signals.count(), BATCH_VALUES / size), size);
@@ -68,8 +67,7 @@ public final class BatchRefinement {
                     Weights.of(Math.max(Float.MIN_NORMAL, Rows.largestNorm(workspace, workspace.upload(typical))));
             LongConsumer done = options.progress().begin("dictionary", rounds);
             for (int round = 0; round < rounds; round++) {
-                Weights totals =
-                        shards.sum(Job.STATISTICS, Map.of(Checkpoint.ATOMS, workspace.download(atoms), "unit", unit));
+                Weights totals = shards.sum(Job.STATISTICS, Map.of(ATOMS, workspace.download(atoms), "unit", unit));
                 try (Workspace scope = workspace.scope()) {
                     CodeSums sums = CodeSums.zeros(scope, start.size(), start.dimension());
                     sums.restore(totals);

@@ -1,4 +1,4 @@
-package dev.sarm.learn.coding;
+package dev.sarm.learn.admm;
 
 import dev.sarm.backend.FrequencySolve;
 import dev.sarm.backend.Matrix;
@@ -10,10 +10,8 @@ import dev.sarm.ops.FilterBank;
 import dev.sarm.tensor.Shape;
 
 /**
- * e = (F Fᴴ + ρI)⁻¹ x on the pixels that the filters reach. With padded borders, a {@link ConvArm} of no iterations is
+ * e = (F Fᴴ + ρI)⁻¹ x on the pixels that the filters reach. With padded borders, a convolutional ARM of no iterations is
  * this followed by a correlation with the filters, a threshold of λ / ρ and a ReLU.
- *
- * @hidden
  */
 public record ConvWhitening(FilterBank bank, double rho) implements Node.Traceable {
     /** The shape of one result: the image, with the margins that a filter reaches into. */

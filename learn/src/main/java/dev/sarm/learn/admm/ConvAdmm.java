@@ -1,4 +1,4 @@
-package dev.sarm.learn.coding;
+package dev.sarm.learn.admm;
 
 import dev.sarm.backend.BlockPool;
 import dev.sarm.backend.CodeStep;
@@ -15,8 +15,6 @@ import java.util.function.Consumer;
  * <pre>
  * r = x − y + u      e = (F Fᴴ + ρI)⁻¹ r      Z ← shrink(Z + Fᴴ e, λ / ρ)      u ← r − ρ e + y − F Z      y ← F Z
  * </pre>
- *
- * @hidden
  */
 public final class ConvAdmm {
     private final Workspace workspace;
@@ -44,7 +42,7 @@ public final class ConvAdmm {
     }
 
     /** Runs so many steps from zero, on as many images at a time as stay in cache. */
-    void run(Matrix images, double lambda, double rho, int steps, Matrix codes) {
+    public void run(Matrix images, double lambda, double rho, int steps, Matrix codes) {
         workspace.forEachBlock(
                 images.rows(),
                 workspace.blockRows(8L * codes.columns()),
@@ -89,7 +87,7 @@ public final class ConvAdmm {
         }
 
         /** Keeps the unscaled multipliers ρ U as they are when ρ is multiplied by a factor. */
-        void changeRho(double factor) {
+        public void changeRho(double factor) {
             workspace.addScaled(1 / factor, multipliers, 0, multipliers);
         }
 
@@ -97,7 +95,7 @@ public final class ConvAdmm {
          * The first image's distances from optimality after a step. That step's shrinkage makes ρ (Fᴴ e − ΔZ) a
          * subgradient of the penalty, and at the minimum Fᴴ (x − F Z) is one; so ΔZ and x − F Z − ρ e must vanish.
          */
-        Residuals measure(double lambda, double rho) {
+        public Residuals measure(double lambda, double rho) {
             double[] sums = workspace.download(measures).toDoubleArray();
             double misfit = Rows.norms(workspace, residuals)[0];
             workspace.addScaled(1, residuals, -rho, drive);
@@ -116,5 +114,5 @@ public final class ConvAdmm {
      * @param primal ‖x − F Z − ρ e‖
      * @param dual ρ ‖ΔZ‖
      */
-    record Residuals(double misfit, double primal, double dual, double objective) {}
+    public record Residuals(double misfit, double primal, double dual, double objective) {}
 }

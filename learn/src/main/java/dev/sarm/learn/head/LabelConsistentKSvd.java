@@ -1,12 +1,15 @@
-package dev.sarm.learn.dictionary;
+package dev.sarm.learn.head;
 
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.Progress;
+import dev.sarm.learn.atoms.Coding;
 import dev.sarm.learn.coding.Dictionary;
 import dev.sarm.learn.coding.Omp;
+import dev.sarm.learn.dictionary.KSvd;
+import dev.sarm.learn.dictionary.Start;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.support.Ridge;
 import dev.sarm.learn.support.Rows;
@@ -23,7 +26,6 @@ import java.util.stream.IntStream;
  *
  * @param consistency √α
  * @param accuracy √β; with 0, the classifier is a ridge fit to the final codes
- * @hidden
  */
 public record LabelConsistentKSvd(int atoms, int sparsity, int rounds, double consistency, double accuracy) {
     private static final int FIRST_ROUNDS = 5;

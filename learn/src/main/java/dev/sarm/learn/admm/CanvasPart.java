@@ -1,4 +1,4 @@
-package dev.sarm.learn.coding;
+package dev.sarm.learn.admm;
 
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
@@ -12,18 +12,18 @@ import java.util.function.BiConsumer;
  * @param corner where it starts, along both axes
  * @param shape (height, width, channels)
  */
-record CanvasPart(Shape canvas, int corner, Shape shape) {
+public record CanvasPart(Shape canvas, int corner, Shape shape) {
     /** What the image covers. */
-    static CanvasPart image(FilterBank bank) {
+    public static CanvasPart image(FilterBank bank) {
         return new CanvasPart(bank.canvas(), bank.margin(), Shape.of(bank.height(), bank.width(), bank.channels()));
     }
 
     /** Writes the parts, and leaves the rest of each canvas as it is. */
-    void put(Workspace workspace, Matrix parts, Matrix canvases) {
+    public void put(Workspace workspace, Matrix parts, Matrix canvases) {
         forEachMatch(parts, canvases, workspace::copy);
     }
 
-    void take(Workspace workspace, Matrix canvases, Matrix parts) {
+    public void take(Workspace workspace, Matrix canvases, Matrix parts) {
         forEachMatch(parts, canvases, (part, covered) -> workspace.copy(covered, part));
     }
 

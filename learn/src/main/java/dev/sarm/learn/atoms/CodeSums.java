@@ -1,4 +1,4 @@
-package dev.sarm.learn.dictionary;
+package dev.sarm.learn.atoms;
 
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.SparseRows;
@@ -9,13 +9,13 @@ import java.util.BitSet;
 import java.util.Map;
 
 /** ZᵀZ and ZᵀX, from which the atoms can be fitted. Signals and codes count in a unit that keeps their squares in range. */
-record CodeSums(Workspace workspace, Matrix codeGram, Matrix codeSignals) {
-    static CodeSums zeros(Workspace workspace, int atoms, int dimension) {
+public record CodeSums(Workspace workspace, Matrix codeGram, Matrix codeSignals) {
+    public static CodeSums zeros(Workspace workspace, int atoms, int dimension) {
         return new CodeSums(workspace, workspace.zeros(atoms, atoms), workspace.zeros(atoms, dimension));
     }
 
     /** Adds a batch, and returns the atoms that it uses. */
-    BitSet add(Coding batch, double unit) {
+    public BitSet add(Coding batch, double unit) {
         Workspace scope = batch.scope();
         SparseRows users = batch.users();
         Matrix scaled = scope.zeros(batch.signals().rows(), codeSignals.columns());
@@ -25,28 +25,28 @@ record CodeSums(Workspace workspace, Matrix codeGram, Matrix codeSignals) {
         return scope.sparse().occupiedRows(users);
     }
 
-    void fade(double kept) {
+    public void fade(double kept) {
         workspace.addScaled(kept, codeGram, 0, codeGram);
         workspace.addScaled(kept, codeSignals, 0, codeSignals);
     }
 
-    void forget(int atom) {
+    public void forget(int atom) {
         workspace.fill(0, codeSignals.row(atom));
         workspace.fill(0, codeGram.row(atom));
         workspace.fill(0, codeGram.columns(atom, 1));
     }
 
     /** One sweep, which moves each atom to its best place. */
-    void descend(Matrix atoms) {
+    public void descend(Matrix atoms) {
         workspace.sparse().descendAtoms(codeGram, codeSignals, atoms);
     }
 
-    void restore(Weights stored) {
+    public void restore(Weights stored) {
         workspace.upload(stored.get("code_gram", codeGram.rows(), codeGram.rows()), codeGram);
         workspace.upload(stored.get("code_signals", codeGram.rows(), codeSignals.columns()), codeSignals);
     }
 
-    Map<String, Tensor> arrays() {
+    public Map<String, Tensor> arrays() {
         return Map.of("code_gram", workspace.download(codeGram), "code_signals", workspace.download(codeSignals));
     }
 }
