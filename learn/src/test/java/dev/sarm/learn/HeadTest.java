@@ -141,6 +141,28 @@ class HeadTest {
     }
 
     @ParameterizedTest
+    @MethodSource("dev.sarm.conformance.Backends#names")
+    void ridgeOnFewSamplesIsExactWithNoPasses(String backend) {
+        Dataset data = blobs(600, 2100, 0);
+        assertThat(relativeGradient(
+                        "ridge",
+                        data,
+                        head("ridge", 1, "exact")
+                                .fit(data, Options.on(Backends.get(backend).withDType(DType.FLOAT64)))))
+                .isLessThan(1e-10);
+    }
+
+    @Test
+    void ridgeChoosesAStrongerPenaltyForLabelsThatTheFeaturesDoNotExplain() {
+        Dataset data = blobs(200, 150, 0);
+        Dataset shuffled = new Dataset(
+                data.samples(), Labels.of(new Random(1).ints(200, 0, CLASSES).toArray()));
+        Recipe recipe = Examples.recipe("", "{'loss':'ridge'}");
+        assertThat(recipe.fit(shuffled).arrays().get("head/penalty").get(0)).isEqualTo(3);
+        assertThat(recipe.fit(data).arrays().get("head/penalty").get(0)).isLessThan(1);
+    }
+
+    @ParameterizedTest
     @MethodSource("backendsAndLosses")
     void aFewPassesComeCloseEvenWithAnOutlier(String backend, String loss) {
         for (Dataset data : List.of(blobs(20_000, 80, 0), blobs(20_000, 12, 2000))) {

@@ -3,7 +3,6 @@ package dev.sarm.learn.data;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.tensor.Tensor;
-import java.util.Arrays;
 
 /** Samples with one label each. */
 public record Dataset(Samples samples, Labels labels) {
@@ -18,11 +17,7 @@ public record Dataset(Samples samples, Labels labels) {
 
     /** A view of the samples at these positions, with the classes that they have. */
     public Dataset select(int[] positions) {
-        return new Dataset(
-                samples.select(positions),
-                Labels.of(Arrays.stream(positions)
-                        .mapToObj(sample -> labels.classes().get(labels.classOf(sample)))
-                        .toList()));
+        return new Dataset(samples.select(positions), labels.at(positions).compacted());
     }
 
     /** One sample for each entry of the tensor's first axis. */

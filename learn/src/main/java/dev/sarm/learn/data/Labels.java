@@ -1,5 +1,7 @@
 package dev.sarm.learn.data;
 
+import static dev.sarm.tensor.InvalidInputException.require;
+
 import dev.sarm.learn.support.Sampling;
 import dev.sarm.learn.support.Spelling;
 import dev.sarm.tensor.InvalidInputException;
@@ -13,8 +15,12 @@ import java.util.Random;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** The class of each sample. Classes are known by name; numbers come first in numeric order, then other text. */
+/**
+ * The class of each sample, and perhaps its weight in a fit. Classes are known by name; numbers come first in numeric
+ * order, then other text.
+ */
 public final class Labels {
     private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?");
     private static final Comparator<String> ORDER = Comparator.<String>comparingDouble(
@@ -24,7 +30,11 @@ public final class Labels {
     private final List<String> classes;
     private final int[] indices;
 
-    private Labels(List<String> classes, int[] indices) {
+    /** With a mean of 1, or none if none were given. */
+    private final double @Nullable [] weights;
+
+    private Labels(List<String> classes, int[] indices, double @Nullable [] weights) {
+        this.weights = weights;
         this.classes = classes;
         this.indices = indices;
     }
@@ -36,7 +46,8 @@ public final class Labels {
                 classes,
                 names.stream()
                         .mapToInt(name -> Objects.requireNonNull(positions.get(name)))
-                        .toArray());
+                        .toArray(),
+                null);
     }
 
     public static Labels of(int... numbers) {
@@ -58,7 +69,7 @@ public final class Labels {
 
     /** The same labels, among classes that include theirs and may have no sample here. */
     public Labels among(List<String> all) {
-        return new Labels(List.copyOf(all), positionsIn(all));
+        return new Labels(List.copyOf(all), positionsIn(all), weights);
     }
 
     public int count() {
@@ -73,6 +84,65 @@ public final class Labels {
     /** The position in {@link #classes} of one sample's class. */
     public int classOf(int sample) {
         return indices[sample];
+    }
+
+    /** The same labels, with each sample's weight multiplied by a factor of 0 or more. Only the ratios of weights count. */
+    public Labels weighted(double... factors) {
+        require(factors.length == count(), "there are %s samples but %s weights", count(), factors.length);
+        for (int sample = 0; sample < factors.length; sample++) {
+            if (!(factors[sample] >= 0 && Double.isFinite(factors[sample]))) {
+                throw new InvalidInputException("the weight of sample " + sample + " (counting from 0) is "
+                        + factors[sample] + ", but it must be finite and not negative");
+            }
+        }
+        double[] relative = withMeanOfOne(factors);
+        Arrays.setAll(relative, sample -> relative[sample] * weightOf(sample));
+        return new Labels(classes, indices, withMeanOfOne(relative));
+    }
+
+    /** Dividing by the largest first keeps the sum finite. Zeros alone stay so. */
+    private static double[] withMeanOfOne(double[] values) {
+        double largest = Arrays.stream(values).max().orElse(0);
+        double mean =
+                Arrays.stream(values).map(value -> value / largest).average().orElse(0);
+        return Arrays.stream(values)
+                .map(value -> largest > 0 ? value / largest / mean : 0)
+                .toArray();
+    }
+
+    /** A sample's weight, on a scale where the mean is 1. */
+    public double weightOf(int sample) {
+        return weights == null ? 1 : weights[sample];
+    }
+
+    /** Every sample's {@link #weightOf weight}. */
+    public double[] weights() {
+        return IntStream.range(0, count()).mapToDouble(this::weightOf).toArray();
+    }
+
+    /** The sum of the weights of each class's samples. */
+    public double[] classTotals() {
+        double[] totals = new double[classes.size()];
+        IntStream.range(0, count()).forEach(sample -> totals[indices[sample]] += weightOf(sample));
+        return totals;
+    }
+
+    /** The labels at these positions, with their weights, among the same classes. */
+    public Labels at(int[] positions) {
+        return new Labels(
+                classes,
+                Arrays.stream(positions).map(this::classOf).toArray(),
+                weights == null
+                        ? null
+                        : withMeanOfOne(Arrays.stream(positions)
+                                .mapToDouble(this::weightOf)
+                                .toArray()));
+    }
+
+    /** The same labels, without the classes that have no sample. */
+    Labels compacted() {
+        Labels present = of(Arrays.stream(indices).mapToObj(classes::get).toList());
+        return new Labels(present.classes, present.indices, weights);
     }
 
     /** How many samples each class has. */

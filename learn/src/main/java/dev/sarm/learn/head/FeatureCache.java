@@ -106,6 +106,11 @@ final class FeatureCache {
         return labels.classes().size();
     }
 
+    /** In the order of the blocks. */
+    Labels labels() {
+        return labels.at(order);
+    }
+
     int blocks() {
         return Counts.pieces(order.length, blockRows);
     }

@@ -1,10 +1,12 @@
 package dev.sarm.learn.head;
 
 import dev.sarm.backend.Matrix;
+import dev.sarm.backend.Transform;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Layer;
+import dev.sarm.learn.layer.Standardization;
 import dev.sarm.learn.support.Budget;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Sampling;
@@ -15,11 +17,11 @@ import dev.sarm.ops.Product;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Random;
-import java.util.function.LongConsumer;
-import java.util.stream.IntStream;
 
 /**
  * Kernel ridge regression onto targets of ±1: scores k(x, centres) A + b. The centres are the training samples, or a
@@ -32,11 +34,6 @@ import java.util.stream.IntStream;
 record KernelHead(int centres, int rounds, OptionalDouble penalty) implements Head {
     /** The search costs the cube of its samples. */
     private static final int SEARCHED_SAMPLES = 1536;
-
-    private static final int BLOCK_ROWS = 2048;
-
-    /** Keeps the kernel between the centres invertible when two of them are alike. */
-    private static final double JITTER = 1e-4;
 
     static KernelHead read(Settings settings) {
         return new KernelHead(
@@ -55,27 +52,34 @@ record KernelHead(int centres, int rounds, OptionalDouble penalty) implements He
             Matrix mean = Rows.center(scope, kept);
             int searched = Math.min(count, SEARCHED_SAMPLES);
             KernelSearch.Choice choice = new KernelSearch(
-                            scope,
-                            kept.rows(0, searched),
-                            targets(scope, labels, Arrays.copyOf(order, searched)),
-                            penalty)
+                            scope, kept.rows(0, searched), labels.at(Arrays.copyOf(order, searched)), penalty)
                     .run(rounds, random, features.progress().begin("kernel", rounds + 1));
             Matrix scales = scope.upload(choice.scales());
             scope.zip(Binary.MULTIPLY, kept, scales, kept);
-            Matern kernel = new Matern(scope, kept);
-            int[] sizes = labels.classSizes();
-            Tensor bias = Tensor.table(1, sizes.length, (row, label) -> 2.0 * sizes[label] / labels.count() - 1);
-            Problem problem = new Problem(features, labels, mean, scales, kernel, scope.upload(bias), choice.penalty());
-            Matrix coefficients = count == features.count()
-                    ? problem.solveExactly(scope, kept, order)
-                    : problem.solveOnCentres(scope, kept);
-            return Map.of(
-                    "mean", scope.download(mean).reshape(size),
+            Standardization placing =
+                    new Standardization(features.shape(), scope.download(mean), Optional.of(choice.scales()));
+            double chosen = choice.solution().penalty();
+            Map<String, Tensor> arrays = new HashMap<>(
+                    count < features.count()
+                            ? new Nystroem(scope, features, placing, kept).solve(labels, chosen)
+                            : arraysOf(
+                                    searched == count
+                                            ? choice.solution()
+                                            : new KernelRidge(
+                                                            scope,
+                                                            new Matern(scope, kept).values(scope, kept),
+                                                            labels.at(order))
+                                                    .solve(chosen)));
+            arrays.putAll(Map.of(
+                    "mean", placing.mean().reshape(size),
                     "scales", scope.download(scales).reshape(size),
-                    "centres", scope.download(kept),
-                    "coefficients", scope.download(coefficients),
-                    "bias", bias.as(scope.dtype()).reshape(sizes.length));
+                    "centres", scope.download(kept)));
+            return arrays;
         }
+    }
+
+    private static Map<String, Tensor> arraysOf(KernelRidge.Solution solution) {
+        return Map.of("coefficients", solution.coefficients(), "bias", solution.bias());
     }
 
     /** Fewer than were asked for, if four matrices of their square and of their rows would not fit the budget. */
@@ -89,58 +93,6 @@ record KernelHead(int centres, int rounds, OptionalDouble penalty) implements He
         return count;
     }
 
-    private static Matrix targets(Workspace scope, Labels labels, int[] positions) {
-        return scope.upload(Loss.targets(
-                Arrays.stream(positions).map(labels::classOf).toArray(),
-                labels.classes().size()));
-    }
-
-    private static Matrix placed(Workspace scope, Matrix features, Matrix mean, Matrix scales) {
-        Matrix rows = scope.zeros(features.rows(), features.columns());
-        scope.zip(Binary.SUBTRACT, features, mean, rows);
-        scope.zip(Binary.MULTIPLY, rows, scales, rows);
-        return rows;
-    }
-
-    /** Minimises ‖K(samples, centres) A + b − T‖² + penalty · tr Aᵀ K(centres, centres) A. */
-    private record Problem(
-            Features features, Labels labels, Matrix mean, Matrix scales, Matern kernel, Matrix bias, double penalty) {
-        private Matrix residuals(Workspace scope, int[] positions) {
-            Matrix targets = targets(scope, labels, positions);
-            scope.zip(Binary.SUBTRACT, targets, bias, targets);
-            return targets;
-        }
-
-        /** Every sample is a centre, so A = (K + λI)⁻¹ (T − b). */
-        Matrix solveExactly(Workspace scope, Matrix centres, int[] order) {
-            Matrix inverse = InverseFactor.of(scope, kernel.values(scope, centres), penalty);
-            return InverseFactor.solve(scope, inverse, residuals(scope, order));
-        }
-
-        /** Nyström's method: with MᵀM = K(centres, centres)⁻¹, ridge regression on the features Φ = K(samples, centres) Mᵀ. */
-        Matrix solveOnCentres(Workspace scope, Matrix centres) {
-            Matrix gram = kernel.values(scope, centres);
-            Matrix whitening = InverseFactor.of(scope, gram, JITTER);
-            scope.fill(0, gram);
-            Matrix cross = scope.zeros(centres.rows(), bias.columns());
-            LongConsumer done = features.progress().begin("head", features.count());
-            for (int first = 0, rows; first < features.count(); first += rows) {
-                rows = Math.min(Math.min(BLOCK_ROWS, centres.rows()), features.count() - first);
-                int[] positions = IntStream.range(first, first + rows).toArray();
-                try (Workspace block = scope.scope()) {
-                    Matrix values =
-                            kernel.values(block, placed(block, features.select(block, positions), mean, scales));
-                    Matrix whitened = InverseFactor.apply(block, whitening, values);
-                    block.syrk(1, whitened, 1, gram);
-                    block.gemm(Product.AT_B, 1, whitened, residuals(block, positions), 1, cross);
-                }
-                done.accept(rows);
-            }
-            return scope.multiply(
-                    Product.AT_B, whitening, InverseFactor.solve(scope, InverseFactor.of(scope, gram, penalty), cross));
-        }
-    }
-
     @Override
     public Layer build(Shape input, int classes, Weights stored) {
         int size = input.size();
@@ -150,14 +102,16 @@ record KernelHead(int centres, int rounds, OptionalDouble penalty) implements He
         Tensor kept = stored.get("centres", count, size);
         Tensor coefficients = stored.get("coefficients", count, classes);
         Tensor bias = stored.get("bias", classes).reshape(1, classes);
+        Standardization placing = new Standardization(input, mean, Optional.of(scales));
         return Layer.inBlocks(Shape.of(classes), Math.max(size, count / 4), workspace -> {
-            Matrix residentMean = workspace.upload(mean);
-            Matrix residentScales = workspace.upload(scales);
+            Transform place = placing.prepare(workspace);
             Matern kernel = new Matern(workspace, workspace.upload(kept));
             Matrix residentCoefficients = workspace.upload(coefficients);
             Matrix residentBias = workspace.upload(bias);
             return (scope, features) -> {
-                Matrix values = kernel.values(scope, placed(scope, features, residentMean, residentScales));
+                Matrix placed = scope.zeros(features.rows(), size);
+                place.apply(features, placed);
+                Matrix values = kernel.values(scope, placed);
                 Matrix scores = scope.multiply(Product.A_B, values, residentCoefficients);
                 scope.zip(Binary.ADD, scores, residentBias, scores);
                 return scores;

@@ -5,6 +5,7 @@ import dev.sarm.backend.Workspace;
 import dev.sarm.learn.Progress;
 import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.flow.Affine;
+import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Shard;
 import dev.sarm.learn.flow.Shards;
 import dev.sarm.learn.support.Settings;
@@ -16,6 +17,7 @@ import dev.sarm.tensor.Tensor;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.Random;
 import java.util.function.LongConsumer;
 
@@ -32,14 +34,21 @@ public final class LinearHead implements ShardedHead {
 
     private static final int MOST_ATTEMPTS = 10;
 
+    private static final double PENALTY = 0.02;
+
     private final Loss loss;
-    private final double penalty;
+
+    /** None lets {@link DualRidge} choose it. */
+    private final OptionalDouble penalty;
+
     private final int passes;
     private final Precision cache;
 
     private LinearHead(Settings settings) {
         loss = settings.choice("loss", Loss.class);
-        penalty = settings.withDefault("penalty", 0.02).number("penalty", 1e-6, 1e6);
+        penalty = loss == Loss.RIDGE
+                ? settings.optionalNumber("penalty", 1e-6, 1e6)
+                : OptionalDouble.of(settings.withDefault("penalty", PENALTY).number("penalty", 1e-6, 1e6));
         passes = settings.withDefault("passes", 4).integer("passes", 1, 100_000);
         cache = settings.withDefault("cache", "exact").choice("cache", Precision.class);
     }
@@ -50,7 +59,15 @@ public final class LinearHead implements ShardedHead {
 
     @Override
     public Shards.Worker open(Shard shard, Labels labels) {
-        return Shards.Worker.of(LinearWorker.Job.class, new LinearWorker(shard, labels, loss, penalty, cache)::run);
+        return Shards.Worker.of(
+                LinearWorker.Job.class, new LinearWorker(shard, labels, loss, penalty.orElse(PENALTY), cache)::run);
+    }
+
+    @Override
+    public Map<String, Tensor> fit(Features features, Labels labels, Random random) {
+        return loss == Loss.RIDGE && DualRidge.suits(features, labels)
+                ? new DualRidge(features, labels, cache, random).fit(penalty)
+                : ShardedHead.super.fit(features, labels, random);
     }
 
     @Override

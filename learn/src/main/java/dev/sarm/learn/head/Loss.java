@@ -2,10 +2,12 @@ package dev.sarm.learn.head;
 
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
+import dev.sarm.learn.data.Labels;
 import dev.sarm.ops.Binary;
 import dev.sarm.ops.Reduction;
 import dev.sarm.ops.Unary;
 import dev.sarm.tensor.Tensor;
+import java.util.stream.IntStream;
 
 /**
  * What a head minimises for one sample, given its scores s and targets t, which are 1 for its class and -1 for the
@@ -45,6 +47,12 @@ enum Loss {
     /** A row of targets for each sample's class. */
     static Tensor targets(int[] samples, int classes) {
         return Tensor.table(samples.length, classes, (row, column) -> samples[row] == column ? 1 : -1);
+    }
+
+    static Tensor targets(Labels labels) {
+        return targets(
+                IntStream.range(0, labels.count()).map(labels::classOf).toArray(),
+                labels.classes().size());
     }
 
     /**

@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /** (x − mean) ∘ factors, where both are rows. */
-record Standardization(Shape output, Tensor mean, Optional<Tensor> factors) implements Node {
+public record Standardization(Shape output, Tensor mean, Optional<Tensor> factors) implements Node {
     @Override
     public Transform prepare(Workspace workspace) {
         Matrix residentMean = workspace.upload(mean);
