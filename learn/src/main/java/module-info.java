@@ -13,6 +13,8 @@ module dev.sarm.learn {
     exports dev.sarm.learn.restore;
     exports dev.sarm.learn.atoms to
             dev.sarm.spark;
+    exports dev.sarm.learn.cluster to
+            dev.sarm.spark;
     exports dev.sarm.learn.flow to
             dev.sarm.io,
             dev.sarm.spark;

@@ -207,6 +207,14 @@ abstract class ComputingCommand implements Callable<Integer> {
         if (model.classes().size() > TOP) {
             lines.add("top-5     " + EvaluationText.percent(result.topAccuracy(TOP)));
         }
+        result.calibrationError()
+                .ifPresent(error -> report(
+                        "calibration_error",
+                        error,
+                        String.format(
+                                Locale.ROOT,
+                                "ECE       %.3f (the expected calibration error of the probabilities)",
+                                error)));
         return result;
     }
 

@@ -41,6 +41,9 @@ final class SearchCommand extends ComputingCommand {
     @Mixin
     RecipeOptions what = new RecipeOptions();
 
+    @Mixin
+    WeightOptions weights = new WeightOptions();
+
     @Option(
             names = "--folds",
             paramLabel = "N",
@@ -69,11 +72,11 @@ final class SearchCommand extends ComputingCommand {
             refuse("--holdout", "--folds");
         }
         if (output != null) {
-            Inputs.requireOutput(output, what.file());
+            Inputs.requireOutput(output, what.file(), weights.file());
             Inputs.requireApart(output, reading.reader(), data);
         }
         var recipeFor = what.read(Optional.empty());
-        Dataset all = size.applyTo(reading.reader()).readDataset(data);
+        Dataset all = weights.applyTo(weights.read(size.applyTo(reading.reader()), data));
         Inputs.check(data, () -> all.samples().requireFinite(dtype));
         Recipe open = recipeFor.apply(all).with(validation().toArray(String[]::new));
         List<Trial> trials = new ArrayList<>();
@@ -81,6 +84,7 @@ final class SearchCommand extends ComputingCommand {
             trials.add(trial);
             print(trials.size(), trial);
         }));
+        WeightOptions.reportDefault(all.labels(), this);
         summarize(trials);
         if (output != null) {
             AtomicFile.writeText(output, best.toJson() + "\n");

@@ -48,6 +48,9 @@ final class TrainCommand extends ComputingCommand {
     RecipeOptions what = new RecipeOptions();
 
     @Mixin
+    WeightOptions weights = new WeightOptions();
+
+    @Mixin
     KeepOptions keep = new KeepOptions();
 
     @Option(names = "--test", paramLabel = "DATA", description = "Report the accuracy on these data.")
@@ -100,7 +103,7 @@ final class TrainCommand extends ComputingCommand {
     void run(Options options) throws IOException {
         checkOptions();
         KeepOptions.Plan plan = keep.read(what);
-        Dataset all = reader(plan).readDataset(data);
+        Dataset all = weights.read(reader(plan), data);
         Inputs.check(data, () -> all.samples().requireFinite(dtype));
         Optional<Dataset> given =
                 testData == null ? Optional.empty() : Optional.of(readTest(reader(plan), testData, all));
@@ -108,13 +111,14 @@ final class TrainCommand extends ComputingCommand {
         List<Evaluation> results = new ArrayList<>();
         for (int repeat = 0; repeat < repeats; repeat++) {
             Optional<Split> split = split(all, seed + repeat);
-            Dataset train = split.map(Split::train).orElse(all);
+            Dataset train = weights.applyTo(split.map(Split::train).orElse(all));
             Optional<Dataset> test = given.or(() -> split.map(Split::test));
             StageTimes times = new StageTimes(options.progress());
             Options own = new Options(options.backend(), seed + repeat, times);
             Classifier model = stopwatch.time(() -> plan.fit(train, own)).with(own);
             if (repeat == 0) {
                 describe(plan.recipe().apply(train), model, train);
+                WeightOptions.reportDefault(train.labels(), this);
                 if (output != null) {
                     ModelFile.save(model, output);
                 }
@@ -171,7 +175,7 @@ final class TrainCommand extends ComputingCommand {
         }
         for (Path written : Stream.concat(Stream.ofNullable(output), Stream.ofNullable(page))
                 .toList()) {
-            Inputs.requireOutput(written, what.file(), keep.file);
+            Inputs.requireOutput(written, what.file(), keep.file, weights.file());
             Inputs.requireApart(written, reading.reader(), data);
             if (testData != null) {
                 Inputs.requireApart(written, withTestLabels(DataReader.STANDARD), testData);

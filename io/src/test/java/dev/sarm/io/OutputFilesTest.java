@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sarm.io.array.Archive;
+import dev.sarm.io.report.PredictionColumns;
 import dev.sarm.io.report.PredictionCsv;
 import dev.sarm.io.support.AtomicFile;
 import dev.sarm.learn.Classifier;
@@ -134,8 +135,8 @@ class OutputFilesTest {
     void labelsStayTextInASpreadsheet() throws IOException {
         StringWriter csv = new StringWriter();
         try (Predictor predictor = MODEL.prepare()) {
-            new PredictionCsv(DATA.samples(), List.of(), Optional.empty())
-                    .write(csv, rows -> predictor.predict(DATA.samples(), rows));
+            new PredictionCsv(DATA.samples(), PredictionColumns.NONE, Optional.empty())
+                    .write(csv, rows -> predictor.forEachBatch(DATA.samples(), rows));
         }
         assertThat(csv).hasToString("sample,label\n0,'=1+1\n1,\"a,\"\"é\"\"\"\n2,-4\n");
     }

@@ -1,6 +1,7 @@
 package dev.sarm.io;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.sarm.backend.Backend;
@@ -81,6 +82,13 @@ class ReleasedFormatsTest {
             })
     void aModelOfVersion2GivesTheScoresThatItsReleaseGave(String name) throws IOException, URISyntaxException {
         assertOldScores(name, SIX);
+    }
+
+    @Test
+    void aModelOfVersion2SaysWhyItGivesNoProbabilities() throws IOException, URISyntaxException {
+        Classifier model = ModelFile.load(fixture("format2/patch-arm.sarm"));
+        assertThatThrownBy(() -> model.probabilities(SIX)).hasMessageContainingAll("earlier release", "train it again");
+        assertThatThrownBy(() -> model.familiarity(SIX)).hasMessageContaining("earlier release");
     }
 
     @ParameterizedTest

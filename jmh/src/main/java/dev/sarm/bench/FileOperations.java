@@ -7,8 +7,11 @@ import dev.sarm.io.ModelFile;
 import dev.sarm.io.Picture;
 import dev.sarm.io.SparseNpz;
 import dev.sarm.io.report.Mosaic;
+import dev.sarm.io.report.PredictionColumns;
 import dev.sarm.io.report.PredictionCsv;
 import dev.sarm.learn.Classifier;
+import dev.sarm.learn.Predictions;
+import dev.sarm.learn.Predictor;
 import dev.sarm.learn.Recipe;
 import dev.sarm.learn.coding.Omp;
 import dev.sarm.learn.data.Samples;
@@ -17,8 +20,10 @@ import dev.sarm.tensor.Tensor;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import us.hebi.matlab.mat.format.Mat5;
@@ -84,11 +89,15 @@ record FileOperations(Path folder) {
                 new Operation("write-scores", USUAL, Floor.copying(Synthetic.CLASSES * 12), count -> {
                     Classifier model = gallery(1);
                     Samples samples = Samples.of(Synthetic.signals(count));
-                    List<String> labels = model.predict(samples);
-                    Tensor scores = model.scores(samples);
-                    PredictionCsv table = new PredictionCsv(samples, model.classes(), Optional.empty());
-                    return Operation.doing(
-                            () -> table.write(folder.resolve("out.csv"), csv -> csv.accept(labels, scores)));
+                    List<Predictions> batches = new ArrayList<>();
+                    try (Predictor predictor = model.prepare()) {
+                        predictor.forEachBatch(samples, batches::add);
+                    }
+                    PredictionCsv table = new PredictionCsv(
+                            samples,
+                            new PredictionColumns(model.classes(), true, false, OptionalDouble.empty()),
+                            Optional.empty());
+                    return Operation.doing(() -> table.write(folder.resolve("out.csv"), batches::forEach));
                 }),
                 new Operation("write-mosaic", 100, Floor.UNKNOWN, count -> {
                     Tensor atoms = Synthetic.signals(count);

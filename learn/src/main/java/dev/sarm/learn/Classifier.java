@@ -2,6 +2,8 @@ package dev.sarm.learn;
 
 import static dev.sarm.tensor.InvalidInputException.require;
 
+import dev.sarm.learn.confidence.Calibration;
+import dev.sarm.learn.confidence.Familiarity;
 import dev.sarm.learn.data.Dataset;
 import dev.sarm.learn.data.InputForm;
 import dev.sarm.learn.data.Samples;
@@ -34,6 +36,8 @@ public final class Classifier {
     private final List<String> classes;
     private final Map<String, Tensor> arrays;
     private final List<Layer> layers;
+    private final Optional<Calibration> calibration;
+    private final Optional<Familiarity> familiarity;
     private final Optional<Options> options;
     private final List<Double> scales;
 
@@ -49,6 +53,8 @@ public final class Classifier {
         Shape shape =
                 layers.isEmpty() ? input.shape() : layers.get(layers.size() - 1).output();
         layers.add(stack.head().build(shape, classes.size(), new Weights(HEAD, arrays)));
+        calibration = Calibration.read(arrays, classes.size());
+        familiarity = Familiarity.read(arrays, input.shape(), classes.size());
     }
 
     private Classifier(Classifier model, Optional<Options> options, List<Double> scales) {
@@ -58,6 +64,8 @@ public final class Classifier {
         classes = model.classes;
         arrays = model.arrays;
         layers = model.layers;
+        calibration = model.calibration;
+        familiarity = model.familiarity;
         this.options = options;
         this.scales = scales;
     }
@@ -159,8 +167,7 @@ public final class Classifier {
     public Predictor prepare() {
         Options chosen = options.orElseGet(Options::defaults);
         return chosen.backend()
-                .handOver(workspace ->
-                        new Predictor(workspace, inputShape(), classes, layers, scales, chosen.progress()));
+                .handOver(workspace -> new Predictor(workspace, this, layers, scales, chosen.progress()));
     }
 
     /** The class of each sample. */
@@ -171,6 +178,46 @@ public final class Classifier {
     /** (samples, classes): the higher the score, the likelier the class. */
     public Tensor scores(Samples samples) {
         return once(predictor -> predictor.scores(samples));
+    }
+
+    /**
+     * (samples, classes): each row adds up to 1, and of the answers given with a probability of 0.9, about 90% are right.
+     * They hold for classes as frequent as their weight in training.
+     *
+     * @throws InvalidInputException unless the model {@link #isCalibrated}
+     */
+    public Tensor probabilities(Samples samples) {
+        return once(predictor -> predictor.probabilities(samples));
+    }
+
+    /**
+     * (samples): how much each is like the known classes, from 0 to 1. At most about 5% of new samples of those classes
+     * fall below 0.05, and so for any other share, so take a sample below the share that you can spare for unknown.
+     *
+     * @throws InvalidInputException unless the model {@link #isCalibrated}
+     */
+    public Tensor familiarity(Samples samples) {
+        return once(predictor -> predictor.familiarity(samples));
+    }
+
+    /** Whether it gives probabilities and familiarity. All do, but for those of format 1 or 2, or with one sample a class. */
+    public boolean isCalibrated() {
+        return calibration.isPresent() && familiarity.isPresent();
+    }
+
+    /** Throws {@link InvalidInputException}, with the reason, unless it {@link #isCalibrated}. */
+    public void requireCalibrated() {
+        require(
+                isCalibrated(),
+                "this model gives no probabilities and cannot tell unknown samples, since an earlier release trained it or no class had two samples; train it again");
+    }
+
+    Optional<Calibration> calibration() {
+        return calibration;
+    }
+
+    Optional<Familiarity> familiarity() {
+        return familiarity;
     }
 
     /** (samples, features): what the head sees. */

@@ -1,5 +1,6 @@
 package dev.sarm.learn;
 
+import dev.sarm.learn.confidence.Calibration;
 import dev.sarm.tensor.SparseMatrix;
 import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
@@ -8,6 +9,8 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -15,6 +18,8 @@ import java.util.stream.IntStream;
 
 /** How a model did on labelled samples. Classes are counted in the order of {@link #classes}. */
 public final class Evaluation {
+    private static final int CONFIDENCE_BINS = 15;
+
     private final List<String> classes;
     private final int[] truth;
     private final int[] predicted;
@@ -24,6 +29,11 @@ public final class Evaluation {
 
     /** For each sample, how far the predicted class's score lies above the true one's. */
     private final double[] gaps;
+
+    private final Optional<Calibration> calibration;
+
+    /** For each range of the predicted class's probability, the sum of those probabilities less the correct answers. */
+    private final double[] overconfidence = new double[CONFIDENCE_BINS];
 
     private int filled;
 
@@ -53,7 +63,9 @@ public final class Evaluation {
         }
     }
 
-    Evaluation(List<String> classes, int[] truth, Consumer<Consumer<Tensor>> scores) {
+    Evaluation(
+            List<String> classes, int[] truth, Optional<Calibration> calibration, Consumer<Consumer<Tensor>> scores) {
+        this.calibration = calibration;
         this.classes = classes;
         this.truth = truth;
         predicted = new int[truth.length];
@@ -63,23 +75,19 @@ public final class Evaluation {
                 .forEach(row -> add(batch.rows(row, 1).toDoubleArray())));
     }
 
-    /** The first of the largest scores. */
-    static int best(double[] scores) {
-        int best = 0;
-        for (int label = 1; label < scores.length; label++) {
-            best = scores[label] > scores[best] ? label : best;
-        }
-        return best;
-    }
-
     private void add(double[] scores) {
         int right = truth[filled];
         for (int label = 0; label < scores.length; label++) {
             ranks[filled] +=
                     (scores[label] > scores[right] || (scores[label] == scores[right] && label < right)) ? 1 : 0;
         }
-        predicted[filled] = best(scores);
+        predicted[filled] = Calibration.best(scores);
         gaps[filled] = scores[predicted[filled]] - scores[right];
+        if (calibration.isPresent()) {
+            double confidence = calibration.get().probabilities(scores)[predicted[filled]];
+            overconfidence[Math.min(CONFIDENCE_BINS - 1, (int) (confidence * CONFIDENCE_BINS))] +=
+                    confidence - (isCorrect(filled) ? 1 : 0);
+        }
         filled++;
     }
 
@@ -93,6 +101,20 @@ public final class Evaluation {
 
     public int correct() {
         return (int) Arrays.stream(ranks).filter(rank -> rank == 0).count();
+    }
+
+    boolean isCorrect(int sample) {
+        return ranks[sample] == 0;
+    }
+
+    /**
+     * The expected calibration error, for a model that gives probabilities. The samples are sorted into 15 equal ranges by
+     * the probability of their predicted class; this is the mean gap between that probability and the range's accuracy.
+     */
+    public OptionalDouble calibrationError() {
+        return calibration.isEmpty()
+                ? OptionalDouble.empty()
+                : OptionalDouble.of(Arrays.stream(overconfidence).map(Math::abs).sum() / samples());
     }
 
     /** From 0 to 1. */
@@ -135,7 +157,7 @@ public final class Evaluation {
         for (int sample = 0; sample < samples(); sample++) {
             members[truth[sample]]++;
             taken[predicted[sample]]++;
-            right[truth[sample]] += ranks[sample] == 0 ? 1 : 0;
+            right[truth[sample]] += isCorrect(sample) ? 1 : 0;
         }
         return IntStream.range(0, classes.size())
                 .mapToObj(label -> new ClassResult(classes.get(label), members[label], taken[label], right[label]))

@@ -19,6 +19,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 
@@ -27,6 +28,7 @@ public final class Predictor implements AutoCloseable {
     private static final int AVERAGED_BATCH = 1024;
 
     private final Workspace workspace;
+    private final Classifier model;
     private final Shape inputShape;
     private final List<String> classes;
     private final List<Double> scales;
@@ -34,18 +36,13 @@ public final class Predictor implements AutoCloseable {
     private final Pipeline toScores;
     private final Pipeline toFeatures;
 
-    Predictor(
-            Workspace workspace,
-            Shape inputShape,
-            List<String> classes,
-            List<Layer> layers,
-            List<Double> scales,
-            Progress progress) {
+    Predictor(Workspace workspace, Classifier model, List<Layer> layers, List<Double> scales, Progress progress) {
         this.scales = scales;
         this.workspace = workspace;
-        this.inputShape = inputShape;
-        this.classes = classes;
+        this.model = model;
         this.progress = progress;
+        inputShape = model.inputShape();
+        classes = model.classes();
         toScores = new Pipeline(workspace, inputShape, layers);
         toFeatures = toScores.withoutLastLayer();
     }
@@ -89,21 +86,50 @@ public final class Predictor implements AutoCloseable {
 
     /** (samples, classes). */
     public Tensor scores(Samples samples) {
+        return collect(samples, Shape.of(samples.count(), classes.size()), Predictions::scores);
+    }
+
+    /** As {@link Classifier#probabilities}. */
+    public Tensor probabilities(Samples samples) {
+        return collect(samples, Shape.of(samples.count(), classes.size()), Predictions::probabilities);
+    }
+
+    /** As {@link Classifier#familiarity}. */
+    public Tensor familiarity(Samples samples) {
+        return collect(samples, Shape.of(samples.count()), Predictions::familiarity);
+    }
+
+    private Tensor collect(Samples samples, Shape shape, Function<Predictions, Tensor> kind) {
         AtomicInteger next = new AtomicInteger();
         return Tensor.build(
                 workspace.dtype(),
-                Shape.of(samples.count(), classes.size()),
-                all -> scores(
-                        samples,
-                        batch -> Buffers.copy(
-                                batch.values(),
-                                0,
-                                all,
-                                next.getAndAdd(batch.shape().size()),
-                                batch.shape().size())));
+                shape,
+                all -> forEachBatch(samples, batch -> {
+                    Tensor part = kind.apply(batch);
+                    Buffers.copy(
+                            part.values(),
+                            0,
+                            all,
+                            next.getAndAdd(part.shape().size()),
+                            part.shape().size());
+                }));
     }
 
-    private void scores(Samples samples, Consumer<Tensor> consumer) {
+    /** Hands out every kind of answer in order, a batch at a time. */
+    public void forEachBatch(Samples samples, Consumer<Predictions> consumer) {
+        AtomicInteger next = new AtomicInteger();
+        headScores(
+                samples,
+                scores -> consumer.accept(new Predictions(
+                        model,
+                        samples,
+                        next.getAndAdd(scores.shape().extent(0)),
+                        model.calibration()
+                                .map(calibration -> calibration.shifted(scores))
+                                .orElse(scores))));
+    }
+
+    private void headScores(Samples samples, Consumer<Tensor> consumer) {
         if (scales.equals(List.of(1.0))) {
             through(toScores, samples).stream("predict", consumer);
             return;
@@ -142,19 +168,16 @@ public final class Predictor implements AutoCloseable {
 
     /** Hands out the predictions in order, a batch at a time. */
     public void predict(Samples samples, BatchConsumer consumer) {
-        scores(samples, scores -> consumer.accept(best(scores), scores));
+        forEachBatch(samples, batch -> consumer.accept(batch.labels(), batch.scores()));
     }
 
     public Evaluation evaluate(Dataset test) {
         requireSameShape(inputShape, test.samples().shape());
         return new Evaluation(
-                classes, test.labels().positionsIn(classes), consumer -> scores(test.samples(), consumer));
-    }
-
-    private List<String> best(Tensor scores) {
-        return IntStream.range(0, scores.shape().extent(0))
-                .mapToObj(row -> classes.get(Evaluation.best(scores.rows(row, 1).toDoubleArray())))
-                .toList();
+                classes,
+                test.labels().positionsIn(classes),
+                model.calibration(),
+                consumer -> forEachBatch(test.samples(), batch -> consumer.accept(batch.scores())));
     }
 
     @Override

@@ -2,14 +2,19 @@ package dev.sarm.learn;
 
 import static dev.sarm.tensor.InvalidInputException.require;
 
+import dev.sarm.learn.cluster.HeadPlan;
 import dev.sarm.learn.data.Column;
 import dev.sarm.learn.data.Dataset;
+import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.data.Samples;
+import dev.sarm.learn.flow.Layer;
+import dev.sarm.learn.flow.Shard;
 import dev.sarm.learn.flow.Shards;
 import dev.sarm.learn.head.ShardedHead;
 import dev.sarm.learn.support.Json;
 import dev.sarm.learn.support.Settings;
 import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -21,6 +26,7 @@ import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A list of layers and a head, as data. A recipe is immutable; fitting it gives a separate {@link Classifier}. */
@@ -172,7 +178,7 @@ public final class Recipe {
 
     /**
      * Fits each layer on the output of those before it, and then the head. Any choices are settled first, one after
-     * another, by cross-validation within the training data.
+     * another, by cross-validation within the training data. Classes count equally if {@link Labels#areBalancedByDefault}.
      *
      * @throws CancellationException if the calling thread is interrupted
      */
@@ -204,6 +210,24 @@ public final class Recipe {
                 source);
     }
 
+    /**
+     * The layers that fitted arrays make of this recipe, for a {@link HeadPlan}.
+     *
+     * @hidden
+     */
+    public List<Layer> layers(Shape input, Map<String, Tensor> arrays) {
+        return stack.layers(input, arrays);
+    }
+
+    /**
+     * Its head's worker on one part of the data, for a {@link HeadPlan}.
+     *
+     * @hidden
+     */
+    public Shards.Worker openHead(Shard shard, Labels labels) {
+        return ((ShardedHead) stack.head()).open(shard, labels);
+    }
+
     /** Keeps a model's first layers as they are, and fits this recipe on their output. The classes may be new ones. */
     public Classifier fitAfter(Classifier model, int layers, Dataset train, Options options) {
         require(
@@ -229,7 +253,8 @@ public final class Recipe {
      *
      * @param listener hears of each trial as it ends
      */
-    public Recipe search(Dataset train, Options options, Consumer<Trial> listener) {
+    public Recipe search(Dataset data, Options options, Consumer<Trial> listener) {
+        Dataset train = asFitted(data);
         require(
                 !choices.isEmpty(),
                 "%s has nothing to choose; give a setting several values, as in head.penalty=0.01,0.1",
@@ -241,7 +266,26 @@ public final class Recipe {
         return new Recipe(choose(Training.Kept.NOTHING, train, options, listener), source);
     }
 
-    private Training training(Training.Kept kept, Dataset train, Options options) {
+    /** With the default weights, and without the samples that weigh nothing. */
+    private static Dataset asFitted(Dataset data) {
+        Labels labels = data.labels();
+        double[] totals = labels.classTotals();
+        for (int label = 0; label < totals.length; label++) {
+            require(
+                    totals[label] > 0,
+                    "class '%s' has no training sample with a weight above 0",
+                    labels.classes().get(label));
+        }
+        int[] counted = IntStream.range(0, labels.count())
+                .filter(sample -> labels.weightOf(sample) > 0)
+                .toArray();
+        return labels.areBalancedByDefault()
+                ? data.balanced()
+                : counted.length < labels.count() ? data.select(counted) : data;
+    }
+
+    private Training training(Training.Kept kept, Dataset data, Options options) {
+        Dataset train = asFitted(data);
         return new Training(
                 choices.isEmpty() ? stack : read(choose(kept, train, options, trial -> {})), kept, train, options);
     }
@@ -253,7 +297,8 @@ public final class Recipe {
                         choices,
                         train,
                         options,
-                        (json, part) -> new Training(read(json), kept, part, options.withProgress(Progress.NONE)).run(),
+                        (json, part) ->
+                                new Training(read(json), kept, part, options.withProgress(Progress.NONE)).runTrial(),
                         listener);
     }
 

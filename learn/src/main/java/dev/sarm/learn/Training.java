@@ -3,16 +3,25 @@ package dev.sarm.learn;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.backend.Workspace;
+import dev.sarm.learn.cluster.HeadPlan;
+import dev.sarm.learn.confidence.Calibration;
+import dev.sarm.learn.confidence.Familiarity;
+import dev.sarm.learn.confidence.HeldOut;
+import dev.sarm.learn.confidence.Pilot;
 import dev.sarm.learn.data.Dataset;
 import dev.sarm.learn.data.InputForm;
+import dev.sarm.learn.data.Labels;
+import dev.sarm.learn.data.Samples;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Layer;
 import dev.sarm.learn.flow.Node;
 import dev.sarm.learn.flow.Pipeline;
 import dev.sarm.learn.flow.Shards;
+import dev.sarm.learn.head.Head;
 import dev.sarm.learn.head.LinearHead;
 import dev.sarm.learn.head.ShardedHead;
 import dev.sarm.learn.layer.LayerSpec;
+import dev.sarm.learn.support.Json;
 import dev.sarm.learn.support.Sampling;
 import dev.sarm.learn.support.Weights;
 import dev.sarm.learn.tune.Network;
@@ -22,10 +31,12 @@ import dev.sarm.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** One fit of a stack: its layers in order, its head, and any joint tuning. */
 final class Training {
@@ -50,12 +61,9 @@ final class Training {
     private final List<Layer> fitted = new ArrayList<>();
 
     /** The training samples after so many layers. */
-    private Dataset advanced;
+    private Samples advanced;
 
     private int advancedBy;
-
-    /** Whether the data here are only a sample of those that the head will see. */
-    private boolean sampled;
 
     Training(Stack stack, Kept kept, Dataset train, Options options) {
         this.stack = stack;
@@ -64,34 +72,55 @@ final class Training {
         this.options = options;
         random = new Random(options.seed());
         input = InputForm.of(train.samples().shape()).shape();
-        advanced = train;
+        advanced = train.samples();
     }
 
     Classifier run() {
-        return run(() -> withFeatures(
-                stack.joined(input, fitted), "", features -> stack.head().fit(features, train.labels(), random)));
+        return fitHere(true);
+    }
+
+    /** A model that is only compared with others. It is calibrated only where that may change its answers. */
+    Classifier runTrial() {
+        return fitHere(train.labels().areUneven());
+    }
+
+    private Classifier fitHere(boolean calibrated) {
+        fitLayers(false);
+        if (calibrated && !stack.head().holdsOut() && !stack.mirror()) {
+            advance("");
+        }
+        Head.Fit head = withFeatures(
+                graph(), UnaryOperator.identity(), "", features -> stack.head().fit(features, train.labels(), random));
+        store(Classifier.HEAD, head.arrays());
+        stack.tuning().ifPresent(this::tune);
+        if (calibrated) {
+            calibrate(head);
+        }
+        return model();
     }
 
     /** Fits the layers on this training's data, and the head on the parts that a function makes ready for it. */
     Classifier run(Function<HeadPlan, Shards> cluster) {
+        fitLayers(true);
         List<String> classes = train.labels().classes();
-        sampled = true;
-        return run(() -> {
-            try (Workspace workspace = options.backend().open()) {
-                Shards shards = cluster.apply(HeadPlan.of(stack, input, classes, arrays));
-                return ((ShardedHead) stack.head())
-                        .fit(
-                                workspace,
-                                shards,
-                                shapeAfter(fitted.size()).size(),
-                                classes.size(),
-                                random,
-                                options.progress());
-            }
-        });
+        try (Workspace workspace = options.backend().open()) {
+            Shards shards = cluster.apply(HeadPlan.of(Json.line(stack.settings()), input, classes, arrays));
+            Head.Fit head = ((ShardedHead) stack.head())
+                    .fit(
+                            workspace,
+                            shards,
+                            shapeAfter(fitted.size()).size(),
+                            classes.size(),
+                            random,
+                            options.progress());
+            store(Classifier.HEAD, head.arrays());
+            calibrate(head);
+        }
+        return model();
     }
 
-    private Classifier run(Supplier<Map<String, Tensor>> fitHead) {
+    /** @param sampled whether the data here are only a sample of those that the head will see */
+    private void fitLayers(boolean sampled) {
         List<String> classes = train.labels().classes();
         require(input.size() > 0, "samples of %s hold no values", input);
         require(classes.size() >= 2, "training needs at least 2 classes, but every label is '%s'", classes.get(0));
@@ -108,14 +137,57 @@ final class Training {
                         .filter(array -> array.getKey().startsWith(prefix))
                         .forEach(array -> arrays.put(array.getKey(), array.getValue()));
             } else {
-                store(prefix, fit(stage, "layer " + (index + 1) + " "));
+                store(prefix, fit(stage, sampled, "layer " + (index + 1) + " "));
             }
             Layer layer = stage.spec().build(shapeAfter(index), new Weights(prefix, arrays));
             fitted.add(index < kept.layers ? layer.frozen() : layer);
         }
-        store(Classifier.HEAD, fitHead.get());
-        stack.tuning().ifPresent(this::tune);
-        return new Classifier(stack, options.seed(), train.samples().form(), classes, arrays)
+    }
+
+    private void calibrate(Head.Fit head) {
+        Optional<HeldOut> scores = stack.head().holdsOut()
+                ? head.heldOut()
+                : Pilot.draw(train.labels(), random).map(this::score);
+        scores.ifPresent(heldOut -> {
+            Calibration calibration = Calibration.fit(heldOut, train.labels());
+            store(Calibration.PREFIX, calibration.arrays());
+            store(
+                    Familiarity.PREFIX,
+                    Familiarity.fit(heldOut, calibration, train.samples(), input, random)
+                            .arrays());
+        });
+    }
+
+    private HeldOut score(Pilot pilot) {
+        Labels labels = train.labels();
+        Head.Fit fit = withFeatures(
+                graph(),
+                samples -> samples.select(pilot.trained()),
+                "calibration ",
+                features ->
+                        stack.head().fit(features, labels.at(pilot.trained()).standingFor(labels), random));
+        Layer head =
+                stack.head().build(shapeAfter(fitted.size()), labels.classes().size(), new Weights("", fit.arrays()));
+        Tensor scores = withFeatures(
+                Stream.concat(graph().stream(), Stream.of(head)).toList(),
+                samples -> samples.select(pilot.held()),
+                "calibration ",
+                features -> features.toTensor("scores"));
+        return HeldOut.of(scores, labels, pilot.held());
+    }
+
+    /** From the input to what the head sees. */
+    private List<Layer> graph() {
+        return stack.joined(input, fitted);
+    }
+
+    private Classifier model() {
+        return new Classifier(
+                        stack,
+                        options.seed(),
+                        train.samples().form(),
+                        train.labels().classes(),
+                        arrays)
                 .with(Options.on(options.backend()));
     }
 
@@ -127,21 +199,30 @@ final class Training {
         learned.forEach((key, array) -> arrays.put(prefix + key, array));
     }
 
-    private Map<String, Tensor> fit(Stack.Stage stage, String label) {
-        int count = train.samples().count();
-        long values = (long) count * shapeAfter(fitted.size()).size();
-        if (stage.spec().readsManySamples() && advancedBy < fitted.size() && values <= mostKeptValues()) {
-            advanced =
-                    Dataset.of(withFeatures(advanced, label, features -> features.toTensor("input")), train.labels());
-            advancedBy = fitted.size();
+    private Map<String, Tensor> fit(Stack.Stage stage, boolean sampled, String label) {
+        if (stage.spec().readsManySamples()) {
+            advance(label);
         }
+        int count = train.samples().count();
         int share = (int) Math.max(LEAST_SHARE, Math.round(stage.share() * count));
-        Dataset part = share < count ? advanced.select(Sampling.distinct(count, share, random)) : advanced;
+        Optional<int[]> part = share < count ? Optional.of(Sampling.distinct(count, share, random)) : Optional.empty();
+        Labels labels = part.map(train::select).orElse(train).labels();
         return withFeatures(
-                part,
+                fitted,
+                samples -> part.map(samples::select).orElse(samples),
                 label,
                 features -> stage.spec()
-                        .fit((sampled || share < count) ? features.asPartial() : features, part.labels(), random));
+                        .fit((sampled || part.isPresent()) ? features.asPartial() : features, labels, random));
+    }
+
+    /** Keeps the features after the layers fitted so far, if there is room. */
+    private void advance(String label) {
+        if (advancedBy < fitted.size()
+                && (long) advanced.count() * shapeAfter(fitted.size()).size() <= mostKeptValues()) {
+            advanced = withFeatures(
+                    fitted, UnaryOperator.identity(), label, features -> Samples.of(features.toTensor("input")));
+            advancedBy = fitted.size();
+        }
     }
 
     /** They lie on the heap, and take at most a quarter of the budget even in float64. */
@@ -151,37 +232,32 @@ final class Training {
         }
     }
 
-    private <T> T withFeatures(Dataset data, String label, Function<Features, T> work) {
-        return withFeatures(data, shapeAfter(advancedBy), fitted.subList(advancedBy, fitted.size()), label, work);
-    }
-
-    /** The features that are kept serve any graph that begins with the layers that made them. */
-    private <T> T withFeatures(List<Layer> graph, String label, Function<Features, T> work) {
+    /**
+     * Works on what a graph makes of the training samples. The features that are kept serve any graph that begins with the
+     * layers that made them.
+     *
+     * @param part picks the samples
+     */
+    private <T> T withFeatures(
+            List<Layer> graph, UnaryOperator<Samples> part, String label, Function<Features, T> work) {
         boolean continues =
                 graph.size() >= advancedBy && graph.subList(0, advancedBy).equals(fitted.subList(0, advancedBy));
-        return continues
-                ? withFeatures(advanced, shapeAfter(advancedBy), graph.subList(advancedBy, graph.size()), label, work)
-                : withFeatures(train, input, graph, label, work);
-    }
-
-    private <T> T withFeatures(
-            Dataset data, Shape shape, List<Layer> layers, String label, Function<Features, T> work) {
+        int done = continues ? advancedBy : 0;
+        Progress labelled = (stage, count, total) -> options.progress().update(label + stage, count, total);
         try (Workspace workspace = options.backend().open()) {
-            return work.apply(new Pipeline(workspace, shape, layers)
-                    .over(
-                            data.samples(),
-                            (stage, done, total) -> options.progress().update(label + stage, done, total)));
+            return work.apply(new Pipeline(workspace, shapeAfter(done), graph.subList(done, graph.size()))
+                    .over(part.apply(continues ? advanced : train.samples()), labelled));
         }
     }
 
     private void tune(Tuning tuning) {
-        List<Layer> graph = stack.joined(input, fitted);
+        List<Layer> graph = graph();
         int fixed = (int) graph.stream()
                 .takeWhile(layer -> layer.nodes().noneMatch(Node::isTunable))
                 .count();
         LinearHead head = (LinearHead) stack.head();
         Shape features = shapeAfter(fitted.size());
-        arrays.putAll(withFeatures(train, input, graph.subList(0, fixed), "", entering -> {
+        arrays.putAll(withFeatures(graph.subList(0, fixed), UnaryOperator.identity(), "", entering -> {
             Network network = new Network(
                     entering.workspace(),
                     graph.stream().skip(fixed).reduce(Layer::then).orElse(Layer.identity(features)),

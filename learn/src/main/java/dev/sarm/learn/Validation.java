@@ -11,6 +11,8 @@ import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
+import java.util.function.ToDoubleBiFunction;
+import java.util.stream.IntStream;
 
 /**
  * Settles a recipe's choices on samples that the trials do not train on, one choice after another. The first of equally
@@ -54,39 +56,44 @@ record Validation(int folds, OptionalDouble holdout, int samples, double margin,
                         .mapToInt(choice -> choice.candidates().size() - 1)
                         .sum();
         LongConsumer done = options.progress().begin("validation", (long) trials * splits.size());
-        BiFunction<Map<String, Object>, Double, Trial> run = (recipe, toBeat) -> {
+        // Returns the weight of the samples that a recipe gets right, which without weights is their number.
+        ToDoubleBiFunction<Map<String, Object>, Double> run = (recipe, toBeat) -> {
             long start = System.nanoTime();
             Map<String, Evaluation.ClassResult> pooled = new TreeMap<>();
+            double merit = 0;
             for (Split split : splits) {
-                fit.apply(Place.change(recipe, recipe, changes), split.train())
-                        .evaluate(split.test())
-                        .byClass()
-                        .forEach(result -> pooled.merge(result.name(), result, Evaluation.ClassResult::plus));
+                Dataset test = split.test();
+                Evaluation result = fit.apply(Place.change(recipe, recipe, changes), split.train())
+                        .evaluate(test);
+                result.byClass().forEach(own -> pooled.merge(own.name(), own, Evaluation.ClassResult::plus));
+                merit += IntStream.range(0, result.samples())
+                        .filter(result::isCorrect)
+                        .mapToDouble(test.labels()::weightOf)
+                        .sum();
                 done.accept(1);
             }
-            long correct = pooled.values().stream()
-                    .mapToLong(Evaluation.ClassResult::correct)
-                    .sum();
-            Trial trial = new Trial(
+            listener.accept(new Trial(
                     Choice.valuesIn(recipe, choices, 0),
-                    correct,
+                    pooled.values().stream()
+                            .mapToLong(Evaluation.ClassResult::correct)
+                            .sum(),
                     tested,
                     Evaluation.meanRecall(pooled.values()),
                     (System.nanoTime() - start) / 1e9,
-                    correct > toBeat);
-            listener.accept(trial);
-            return trial;
+                    merit > toBeat));
+            return merit;
         };
         Map<String, Object> best = first;
-        Trial leader = run.apply(best, -1.0);
+        double leader = run.applyAsDouble(best, -1.0);
         for (Choice choice : choices) {
             for (Object value :
                     choice.candidates().subList(1, choice.candidates().size())) {
                 Map<String, Object> candidate = choice.place().set(best, value);
-                Trial trial = run.apply(candidate, leader.correct() + margin * (tested - leader.correct()));
-                if (trial.leads()) {
+                double toBeat = leader + margin * (tested - leader);
+                double merit = run.applyAsDouble(candidate, toBeat);
+                if (merit > toBeat) {
                     best = candidate;
-                    leader = trial;
+                    leader = merit;
                 }
             }
         }
@@ -96,9 +103,11 @@ record Validation(int folds, OptionalDouble holdout, int samples, double margin,
     /** Those that have samples to test on. */
     List<Split> splits(Dataset train, long seed) {
         int most = Math.max(samples, folds * train.labels().classes().size());
-        Dataset used = most < train.samples().count()
-                ? train.select(train.labels().drawByClass(most, new Random(seed)))
-                : train;
+        Dataset used = train;
+        if (most < train.samples().count()) {
+            Dataset drawn = train.select(train.labels().drawByClass(most, new Random(seed)));
+            used = new Dataset(drawn.samples(), drawn.labels().standingFor(train.labels()));
+        }
         if (holdout.isEmpty()) {
             return Split.folds(used, folds, seed);
         }

@@ -85,6 +85,19 @@ public final class Examples {
                 Labels.of(IntStream.range(0, count).map(i -> i % 2).toArray()));
     }
 
+    /** Two Gaussian classes of unit variance in three features, 2 apart along the first. The log odds of class 1 are 2 x₀. */
+    public static Dataset gaussians(int zeros, int ones, long seed) {
+        Random random = new Random(seed);
+        return Dataset.of(
+                Tensor.table(
+                        zeros + ones,
+                        3,
+                        (row, feature) -> random.nextGaussian() + (feature > 0 ? 0 : row < zeros ? -1 : 1)),
+                Labels.of(IntStream.range(0, zeros + ones)
+                        .map(row -> row < zeros ? 0 : 1)
+                        .toArray()));
+    }
+
     public static Tensor all(Samples samples) {
         return samples.read(IntStream.range(0, samples.count()).toArray());
     }

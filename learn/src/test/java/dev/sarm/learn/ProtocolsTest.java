@@ -4,16 +4,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.sarm.learn.confidence.Calibration;
 import dev.sarm.learn.data.Dataset;
 import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.learn.data.Split;
 import dev.sarm.learn.flow.Resampling;
+import dev.sarm.learn.support.Weights;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -57,8 +60,8 @@ class ProtocolsTest {
     @Test
     void anEvaluationCountsByClassAndByRank() {
         Tensor scores = Tensor.of(new double[] {3, 2, 1, 1, 9, 2, 1, 1, 0, 0, 5, 1}, 4, 3);
-        Evaluation result =
-                new Evaluation(List.of("a", "b", "c"), new int[] {0, 0, 1, 1}, consumer -> consumer.accept(scores));
+        Evaluation result = new Evaluation(
+                List.of("a", "b", "c"), new int[] {0, 0, 1, 1}, Optional.empty(), consumer -> consumer.accept(scores));
         assertThat(List.of(result.accuracy(), result.topAccuracy(2), result.topAccuracy(3)))
                 .containsExactly(0.5, 0.75, 1.0);
         assertThat(result.classAccuracies()).isEqualTo(Map.of("a", 0.5, "b", 0.5));
@@ -70,14 +73,26 @@ class ProtocolsTest {
     @Test
     void balancedAccuracyCountsEachClassThatHasSamplesOnce() {
         Tensor scores = Tensor.of(new double[] {1, 0, 0, 1, 0, 0, 0, 0, 1, 1, 0, 0}, 4, 3);
-        Evaluation result =
-                new Evaluation(List.of("a", "b", "c"), new int[] {0, 0, 0, 1}, consumer -> consumer.accept(scores));
+        Evaluation result = new Evaluation(
+                List.of("a", "b", "c"), new int[] {0, 0, 0, 1}, Optional.empty(), consumer -> consumer.accept(scores));
         assertThat(result.balancedAccuracy()).isEqualTo(1.0 / 3);
         assertThat(result.byClass())
                 .containsExactly(
                         new Evaluation.ClassResult("a", 3, 3, 2),
                         new Evaluation.ClassResult("b", 1, 0, 0),
                         new Evaluation.ClassResult("c", 0, 1, 0));
+    }
+
+    @Test
+    void theCalibrationErrorIsTheMeanGapBetweenConfidenceAndAccuracy() {
+        // Two right answers at 90%, and a right and a wrong one at 75%.
+        Tensor scores = Tensor.table(4, 2, (row, label) -> label * Math.log(row < 2 ? 9 : 3));
+        Optional<Calibration> plain = Calibration.read(
+                Map.of("calibration/temperature", Weights.of(1), "calibration/offsets", Tensor.of(new double[2], 2)),
+                2);
+        assertThat(new Evaluation(List.of("a", "b"), new int[] {1, 1, 1, 0}, plain, consumer -> consumer.accept(scores))
+                        .calibrationError())
+                .hasValueCloseTo((0.1 + 0.25) / 2, within(1e-12));
     }
 
     @Test

@@ -135,6 +135,14 @@ class ThreadCountTest {
                         .fit(images));
         Dataset stripes = Examples.stripes(300, 3);
         results.put("a classifier", Examples.SMALL.fit(stripes, options).scores(stripes.samples()));
+        Dataset rings = Examples.rings(4200, 1, 1);
+        results.put(
+                "an S-DSN of several batches",
+                Examples.recipe(
+                                "{'type':'standardize'},{'type':'project','size':1100}",
+                                "{'type':'sdsn','hidden':16,'epochs':1}")
+                        .fit(rings, options)
+                        .arrays());
         return results;
     }
 }

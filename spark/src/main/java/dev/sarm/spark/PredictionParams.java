@@ -18,10 +18,15 @@ public interface PredictionParams extends StageParams {
         return new Param<>(this, "scoresCol", "the column of score vectors, in the order of the model's classes");
     }
 
+    default Param<String> probabilityCol() {
+        return new Param<>(this, "probabilityCol", "the column of calibrated probability vectors, or empty for none");
+    }
+
     /** Gives these parameters their defaults, once the stage has its uid. */
     default void setPredictionDefaults() {
         setDefault(predictionCol(), "prediction");
         setDefault(scoresCol(), "scores");
+        setDefault(probabilityCol(), "");
     }
 
     /** A schema with these columns added. */
@@ -31,7 +36,11 @@ public interface PredictionParams extends StageParams {
                 getOrDefault(featuresCol()),
                 getOrDefault(predictionCol()),
                 numeric ? DataTypes.DoubleType : DataTypes.StringType);
-        return AddedColumns.add(
+        StructType scored = AddedColumns.add(
                 predicted, getOrDefault(featuresCol()), getOrDefault(scoresCol()), SQLDataTypes.VectorType());
+        return getOrDefault(probabilityCol()).isEmpty()
+                ? scored
+                : AddedColumns.add(
+                        scored, getOrDefault(featuresCol()), getOrDefault(probabilityCol()), SQLDataTypes.VectorType());
     }
 }

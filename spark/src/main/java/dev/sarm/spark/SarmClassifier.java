@@ -1,9 +1,12 @@
 package dev.sarm.spark;
 
 import dev.sarm.learn.Classifier;
-import dev.sarm.learn.HeadPlan;
 import dev.sarm.learn.Recipe;
+import dev.sarm.learn.cluster.HeadPlan;
+import dev.sarm.learn.data.Labels;
 import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.spark.ml.param.BooleanParam;
 import org.apache.spark.ml.param.Param;
 import org.apache.spark.ml.param.ParamMap;
 import org.apache.spark.ml.param.StringArrayParam;
@@ -29,6 +32,7 @@ public class SarmClassifier extends SarmEstimator<SarmModel, SarmClassifier> imp
         setDefault(labelCol(), "label");
         setDefault(recipe(), "sarm-fast");
         setDefault(changes(), new String[0]);
+        setDefault(balanceClasses(), true);
     }
 
     public static MLReader<SarmClassifier> read() {
@@ -45,6 +49,19 @@ public class SarmClassifier extends SarmEstimator<SarmModel, SarmClassifier> imp
 
     public final StringArrayParam changes() {
         return new StringArrayParam(this, "changes", "changes to the recipe, such as head.penalty=0.1");
+    }
+
+    public final BooleanParam balanceClasses() {
+        return new BooleanParam(
+                this, "balanceClasses", "whether classes count equally where one outnumbers another more than tenfold");
+    }
+
+    public final SarmClassifier setBalanceClasses(boolean balance) {
+        return with(balanceClasses(), balance);
+    }
+
+    public final SarmClassifier setProbabilityCol(String column) {
+        return with(probabilityCol(), column);
     }
 
     public final SarmClassifier setLabelCol(String column) {
@@ -86,18 +103,28 @@ public class SarmClassifier extends SarmEstimator<SarmModel, SarmClassifier> imp
         chosen.requireFitsInParts();
         try (TrainingRows rows =
                 new TrainingRows(frame.select(getOrDefault(featuresCol()), getOrDefault(labelCol())), this)) {
+            // All rows decide this, since the sample may have a rare class just once.
+            boolean balanced = (Boolean) getOrDefault(balanceClasses())
+                    && Labels.areLopsided(rows.classSizes().values().stream().mapToLong(Long::longValue));
+            Map<String, Long> sizes = balanced ? rows.classSizes() : Map.of();
             Classifier fitted = chosen.fit(
-                    rows.sample(),
+                    balanced ? rows.sample().balanced() : rows.sample().withClassWeights(Map.of()),
                     rows.options(),
-                    plan -> rows.shards(factory(plan.manifest(), PackedTensor.packAll(plan.arrays()))));
+                    plan -> rows.shards(factory(plan.manifest(), PackedTensor.packAll(plan.arrays()), sizes)));
             SarmModel model = new SarmModel(uid()).holding(fitted);
             model.set(model.numericClasses(), hasNumericLabels(frame.schema()));
             return copyValues(model.setParent(this), ParamMap.empty());
         }
     }
 
-    private static TrainingRows.WorkerFactory factory(String manifest, Map<String, PackedTensor> arrays) {
-        return (workspace, part, place) ->
-                new HeadPlan(manifest, PackedTensor.unpackAll(arrays)).open(workspace, part, place);
+    /** @param sizes of the classes in all parts, if they are to count equally */
+    private static TrainingRows.WorkerFactory factory(
+            String manifest, Map<String, PackedTensor> arrays, Map<String, Long> sizes) {
+        return (workspace, part, place) -> {
+            Map<String, Double> weights = part.labels().classes().stream()
+                    .collect(Collectors.toMap(name -> name, name -> 1.0 / sizes.getOrDefault(name, 1L)));
+            return new HeadPlan(manifest, PackedTensor.unpackAll(arrays))
+                    .open(workspace, part.withClassWeights(weights), place);
+        };
     }
 }

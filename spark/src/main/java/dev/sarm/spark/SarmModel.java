@@ -3,8 +3,10 @@ package dev.sarm.spark;
 import dev.sarm.io.ModelFile;
 import dev.sarm.learn.Classifier;
 import dev.sarm.learn.Options;
+import dev.sarm.learn.Predictions;
 import dev.sarm.learn.Predictor;
 import dev.sarm.learn.support.Json;
+import dev.sarm.tensor.Tensor;
 import java.io.Serializable;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -12,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.ml.Model;
@@ -86,6 +89,10 @@ public final class SarmModel extends Model<SarmModel> implements PredictionParam
         return (SarmModel) set(featuresCol(), column);
     }
 
+    public SarmModel setProbabilityCol(String column) {
+        return (SarmModel) set(probabilityCol(), column);
+    }
+
     @Override
     public String uid() {
         return uid;
@@ -103,6 +110,10 @@ public final class SarmModel extends Model<SarmModel> implements PredictionParam
                 .broadcast(Objects.requireNonNull(packed));
         String backend = getOrDefault(backend());
         boolean numeric = (Boolean) getOrDefault(numericClasses());
+        boolean probable = !getOrDefault(probabilityCol()).isEmpty();
+        if (probable) {
+            classifier().requireCalibrated();
+        }
         return AddedColumns.to(
                 frame,
                 transformSchema(frame.schema()),
@@ -115,16 +126,24 @@ public final class SarmModel extends Model<SarmModel> implements PredictionParam
                     closeLater.accept(predictor::close);
                     return samples -> {
                         List<List<Object>> cells = new ArrayList<>();
-                        predictor.predict(
-                                samples,
-                                (labels, scores) -> IntStream.range(0, labels.size())
-                                        .forEach(row -> cells.add(List.of(
-                                                numeric ? Double.valueOf(labels.get(row)) : labels.get(row),
-                                                Vectors.dense(
-                                                        scores.rows(row, 1).toDoubleArray())))));
+                        predictor.forEachBatch(samples, batch -> cells.addAll(cells(batch, numeric, probable)));
                         return cells;
                     };
                 });
+    }
+
+    private static List<List<Object>> cells(Predictions batch, boolean numeric, boolean withProbabilities) {
+        List<String> labels = batch.labels();
+        List<Tensor> vectors =
+                withProbabilities ? List.of(batch.scores(), batch.probabilities()) : List.of(batch.scores());
+        return IntStream.range(0, labels.size())
+                .mapToObj(row -> Stream.<Object>concat(
+                                Stream.of(numeric ? Double.valueOf(labels.get(row)) : labels.get(row)),
+                                vectors.stream()
+                                        .map(rows ->
+                                                Vectors.dense(rows.rows(row, 1).toDoubleArray())))
+                        .toList())
+                .toList();
     }
 
     @Override

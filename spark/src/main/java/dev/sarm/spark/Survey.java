@@ -20,6 +20,7 @@ import scala.Tuple2;
  *
  * @param firstPart the first part that has any rows
  * @param bytes whether every value fits a byte
+ * @param classSizes by label
  * @param drawn by part
  * @param examples by label, each with the part that it came from
  */
@@ -27,6 +28,7 @@ record Survey(
         long rows,
         int firstPart,
         boolean bytes,
+        SortedMap<String, Long> classSizes,
         SortedMap<Integer, RowBlock> drawn,
         SortedMap<String, Tuple2<Integer, float[]>> examples)
         implements Serializable {
@@ -36,6 +38,7 @@ record Survey(
         List<float[]> rows = new ArrayList<>();
         List<String> labels = new ArrayList<>();
         SortedMap<String, Tuple2<Integer, float[]>> examples = new TreeMap<>();
+        SortedMap<String, Long> classSizes = new TreeMap<>();
         long seen = 0;
         boolean bytes = true;
         while (blocks.hasNext()) {
@@ -43,6 +46,7 @@ record Survey(
             bytes &= block.holdsBytes();
             for (int index = 0; index < block.labels().size(); index++) {
                 String label = block.labels().get(index);
+                classSizes.merge(label, 1L, Long::sum);
                 if (!examples.containsKey(label)) {
                     examples.put(label, new Tuple2<>(part, block.row(index)));
                 }
@@ -60,6 +64,7 @@ record Survey(
                 seen,
                 seen > 0 ? part : Integer.MAX_VALUE,
                 bytes,
+                classSizes,
                 new TreeMap<>(seen > 0 ? Map.of(part, new RowBlock(rows, labels)) : Map.of()),
                 examples);
     }
@@ -68,11 +73,18 @@ record Survey(
     Survey plus(Survey other) {
         SortedMap<Integer, RowBlock> allDrawn = new TreeMap<>(drawn);
         SortedMap<String, Tuple2<Integer, float[]>> allExamples = new TreeMap<>(examples);
+        SortedMap<String, Long> allSizes = new TreeMap<>(classSizes);
+        other.classSizes.forEach((label, size) -> allSizes.merge(label, size, Long::sum));
         allDrawn.putAll(other.drawn);
         other.examples.forEach(
                 (label, example) -> allExamples.merge(label, example, (a, b) -> a._1() < b._1() ? a : b));
         return new Survey(
-                rows + other.rows, Math.min(firstPart, other.firstPart), bytes && other.bytes, allDrawn, allExamples);
+                rows + other.rows,
+                Math.min(firstPart, other.firstPart),
+                bytes && other.bytes,
+                allSizes,
+                allDrawn,
+                allExamples);
     }
 
     /** The drawn rows, and one of each class that they miss. */

@@ -25,6 +25,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.SortedMap;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -114,6 +115,11 @@ final class TrainingRows implements AutoCloseable {
     /** For the driver's own work. */
     Options options() {
         return Options.on(Tasks.backend(backend)).withSeed(seed);
+    }
+
+    /** Of all rows, by label. */
+    SortedMap<String, Long> classSizes() {
+        return survey.classSizes();
     }
 
     Dataset sample() {

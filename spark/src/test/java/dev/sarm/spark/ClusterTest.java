@@ -22,7 +22,9 @@ import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -251,6 +253,28 @@ class ClusterTest {
                 .hasMessageContaining("only a linear or an sdsn head");
         assertThatThrownBy(() -> new SarmClassifier().setFeaturesCol("label").fit(bad))
                 .hasMessageContaining("must hold vectors");
+    }
+
+    @Test
+    @Order(4)
+    void aRareClassCountsEquallyAndProbabilitiesAreAColumn() {
+        Random random = new Random(1);
+        Dataset lopsided = Dataset.of(
+                Tensor.table(3100, 2, (row, feature) -> random.nextGaussian() + (row < 100 ? 1 : -1)),
+                Labels.of(IntStream.range(0, 3100).map(row -> row < 100 ? 1 : 0).toArray()));
+        org.apache.spark.sql.Dataset<Row> midway = frame(Dataset.of(Tensor.of(new double[2], 1, 2), Labels.of(0)));
+        Function<Boolean, Double> rare = balance -> new SarmClassifier()
+                .setRecipe("linear")
+                .setSampleSize(200)
+                .setBalanceClasses(balance)
+                .setProbabilityCol("probability")
+                .fit(frame(lopsided))
+                .transform(midway)
+                .first()
+                .<Vector>getAs("probability")
+                .apply(1);
+        assertThat(rare.apply(true)).isBetween(0.3, 0.7);
+        assertThat(rare.apply(false)).isLessThan(0.1);
     }
 
     @ParameterizedTest

@@ -63,12 +63,16 @@ public record HtmlReport(
                 escape(model.recipe().name()),
                 String.format(
                         Locale.ROOT,
-                        "Accuracy <b>%s</b> on %d %s of %d classes. Balanced accuracy, the mean over classes, is <b>%s</b>.",
+                        "Accuracy <b>%s</b> on %d %s of %d classes. Balanced accuracy, the mean over classes, is <b>%s</b>.%s",
                         EvaluationText.percent(evaluation.accuracy()),
                         evaluation.samples(),
                         escape(testedName),
                         model.classes().size(),
-                        EvaluationText.percent(evaluation.balancedAccuracy())),
+                        EvaluationText.percent(evaluation.balancedAccuracy()),
+                        evaluation.calibrationError().stream()
+                                .mapToObj(error ->
+                                        String.format(Locale.ROOT, " The expected calibration error is %.3f.", error))
+                                .collect(Collectors.joining())),
                 confusion(),
                 mistakes(),
                 filters(),

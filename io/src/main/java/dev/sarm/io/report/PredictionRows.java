@@ -1,14 +1,12 @@
 package dev.sarm.io.report;
 
 import dev.sarm.io.picture.Unreadable;
-import dev.sarm.learn.Predictor;
+import dev.sarm.learn.Predictions;
 import dev.sarm.learn.data.Samples;
-import dev.sarm.tensor.DType;
 import dev.sarm.tensor.Tensor;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.IntFunction;
 
 /** Puts the files that could not be read in their places among the predictions. */
 public final class PredictionRows {
@@ -21,13 +19,13 @@ public final class PredictionRows {
     /**
      * A sample with its label, or a file with its error.
      *
-     * @param score the text of each class's score
+     * @param numbers those that the {@link PredictionColumns} ask for
      */
     public record Row(
             int number,
             Optional<String> label,
             Optional<String> file,
-            IntFunction<String> score,
+            Optional<Tensor> numbers,
             Optional<String> error) {}
 
     private PredictionRows(Samples samples, List<Unreadable> unreadable, Consumer<Row> rows) {
@@ -40,30 +38,25 @@ public final class PredictionRows {
     public static void visit(
             Samples samples,
             List<Unreadable> unreadable,
-            Consumer<Predictor.BatchConsumer> source,
+            PredictionColumns columns,
+            Consumer<Consumer<Predictions>> source,
             Consumer<Row> rows) {
         PredictionRows visit = new PredictionRows(samples, unreadable, rows);
         visit.markUnreadable();
         if (samples.count() > 0) {
-            source.accept(visit::accept);
+            source.accept(batch -> columns.visit(batch, visit::accept));
         }
     }
 
-    private void accept(List<String> labels, Tensor scores) {
-        for (int index = 0; index < labels.size(); index++) {
-            int row = index;
-            IntFunction<String> score = column -> scores.dtype() == DType.FLOAT32
-                    ? Float.toString((float) scores.get(row, column))
-                    : Double.toString(scores.get(row, column));
-            rows.accept(new Row(
-                    predicted + marked,
-                    Optional.of(labels.get(row)),
-                    samples.name(predicted),
-                    score,
-                    Optional.empty()));
-            predicted++;
-            markUnreadable();
-        }
+    private void accept(String label, Tensor numbers) {
+        rows.accept(new Row(
+                predicted + marked,
+                Optional.of(label),
+                samples.name(predicted),
+                Optional.of(numbers),
+                Optional.empty()));
+        predicted++;
+        markUnreadable();
     }
 
     private void markUnreadable() {
@@ -73,7 +66,7 @@ public final class PredictionRows {
                     predicted + marked,
                     Optional.empty(),
                     Optional.of(file.file()),
-                    column -> "",
+                    Optional.empty(),
                     Optional.of(file.reason())));
         }
     }

@@ -9,12 +9,15 @@ import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
+import java.util.function.IntToDoubleFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +29,9 @@ public final class Labels {
     private static final Comparator<String> ORDER = Comparator.<String>comparingDouble(
                     name -> NUMBER.matcher(name).matches() ? Double.parseDouble(name) : Double.POSITIVE_INFINITY)
             .thenComparing(Comparator.naturalOrder());
+
+    /** Classes count equally by default where one outnumbers another by more than this. */
+    private static final int LOPSIDED_RATIO = 10;
 
     private final List<String> classes;
     private final int[] indices;
@@ -100,6 +106,56 @@ public final class Labels {
         return new Labels(classes, indices, withMeanOfOne(relative));
     }
 
+    /** The same labels, with the weights in each named class multiplied by its factor. */
+    public Labels weightedByClass(Map<String, Double> factors) {
+        List<String> names = List.copyOf(factors.keySet());
+        int[] named = of(names).positionsIn(classes);
+        double[] all = new double[classes.size()];
+        Arrays.fill(all, 1);
+        for (int at = 0; at < named.length; at++) {
+            double factor = Objects.requireNonNull(factors.get(names.get(at)));
+            require(
+                    factor > 0 && Double.isFinite(factor),
+                    "the weight of class '%s' must be finite and above 0, not %s",
+                    names.get(at),
+                    factor);
+            all[named[at]] = factor;
+        }
+        return weightedByClass(label -> all[label]);
+    }
+
+    private Labels weightedByClass(IntToDoubleFunction factor) {
+        return weighted(Arrays.stream(indices).mapToDouble(factor).toArray());
+    }
+
+    /** The same labels, with the weights in each class scaled so that all classes count equally. */
+    public Labels balanced() {
+        return withClassTotals(classes.stream().mapToDouble(name -> 1).toArray());
+    }
+
+    /** The same labels, with the weights in each class scaled so that their sums are in these proportions. */
+    public Labels withClassTotals(double[] wanted) {
+        require(wanted.length == classes.size(), "there are %s classes but %s totals", classes.size(), wanted.length);
+        double[] totals = classTotals();
+        return weightedByClass(label -> totals[label] > 0 ? wanted[label] / totals[label] : 0);
+    }
+
+    /** Whether a fit will balance them: they were given no weights, and one class outnumbers another more than tenfold. */
+    public boolean areBalancedByDefault() {
+        return weights == null && areLopsided(Arrays.stream(classSizes()).asLongStream());
+    }
+
+    /** Whether one of these sizes of classes is more than ten times another. */
+    public static boolean areLopsided(LongStream classSizes) {
+        LongSummaryStatistics sizes = classSizes.filter(size -> size > 0).summaryStatistics();
+        return sizes.getMax() > (double) LOPSIDED_RATIO * sizes.getMin();
+    }
+
+    /** Whether the weights differ by more than rounding. */
+    public boolean areUneven() {
+        return weights != null && Arrays.stream(weights).anyMatch(weight -> Math.abs(weight - 1) > 1e-9);
+    }
+
     /** Dividing by the largest first keeps the sum finite. Zeros alone stay so. */
     private static double[] withMeanOfOne(double[] values) {
         double largest = Arrays.stream(values).max().orElse(0);
@@ -158,6 +214,20 @@ public final class Labels {
      * @hidden
      */
     public int[] drawByClass(int most, Random random) {
+        return Arrays.stream(inTurns(random))
+                .limit(Math.max(most, classes.size()))
+                .boxed()
+                .sorted(Comparator.comparingInt(this::classOf))
+                .mapToInt(Integer::intValue)
+                .toArray();
+    }
+
+    /**
+     * All samples in a random order in which the classes take turns.
+     *
+     * @hidden
+     */
+    public int[] inTurns(Random random) {
         int[] seen = new int[classes.size()];
         int[] turn = new int[count()];
         int[] order = Sampling.distinct(count(), count(), random);
@@ -167,10 +237,18 @@ public final class Labels {
         return Arrays.stream(order)
                 .boxed()
                 .sorted(Comparator.comparingInt(sample -> turn[sample]))
-                .limit(Math.max(most, classes.size()))
-                .sorted(Comparator.comparingInt(this::classOf))
                 .mapToInt(Integer::intValue)
                 .toArray();
+    }
+
+    /**
+     * These labels as a part that stands for a whole with the same classes. If its weights are uneven, each class gets its
+     * share of them, however the part was drawn.
+     *
+     * @hidden
+     */
+    public Labels standingFor(Labels whole) {
+        return whole.areUneven() ? withClassTotals(whole.classTotals()) : this;
     }
 
     /**

@@ -9,9 +9,10 @@ import dev.sarm.spi.ScratchPool;
 import dev.sarm.spi.TreeSum;
 import java.util.Arrays;
 import java.util.Optional;
+import java.util.function.ObjIntConsumer;
 import java.util.function.Supplier;
 
-/** The mean gradient over some blocks. */
+/** The weighted mean gradient over some blocks. */
 final class BatchGradient {
     /** The budget must hold so many partial gradients. */
     static final int PARTIAL_SUMS = 8;
@@ -28,6 +29,14 @@ final class BatchGradient {
     private final Matrix misfit;
     private final int mostTerms;
     private final ScratchPool<Scratch> scratch = new ScratchPool<>(this::newScratch);
+
+    /**
+     * How the samples take part.
+     *
+     * @param weights a column with one for each sample
+     * @param observer sees the scores of each block, on several threads at once
+     */
+    record Attendance(Matrix weights, ObjIntConsumer<Matrix> observer) {}
 
     private record Sums(Matrix gradient, Matrix squaredResiduals) {}
 
@@ -64,14 +73,14 @@ final class BatchGradient {
     }
 
     /** Writes the gradient of the mean loss, or with no loss the product of the weights with the second moment. */
-    void compute(int[] blocks, Optional<Loss> loss, Matrix weights, Matrix out) {
+    void compute(int[] blocks, Attendance attendance, Optional<Loss> loss, Matrix weights, Matrix out) {
         int terms = Math.min(mostTerms, blocks.length);
         tree.run(
                 terms,
                 (sums, term) -> scratch.use(buffers -> {
                     workspace.fill(0, sums.squaredResiduals);
                     for (int index = term; index < blocks.length; index += terms) {
-                        add(blocks[index], loss, weights, buffers, sums, index == term);
+                        add(blocks[index], attendance, loss, weights, buffers, sums, index == term);
                     }
                 }),
                 total);
@@ -79,7 +88,14 @@ final class BatchGradient {
         workspace.addScaled(1, total.squaredResiduals, 1, misfit);
     }
 
-    private void add(int block, Optional<Loss> loss, Matrix weights, Scratch buffers, Sums sums, boolean first) {
+    private void add(
+            int block,
+            Attendance attendance,
+            Optional<Loss> loss,
+            Matrix weights,
+            Scratch buffers,
+            Sums sums,
+            boolean first) {
         int rows = cache.rows(block);
         Matrix features = buffers.features().rows(0, rows);
         Matrix varying = features.columns(0, cache.columns());
@@ -87,14 +103,18 @@ final class BatchGradient {
         cache.load(block, varying);
         workspace.zip(Binary.SUBTRACT, varying, centering.mean(), varying);
         workspace.gemm(Product.A_BT, 1, features, weights, 0, residuals);
+        attendance.observer.accept(residuals, block);
+        Matrix sampleWeights = cache.part(attendance.weights, block);
         if (loss.isPresent()) {
             Matrix targets = buffers.targets().rows(0, rows);
             workspace.upload(cache.targets(block), targets);
             loss.get().link(workspace, residuals, targets, one, buffers.column().rows(0, rows));
             workspace.addScaled(-1, targets, 1, residuals);
             workspace.zip(Binary.MULTIPLY, residuals, residuals, targets);
+            workspace.zip(Binary.MULTIPLY, targets, sampleWeights, targets);
             workspace.addScaled(1, targets, 1, sums.squaredResiduals.rows(0, rows));
         }
+        workspace.zip(Binary.MULTIPLY, residuals, sampleWeights, residuals);
         workspace.gemm(Product.AT_B, 1, residuals, features, first ? 0 : 1, sums.gradient);
     }
 

@@ -2,8 +2,10 @@ package dev.sarm.learn.head;
 
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
+import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.ops.Binary;
+import dev.sarm.ops.Product;
 import dev.sarm.spi.Counts;
 import dev.sarm.spi.ScratchPool;
 import dev.sarm.tensor.Tensor;
@@ -15,7 +17,7 @@ import java.util.stream.IntStream;
  *
  * @param mean measured on the first few thousand samples; the bias makes up for its error
  * @param spread the root of the features' total variance, and the value of that column
- * @param sketch a few thousand rows with about the second moment of all samples in this form. Each is a sum of samples
+ * @param sketch a few thousand rows with about the weighted second moment of all samples in this form. Each is a sum of samples
  *     with random signs, so a rare or extreme sample is in it, as it would not be in a subset.
  */
 record Centering(Matrix mean, double spread, Matrix sketch) {
@@ -38,9 +40,12 @@ record Centering(Matrix mean, double spread, Matrix sketch) {
         return rows;
     }
 
-    /** A new matrix with the mean of the {@link #firstRows}. */
-    static Matrix mean(Workspace workspace, Matrix firstRows) {
-        return Rows.mean(workspace, firstRows.columns(0, firstRows.columns() - 1));
+    /** A new matrix with the weighted mean of the {@link #firstRows}. */
+    static Matrix mean(Workspace workspace, FeatureCache cache, Matrix firstRows) {
+        Labels first = cache.labels().at(IntStream.range(0, firstRows.rows()).toArray());
+        Matrix shares = workspace.upload(
+                Tensor.table(1, first.count(), (row, sample) -> first.weightOf(sample) / first.count()));
+        return workspace.multiply(Product.A_B, shares, firstRows.columns(0, cache.columns()));
     }
 
     /**
@@ -55,12 +60,17 @@ record Centering(Matrix mean, double spread, Matrix sketch) {
         Matrix features = sketch.columns(0, size);
         Matrix constant = sketch.columns(size, 1);
         workspace.zip(Binary.SUBTRACT, features, mean, features);
-        workspace.fill(1, constant);
         try (Workspace scope = workspace.scope()) {
+            Matrix roots = cache.weights(scope, Math::sqrt);
+            scope.copy(roots.rows(0, sketch.rows()), constant);
+            if (cache.labels().areUneven()) {
+                scope.zip(Binary.MULTIPLY, features, roots.rows(0, sketch.rows()), features);
+            }
             double[] drawn = IntStream.range(0, cache.samples())
                     .mapToDouble(i -> random.nextBoolean() ? 1 : -1)
                     .toArray();
             Matrix signs = scope.upload(Tensor.of(drawn, drawn.length, 1));
+            scope.zip(Binary.MULTIPLY, signs, roots, signs);
             ScratchPool<Matrix> scratch = new ScratchPool<>(() -> scope.zeros(blockRows, size));
             scope.parallel(
                     blocks,

@@ -3,11 +3,12 @@ package dev.sarm.learn.head;
 import dev.sarm.learn.support.Sampling;
 import dev.sarm.spi.ThreadBudget;
 import dev.sarm.tensor.SparseMatrix;
+import java.util.Arrays;
 import java.util.Random;
 import java.util.function.IntPredicate;
 
 /**
- * Minimises ½ (‖w‖² + b² / v) + (C / v) Σ max(0, 1 − t (x·w + b))² over sparse rows, by coordinate descent on the dual. v is
+ * Minimises ½ (‖w‖² + b² / v) + (C / v) Σ c max(0, 1 − t (x·w + b))² over sparse rows of weight c, by coordinate descent on the dual. v is
  * the rows' mean squared norm, so C does not depend on their units. A step costs one row's non-zero values.
  */
 final class DualDescent {
@@ -21,9 +22,9 @@ final class DualDescent {
     private final double[] values;
     private final double[] squaredNorms;
     private final double meanSquare;
-    private final double ridge;
+    private final double[] ridges;
 
-    DualDescent(SparseMatrix rows, double cost) {
+    DualDescent(SparseMatrix rows, double[] sampleWeights, double cost) {
         this.rows = rows;
         columns = new int[rows.nonZeros()];
         rows.indices().get(columns);
@@ -35,7 +36,9 @@ final class DualDescent {
             sum += squaredNorms[row];
         }
         meanSquare = sum > 0 ? sum / rows.rows() : 1;
-        ridge = meanSquare / (2 * cost);
+        ridges = Arrays.stream(sampleWeights)
+                .map(weight -> meanSquare / (2 * cost * weight))
+                .toArray();
     }
 
     /** w, and then b, for the samples that are in a class against the rest. */
@@ -49,10 +52,10 @@ final class DualDescent {
             worst = 0;
             for (int row : Sampling.distinct(duals.length, duals.length, random)) {
                 double target = inClass.test(row) ? 1 : -1;
-                double slope = target * (dot(row, weights) + weights[bias]) - 1 + ridge * duals[row];
+                double slope = target * (dot(row, weights) + weights[bias]) - 1 + ridges[row] * duals[row];
                 if (slope < 0 || duals[row] > 0) {
                     worst = Math.max(worst, Math.abs(slope));
-                    double step = Math.max(-duals[row], -slope / (squaredNorms[row] + meanSquare + ridge));
+                    double step = Math.max(-duals[row], -slope / (squaredNorms[row] + meanSquare + ridges[row]));
                     duals[row] += step;
                     add(target * step, row, weights);
                     weights[bias] += target * step * meanSquare;

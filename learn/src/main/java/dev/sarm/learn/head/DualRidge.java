@@ -3,6 +3,7 @@ package dev.sarm.learn.head;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.Progress;
+import dev.sarm.learn.confidence.HeldOut;
 import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.flow.Affine;
 import dev.sarm.learn.flow.Features;
@@ -71,7 +72,7 @@ final class DualRidge {
     }
 
     /** @param penalty none to have it chosen */
-    Map<String, Tensor> fit(OptionalDouble penalty) {
+    Head.Fit fit(OptionalDouble penalty) {
         Labels labels = cache.labels();
         standardize(labels);
         KernelRidge.Solution solution;
@@ -82,13 +83,15 @@ final class DualRidge {
         workspace.addScaled(scale, weights, 0, weights);
         Matrix bias = workspace.upload(solution.bias());
         workspace.gemm(Product.A_BT, -1, weights, mean, 1, bias);
-        return Map.of(
-                Affine.WEIGHTS,
-                workspace.download(weights),
-                Affine.BIAS,
-                workspace.download(bias).reshape(cache.classes()),
-                "penalty",
-                Weights.of(solution.penalty()));
+        return new Head.Fit(
+                Map.of(
+                        Affine.WEIGHTS,
+                        workspace.download(weights),
+                        Affine.BIAS,
+                        workspace.download(bias).reshape(cache.classes()),
+                        "penalty",
+                        Weights.of(solution.penalty())),
+                HeldOut.ofEach(solution.leftOut(), labels));
     }
 
     private void standardize(Labels labels) {

@@ -16,7 +16,9 @@ import java.util.Random;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.DoubleUnaryOperator;
 import java.util.function.LongConsumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,7 +33,7 @@ final class FeatureCache {
 
     private final Workspace workspace;
     private final Features features;
-    private final Labels labels;
+    private final Labels shuffled;
     private final Precision precision;
     private final int[] order;
     private final int blockRows;
@@ -42,9 +44,9 @@ final class FeatureCache {
     FeatureCache(Features features, Labels labels, Precision precision, long budget, Random random) {
         workspace = features.workspace();
         this.features = features;
-        this.labels = labels;
         this.precision = precision;
         order = Sampling.distinct(features.count(), features.count(), random);
+        shuffled = labels.at(order);
         blockRows = Math.min(
                 order.length, Math.max(LEAST_BLOCK_ROWS, Math.min(BATCH_ROWS, workspace.blockRows(columns()))));
         long disk = features.isCostly() ? SpillFile.room() : 0;
@@ -103,12 +105,31 @@ final class FeatureCache {
     }
 
     int classes() {
-        return labels.classes().size();
+        return shuffled.classes().size();
     }
 
     /** In the order of the blocks. */
     Labels labels() {
-        return labels.at(order);
+        return shuffled;
+    }
+
+    /** A new column with a function of each sample's weight. */
+    Matrix weights(Workspace owner, DoubleUnaryOperator function) {
+        return owner.upload(
+                Tensor.table(samples(), 1, (row, column) -> function.applyAsDouble(shuffled.weightOf(row))));
+    }
+
+    /** The mean square of the weights: how many of these samples it takes to be as steady as one without weights. */
+    double designEffect() {
+        return Arrays.stream(shuffled.weights())
+                .map(weight -> weight * weight)
+                .average()
+                .orElseThrow();
+    }
+
+    /** The rows of a matrix with one for each sample that belong to a block. */
+    Matrix part(Matrix all, int block) {
+        return all.rows(block * blockRows, rows(block));
     }
 
     int blocks() {
@@ -145,8 +166,10 @@ final class FeatureCache {
         return Loss.targets(classesOf(block), classes());
     }
 
-    int[] classesOf(int block) {
-        return Arrays.stream(positions(block)).map(labels::classOf).toArray();
+    private int[] classesOf(int block) {
+        return IntStream.range(block * blockRows, block * blockRows + rows(block))
+                .map(shuffled::classOf)
+                .toArray();
     }
 
     private int[] positions(int block) {

@@ -1,5 +1,6 @@
 package dev.sarm.learn.head;
 
+import dev.sarm.learn.confidence.HeldOut;
 import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Layer;
@@ -9,6 +10,7 @@ import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 
 /** The last step of a recipe, which turns features into one score for each class. */
@@ -36,7 +38,19 @@ public interface Head {
         };
     }
 
-    Map<String, Tensor> fit(Features features, Labels labels, Random random);
+    /** What a head learned, and any scores that it gave to training samples before it learned from them. */
+    record Fit(Map<String, Tensor> arrays, Optional<HeldOut> heldOut) {
+        Fit(Map<String, Tensor> arrays) {
+            this(arrays, Optional.empty());
+        }
+    }
+
+    Fit fit(Features features, Labels labels, Random random);
+
+    /** Whether its fit gives held-out scores. Otherwise they take a second fit, on fewer samples. */
+    default boolean holdsOut() {
+        return false;
+    }
 
     Layer build(Shape input, int classes, Weights stored);
 

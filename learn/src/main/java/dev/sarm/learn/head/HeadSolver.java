@@ -9,6 +9,7 @@ import dev.sarm.learn.support.Sampling;
 import dev.sarm.learn.support.Weights;
 import dev.sarm.ops.Reduction;
 import dev.sarm.tensor.Tensor;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
@@ -29,6 +30,7 @@ final class HeadSolver {
     private final double lambda;
     private final Preconditioner preconditioner;
     private final BatchGradient batchGradient;
+    private final Latecomers latecomers;
     private final Matrix weights;
     private final Matrix velocity;
     private final Matrix gradient;
@@ -44,6 +46,7 @@ final class HeadSolver {
         preconditioner = new Preconditioner(
                 workspace, centering, lambda, cache.classes(), shard.random().apply(LinearWorker.PRECONDITIONING));
         batchGradient = new BatchGradient(workspace, cache, centering);
+        latecomers = new Latecomers(workspace, cache, shard.first());
         weights = workspace.zeros(cache.classes(), cache.columns() + 1);
         velocity = workspace.zeros(weights.rows(), weights.columns());
         gradient = workspace.zeros(weights.rows(), weights.columns());
@@ -68,7 +71,7 @@ final class HeadSolver {
                     cache.blocks(), cache.blocks(), shard.random().apply(pieces + 1 + pass));
             for (int batch = 0; batch < batches; batch++) {
                 double step = firstStep * (1 - (pass + (double) batch / batches) / round.passes());
-                findDirection(Batches.part(order, batch, batches), Optional.of(loss));
+                findDirection(Batches.part(order, batch, batches), latecomers.in(pass, round), Optional.of(loss));
                 workspace.addScaled(1, gradient, MOMENTUM, velocity);
                 workspace.addScaled(-step, gradient, 1, weights);
                 workspace.addScaled(-step * MOMENTUM, velocity, 1, weights);
@@ -78,7 +81,10 @@ final class HeadSolver {
                 return Map.of("diverged", Weights.of(1));
             }
         }
-        return Map.of("weights", shard.weighed(weights), "velocity", shard.weighed(velocity));
+        Map<String, Tensor> answer = new HashMap<>(latecomers.answer(round));
+        answer.put("weights", shard.weighed(weights));
+        answer.put("velocity", shard.weighed(velocity));
+        return answer;
     }
 
     private double largestStep(int batches, Random random) {
@@ -86,7 +92,14 @@ final class HeadSolver {
         // Momentum adds up the noise of 1 / (1 − MOMENTUM) batches.
         return batches == 1
                 ? step
-                : Math.min(step, 0.5 * (1 - MOMENTUM) * cache.samples() / batches / preconditioner.trace());
+                : Math.min(
+                        step,
+                        0.5
+                                * (1 - MOMENTUM)
+                                * cache.samples()
+                                / cache.designEffect()
+                                / batches
+                                / preconditioner.trace());
     }
 
     /** The largest eigenvalue of the preconditioned Hessian, by power iteration on one batch. */
@@ -96,15 +109,15 @@ final class HeadSolver {
         double growth = 1;
         for (int step = 0; step <= POWER_STEPS; step++) {
             Rows.divideBy(workspace, Reduction.NORM, weights, weights);
-            findDirection(blocks, Optional.empty());
+            findDirection(blocks, latecomers.everyone(), Optional.empty());
             growth = Rows.largestNorm(workspace, gradient);
             workspace.copy(gradient, weights);
         }
         return Math.max(1, growth);
     }
 
-    private void findDirection(int[] blocks, Optional<Loss> blockLoss) {
-        batchGradient.compute(blocks, blockLoss, weights, gradient);
+    private void findDirection(int[] blocks, BatchGradient.Attendance attendance, Optional<Loss> blockLoss) {
+        batchGradient.compute(blocks, attendance, blockLoss, weights, gradient);
         workspace.addScaled(lambda, weights.columns(0, cache.columns()), 1, gradient.columns(0, cache.columns()));
         preconditioner.apply(gradient);
     }

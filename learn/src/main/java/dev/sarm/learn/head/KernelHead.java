@@ -3,10 +3,11 @@ package dev.sarm.learn.head;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Transform;
 import dev.sarm.backend.Workspace;
+import dev.sarm.learn.confidence.HeldOut;
 import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Layer;
-import dev.sarm.learn.layer.Standardization;
+import dev.sarm.learn.flow.Standardization;
 import dev.sarm.learn.support.Budget;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Sampling;
@@ -43,43 +44,53 @@ record KernelHead(int centres, int rounds, OptionalDouble penalty) implements He
     }
 
     @Override
-    public Map<String, Tensor> fit(Features features, Labels labels, Random random) {
+    public Fit fit(Features features, Labels labels, Random random) {
         int size = features.shape().size();
         int count = affordableCentres(features, labels.classes().size());
-        int[] order = Sampling.distinct(features.count(), count, random);
+        // Uneven weights mark rare classes as important, and a plain draw might miss them.
+        int[] order = labels.areUneven()
+                ? Arrays.copyOf(labels.inTurns(random), count)
+                : Sampling.distinct(features.count(), count, random);
         try (Workspace scope = features.workspace().scope()) {
             Matrix kept = features.select(scope, order);
             Matrix mean = Rows.center(scope, kept);
             int searched = Math.min(count, SEARCHED_SAMPLES);
             KernelSearch.Choice choice = new KernelSearch(
-                            scope, kept.rows(0, searched), labels.at(Arrays.copyOf(order, searched)), penalty)
+                            scope,
+                            kept.rows(0, searched),
+                            labels.at(Arrays.copyOf(order, searched)).standingFor(labels),
+                            penalty)
                     .run(rounds, random, features.progress().begin("kernel", rounds + 1));
             Matrix scales = scope.upload(choice.scales());
             scope.zip(Binary.MULTIPLY, kept, scales, kept);
             Standardization placing =
                     new Standardization(features.shape(), scope.download(mean), Optional.of(choice.scales()));
-            double chosen = choice.solution().penalty();
-            Map<String, Tensor> arrays = new HashMap<>(
-                    count < features.count()
-                            ? new Nystroem(scope, features, placing, kept).solve(labels, chosen)
-                            : arraysOf(
-                                    searched == count
-                                            ? choice.solution()
-                                            : new KernelRidge(
-                                                            scope,
-                                                            new Matern(scope, kept).values(scope, kept),
-                                                            labels.at(order))
-                                                    .solve(chosen)));
-            arrays.putAll(Map.of(
-                    "mean", placing.mean().reshape(size),
-                    "scales", scope.download(scales).reshape(size),
-                    "centres", scope.download(kept)));
-            return arrays;
+            Fit solved = count < features.count()
+                    ? new Nystroem(scope, features, placing, kept)
+                            .solve(labels, choice.solution().penalty(), random)
+                    : solveExactly(scope, kept, labels.at(order), choice.solution());
+            Map<String, Tensor> arrays = new HashMap<>(solved.arrays());
+            arrays.put("mean", placing.mean().reshape(size));
+            arrays.put("scales", scope.download(scales).reshape(size));
+            arrays.put("centres", scope.download(kept));
+            return new Fit(arrays, solved.heldOut());
         }
     }
 
-    private static Map<String, Tensor> arraysOf(KernelRidge.Solution solution) {
-        return Map.of("coefficients", solution.coefficients(), "bias", solution.bias());
+    /** Every sample is a centre. The search has solved that already, if it saw them all. */
+    private static Fit solveExactly(Workspace scope, Matrix centres, Labels labels, KernelRidge.Solution searched) {
+        KernelRidge.Solution solution = centres.rows() <= SEARCHED_SAMPLES
+                ? searched
+                : new KernelRidge(scope, new Matern(scope, centres).values(scope, centres), labels)
+                        .solve(searched.penalty());
+        return new Fit(
+                Map.of("coefficients", solution.coefficients(), "bias", solution.bias()),
+                HeldOut.ofEach(solution.leftOut(), labels));
+    }
+
+    @Override
+    public boolean holdsOut() {
+        return true;
     }
 
     /** Fewer than were asked for, if four matrices of their square and of their rows would not fit the budget. */

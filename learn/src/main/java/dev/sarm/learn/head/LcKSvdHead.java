@@ -43,7 +43,7 @@ record LcKSvdHead(OptionalInt atoms, int sparsity, int rounds, double consistenc
     }
 
     @Override
-    public Map<String, Tensor> fit(Features features, Labels labels, Random random) {
+    public Fit fit(Features features, Labels labels, Random random) {
         int[] positions = labels.drawByClass(samples, random);
         int count = atoms.orElse(
                 Math.min(positions.length, ATOMS_PER_CLASS * labels.classes().size()));
@@ -59,7 +59,7 @@ record LcKSvdHead(OptionalInt atoms, int sparsity, int rounds, double consistenc
                             Arrays.stream(positions).map(labels::classOf).toArray(),
                             random,
                             features.progress());
-            return Map.of("atoms", result.atoms(), "weights", result.classifier());
+            return new Fit(Map.of("atoms", result.atoms(), "weights", result.classifier()));
         }
     }
 

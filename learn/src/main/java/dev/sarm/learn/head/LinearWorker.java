@@ -23,6 +23,7 @@ final class LinearWorker {
 
     static final String MEAN = "mean";
     static final String SPREAD = "spread";
+    static final String DESIGN_EFFECT = "design_effect";
 
     /** The pieces of work with random choices, besides the solver's passes. */
     static final long SHUFFLING = -1;
@@ -54,12 +55,12 @@ final class LinearWorker {
         cache = new FeatureCache(
                 shard.features(), labels, precision, budget, shard.random().apply(SHUFFLING));
         firstRows = Centering.firstRows(workspace, cache, shard.share());
-        mean = shard.weighed(Centering.mean(workspace, firstRows));
+        mean = shard.weighed(Centering.mean(workspace, cache, firstRows));
     }
 
     Map<String, Tensor> run(Job job, Weights arguments) {
         if (job == Measure.MEAN) {
-            return Map.of(MEAN, mean);
+            return Map.of(MEAN, mean, DESIGN_EFFECT, Weights.of(shard.share() * cache.designEffect()));
         }
         if (centering == null) {
             centering = Centering.about(

@@ -10,8 +10,6 @@ import dev.sarm.learn.support.Weights;
 import dev.sarm.ops.Product;
 import dev.sarm.ops.Reduction;
 import dev.sarm.tensor.Shape;
-import dev.sarm.tensor.Tensor;
-import java.util.Map;
 import java.util.Random;
 
 /** Scores each class by its nearest training sample: the cosine, or minus the chi-square distance Σ (a − b)² / (a + b). */
@@ -26,8 +24,8 @@ record NearestHead(Distance distance) implements Head {
     }
 
     @Override
-    public Map<String, Tensor> fit(Features features, Labels labels, Random random) {
-        return Gallery.fit(features, labels, distance == Distance.COSINE, random);
+    public Fit fit(Features features, Labels labels, Random random) {
+        return new Fit(Gallery.fit(features, labels, distance == Distance.COSINE, random));
     }
 
     @Override

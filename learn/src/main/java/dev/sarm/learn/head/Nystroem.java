@@ -3,15 +3,18 @@ package dev.sarm.learn.head;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Transform;
 import dev.sarm.backend.Workspace;
+import dev.sarm.learn.confidence.HeldOut;
 import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Node;
 import dev.sarm.learn.support.Rows;
+import dev.sarm.learn.support.Sampling;
 import dev.sarm.ops.Binary;
 import dev.sarm.ops.Product;
-import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
 import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 
@@ -43,7 +46,7 @@ final class Nystroem {
         }
     }
 
-    Map<String, Tensor> solve(Labels labels, double penalty) {
+    Head.Fit solve(Labels labels, double penalty, Random random) {
         double[] totals = labels.classTotals();
         Matrix bias = workspace.row(Arrays.stream(totals)
                 .map(total -> 2 * total / labels.count() - 1)
@@ -68,12 +71,40 @@ final class Nystroem {
             }
             done.accept(rows);
         }
-        Matrix weights = InverseFactor.solve(workspace, InverseFactor.of(workspace, gram, penalty), cross);
-        return Map.of(
-                "coefficients",
-                workspace.download(workspace.multiply(Product.AT_B, whitening, weights)),
-                "bias",
-                workspace.download(bias).reshape(totals.length));
+        Matrix inverse = InverseFactor.of(workspace, gram, penalty);
+        Matrix weights = InverseFactor.solve(workspace, inverse, cross);
+        int[] order = Sampling.distinct(labels.count(), labels.count(), random);
+        int[] held = Arrays.stream(HeldOut.choose(labels.at(order)))
+                .map(at -> order[at])
+                .toArray();
+        return new Head.Fit(
+                Map.of(
+                        "coefficients",
+                        workspace.download(workspace.multiply(Product.AT_B, whitening, weights)),
+                        "bias",
+                        workspace.download(bias).reshape(totals.length)),
+                held.length == 0 ? Optional.empty() : Optional.of(leaveOut(held, labels, inverse, weights, bias)));
+    }
+
+    /** Without sample i, its residual grows by 1 / (1 − h), where h = wᵢ φᵢᵀ (Φᵀ W Φ + λI)⁻¹ φᵢ is its leverage. */
+    private HeldOut leaveOut(int[] positions, Labels labels, Matrix inverse, Matrix weights, Matrix bias) {
+        try (Workspace scope = workspace.scope()) {
+            Matrix whitened = whitened(scope, positions);
+            double[] growth = Rows.norms(scope, InverseFactor.apply(scope, inverse, whitened));
+            Arrays.setAll(
+                    growth,
+                    row -> 1
+                            / Math.max(
+                                    scope.dtype().epsilon(),
+                                    1 - labels.weightOf(positions[row]) * growth[row] * growth[row]));
+            Matrix targets = scope.upload(Loss.targets(labels.at(positions)));
+            Matrix scores = scope.multiply(Product.A_B, whitened, weights);
+            scope.zip(Binary.ADD, scores, bias, scores);
+            scope.addScaled(-1, targets, 1, scores);
+            Rows.scale(scope, scores, growth);
+            scope.addScaled(1, targets, 1, scores);
+            return HeldOut.of(scope.download(scores), labels, positions);
+        }
     }
 
     /** A new matrix with φ for some samples. */

@@ -75,8 +75,7 @@ record SdsnHead(int modules, int units, SdsnObjective objective, SdsnDescent des
     }
 
     @Override
-    public Map<String, Tensor> fit(
-            Workspace workspace, Shards shards, int features, int classes, Random random, Progress progress) {
+    public Fit fit(Workspace workspace, Shards shards, int features, int classes, Random random, Progress progress) {
         // The paper's fixed step takes the features as they are, with no constant.
         boolean asGiven = descent.fixedStep().isPresent();
         Tensor mean = asGiven
@@ -117,7 +116,7 @@ record SdsnHead(int modules, int units, SdsnObjective objective, SdsnDescent des
                 module.arrays().forEach((name, array) -> arrays.put(prefix + name, array));
             }
         }
-        return arrays;
+        return new Fit(arrays);
     }
 
     @Override

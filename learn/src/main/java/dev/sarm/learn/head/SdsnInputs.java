@@ -1,64 +1,69 @@
 package dev.sarm.learn.head;
 
-import dev.sarm.backend.BlockFunction;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
-import dev.sarm.learn.support.Rows;
 import dev.sarm.ops.Binary;
 import dev.sarm.spi.Counts;
+import dev.sarm.spi.ScratchPool;
 import dev.sarm.tensor.Tensor;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.BiConsumer;
-import java.util.stream.IntStream;
+import java.util.function.Consumer;
 
 /**
  * The inputs of the module that is being fitted, a batch at a time: the features less their mean and over their spread,
  * a constant, and the scores of the module before.
  */
 final class SdsnInputs implements SdsnHidden.Batches {
-    private static final int BATCH_VALUES = 1 << 22;
+    private static final int BATCH_VALUES = 1 << 21;
+
+    /** The working memory of all the batches that are worked on at once, and their most. */
+    private static final long LANE_VALUES = 1 << 27;
+
+    private static final int MOST_LANES = 16;
     private static final int PROBE_ROWS = 256;
 
     private final Workspace workspace;
     private final FeatureCache cache;
     private final int blocksPerBatch;
+    private final int batchRows;
+    private final int lanes;
+    private final ScratchPool<Matrix> buffers;
     private final Matrix mean;
-    private double scale;
-    private final Matrix batch;
-    private final Matrix targets;
+    private final Matrix roots;
     private final Matrix earlierScores;
+    private double scale;
+    private double constant;
     private int width;
-
-    /** The batch that the buffers hold, which for small data is the only one. */
-    private int loaded = -1;
 
     SdsnInputs(Workspace workspace, FeatureCache cache, int units) {
         this.workspace = workspace;
         this.cache = cache;
         int size = cache.columns();
+        int widest = size + 1 + cache.classes();
         blocksPerBatch = Counts.evenSize(
                 cache.blocks(),
                 Math.max(FeatureCache.BATCH_ROWS, BATCH_VALUES / Math.max(size, units)) / cache.blockRows());
-        int rows = Math.min(cache.samples(), blocksPerBatch * cache.blockRows());
-        batch = workspace.zeros(rows, size + 1 + cache.classes());
-        targets = workspace.zeros(rows, cache.classes());
+        batchRows = Math.min(cache.samples(), blocksPerBatch * cache.blockRows());
+        long laneValues = batchRows * (widest + 3L * units) + (long) units * (units + widest);
+        lanes = Counts.pieces(count(), Counts.pieces(count(), (int)
+                Math.max(1, Math.min(MOST_LANES, LANE_VALUES / laneValues))));
+        buffers = new ScratchPool<>(() -> workspace.zeros(batchRows, widest));
         earlierScores = workspace.zeros(cache.samples(), cache.classes());
+        roots = cache.weights(workspace, Math::sqrt);
         width = size + 1;
         mean = workspace.zeros(1, size);
     }
 
-    /** The first batch's features as they are, which the caller may overwrite. */
-    Matrix firstFeatures() {
-        Matrix features = batch.columns(0, cache.columns());
+    /** A new matrix with the first batch's features as they are. */
+    Matrix firstFeatures(Workspace scope) {
+        Matrix features = scope.zeros(batchRows, cache.columns());
         cache.loadFirst(blocksPerBatch, features);
-        loaded = -1;
         return features;
     }
 
-    void scaleBy(Tensor centre, double factor, double constant) {
+    void scaleBy(Tensor centre, double factor, double newConstant) {
         workspace.upload(centre, mean);
         scale = factor;
-        workspace.fill(constant, batch.columns(cache.columns(), 1));
+        constant = newConstant;
     }
 
     int width() {
@@ -66,54 +71,54 @@ final class SdsnInputs implements SdsnHidden.Batches {
     }
 
     @Override
-    public void forEach(BiConsumer<Matrix, Matrix> consumer) {
-        for (int index = 0; index * blocksPerBatch < cache.blocks(); index++) {
-            Matrix inputs = load(index);
-            consumer.accept(inputs, targets.rows(0, inputs.rows()));
-        }
+    public int count() {
+        return Counts.pieces(cache.blocks(), blocksPerBatch);
     }
 
-    /** A new matrix of a few inputs. */
-    Matrix probe(Workspace scope) {
-        return Rows.select(
-                scope,
-                load(0),
-                IntStream.range(0, Math.min(PROBE_ROWS, batch.rows())).toArray());
+    @Override
+    public int lanes() {
+        return lanes;
     }
 
-    private Matrix load(int index) {
-        int first = index * batch.rows();
-        int rows = Math.min(batch.rows(), cache.samples() - first);
-        if (loaded != index) {
+    @Override
+    public void with(int index, Consumer<SdsnHidden.Batch> consumer) {
+        int first = index * batchRows;
+        int rows = Math.min(batchRows, cache.samples() - first);
+        buffers.use(buffer -> {
+            Matrix inputs = buffer.rows(0, rows);
             workspace.parallel(Counts.pieces(rows, cache.blockRows()), offset -> {
                 int block = index * blocksPerBatch + offset;
-                Matrix features = batch.rows(offset * cache.blockRows(), cache.rows(block))
+                Matrix features = inputs.rows(offset * cache.blockRows(), cache.rows(block))
                         .columns(0, cache.columns());
                 cache.load(block, features);
                 workspace.zip(Binary.SUBTRACT, features, mean, features);
                 workspace.addScaled(scale, features, 0, features);
-                int[] classes = cache.classesOf(block);
-                workspace.upload(
-                        Tensor.table(classes.length, cache.classes(), (row, label) -> classes[row] == label ? 1 : 0),
-                        targets.rows(offset * cache.blockRows(), classes.length));
             });
-            workspace.copy(
-                    earlierScores.rows(first, rows), batch.rows(0, rows).columns(cache.columns() + 1, cache.classes()));
-            loaded = index;
-        }
-        return batch.rows(0, rows).columns(0, width);
-    }
-
-    /** Moves on to the next module, whose inputs end with the scores that a function makes of the present ones. */
-    void advance(BlockFunction scores) {
-        AtomicInteger next = new AtomicInteger();
-        forEach((inputs, unused) -> {
+            workspace.fill(constant, inputs.columns(cache.columns(), 1));
+            workspace.copy(earlierScores.rows(first, rows), inputs.columns(cache.columns() + 1, cache.classes()));
             try (Workspace scope = workspace.scope()) {
-                scope.copy(
-                        scores.apply(scope, inputs), earlierScores.rows(next.getAndAdd(inputs.rows()), inputs.rows()));
+                Matrix targets = scope.upload(Tensor.table(
+                        rows, cache.classes(), (row, label) -> cache.labels().classOf(first + row) == label ? 1 : 0));
+                consumer.accept(
+                        new SdsnHidden.Batch(first, inputs.columns(0, width), targets, roots.rows(first, rows)));
             }
         });
-        width = batch.columns();
-        loaded = -1;
+    }
+
+    /** A new matrix of a few inputs. */
+    Matrix probe(Workspace scope) {
+        Matrix probe = scope.zeros(Math.min(PROBE_ROWS, batchRows), width);
+        with(0, batch -> scope.copy(batch.inputs().rows(0, probe.rows()), probe));
+        return probe;
+    }
+
+    /** Where a batch's scores go, for the next module to take as its last inputs. */
+    Matrix scoresOf(SdsnHidden.Batch batch) {
+        return earlierScores.rows(batch.first(), batch.inputs().rows());
+    }
+
+    /** Moves on to a module whose inputs end with those scores. */
+    void advance() {
+        width = cache.columns() + 1 + cache.classes();
     }
 }

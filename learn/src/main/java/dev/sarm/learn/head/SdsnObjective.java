@@ -9,15 +9,15 @@ import dev.sarm.ops.Product;
 import dev.sarm.ops.Reduction;
 import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.DoubleAdder;
 import java.util.stream.IntStream;
 
 /**
  * One S-DSN module's objective, for H = φ(X Wᵀ). Each quantity is a sum over batches of samples.
  *
  * <pre>
- * f = ‖H U + b − T‖² + α ‖U‖² + β Σ ‖each group of each row of H‖
+ * f = Σᵢ wᵢ (‖Hᵢ U + b − Tᵢ‖² + β Σ ‖each group of Hᵢ‖) + α ‖U‖²
  * </pre>
  */
 record SdsnObjective(Activation activation, double alpha, double beta, int groups) {
@@ -44,13 +44,17 @@ record SdsnObjective(Activation activation, double alpha, double beta, int group
         Matrix cross = workspace.zeros(units, classes);
         Matrix hiddenSum = workspace.zeros(1, units);
         Matrix targetSum = workspace.zeros(1, classes);
-        batches.forEach(workspace, lower, (scope, inputs, unshifted, targets) -> {
-            Matrix hidden = scope.zeros(inputs.rows(), units);
+        batches.sum(workspace, lower, List.of(gram, cross, hiddenSum, targetSum), (scope, batch, unshifted, sums) -> {
+            Matrix hidden = scope.zeros(unshifted.rows(), units);
+            Matrix targets = scope.zeros(unshifted.rows(), classes);
             scope.zip(Binary.SUBTRACT, unshifted, shift, hidden);
-            scope.syrk(1, hidden, 1, gram);
-            scope.gemm(Product.AT_B, 1, hidden, targets, 1, cross);
-            Rows.addSum(scope, 1, hidden, hiddenSum);
-            Rows.addSum(scope, 1, targets, targetSum);
+            scope.zip(Binary.MULTIPLY, hidden, batch.roots(), hidden);
+            scope.zip(Binary.MULTIPLY, batch.targets(), batch.roots(), targets);
+            scope.syrk(1, hidden, 1, sums.get(0));
+            scope.gemm(Product.AT_B, 1, hidden, targets, 1, sums.get(1));
+            scope.gemm(Product.AT_B, 1, batch.roots(), hidden, 1, sums.get(2));
+            scope.gemm(Product.AT_B, 1, batch.roots(), targets, 1, sums.get(3));
+            return 0;
         });
         return Map.of(
                 "gram",
@@ -64,37 +68,43 @@ record SdsnObjective(Activation activation, double alpha, double beta, int group
     }
 
     /**
-     * The sums f − α ‖U‖² and ∂f/∂W = (φ′ ∘ (2 (H U + b − T) Uᵀ + β H / H̃))ᵀ X, where H̃ holds the norm of each unit's group.
+     * The sums f − α ‖U‖² and ∂f/∂W = (w ∘ φ′ ∘ (2 (H U + b − T) Uᵀ + β H / H̃))ᵀ X, where H̃ holds the norm of each unit's group.
      * At the best U and b this is also the gradient with them solved again.
      */
     Map<String, Tensor> gradient(Workspace workspace, SdsnHidden batches, Tensor lower, Readout readout) {
-        DoubleAdder value = new DoubleAdder();
         Matrix out = workspace.zeros(lower.shape().extent(0), lower.shape().extent(1));
-        batches.forEach(workspace, lower, (scope, inputs, hidden, targets) -> {
+        double value = batches.sum(workspace, lower, List.of(out), (scope, batch, hidden, sums) -> {
+            double[] roots = scope.download(batch.roots()).toDoubleArray();
             Matrix residuals = readout.scores(scope, hidden);
-            scope.addScaled(-1, targets, 1, residuals);
+            scope.addScaled(-1, batch.targets(), 1, residuals);
             Matrix errors = scope.zeros(hidden.rows(), hidden.columns());
-            value.add(squares(scope, residuals) + (beta > 0 ? beta * groupNorms(scope, hidden, errors) : 0));
+            double penalty = beta > 0 ? beta * groupNorms(scope, hidden, roots, errors) : 0;
             scope.gemm(Product.A_BT, 2, residuals, readout.weights, beta, errors);
             Matrix slopes = scope.zeros(hidden.rows(), hidden.columns());
             activation.slope(scope, hidden, slopes);
             scope.zip(Binary.MULTIPLY, errors, slopes, errors);
-            scope.gemm(Product.AT_B, 1, errors, inputs, 1, out);
+            Rows.scale(
+                    scope, errors, Arrays.stream(roots).map(root -> root * root).toArray());
+            scope.gemm(Product.AT_B, 1, errors, batch.inputs(), 1, sums.get(0));
+            scope.zip(Binary.MULTIPLY, residuals, batch.roots(), residuals);
+            return squares(scope, residuals) + penalty;
         });
-        return Map.of("value", Weights.of(value.sum()), "gradient", workspace.download(out));
+        return Map.of("value", Weights.of(value), "gradient", workspace.download(out));
     }
 
     static double squares(Workspace workspace, Matrix rows) {
         return Math.pow(Rows.typicalNorm(workspace, rows), 2) * rows.rows();
     }
 
-    /** Returns the sum of the norms, and writes H / H̃, which is zero where a whole group is. */
-    private double groupNorms(Workspace scope, Matrix hidden, Matrix quotients) {
+    /** Returns the weighted sum of the norms, and writes H / H̃, which is zero where a whole group is. */
+    private double groupNorms(Workspace scope, Matrix hidden, double[] roots, Matrix quotients) {
         double total = 0;
         for (long group = 0; group < groups; group++) {
             int first = (int) (group * hidden.columns() / groups);
             int size = (int) ((group + 1) * hidden.columns() / groups) - first;
-            total += Arrays.stream(Rows.norms(scope, hidden.columns(first, size)))
+            double[] norms = Rows.norms(scope, hidden.columns(first, size));
+            total += IntStream.range(0, norms.length)
+                    .mapToDouble(row -> roots[row] * roots[row] * norms[row])
                     .sum();
             Rows.divideBy(scope, Reduction.NORM, hidden.columns(first, size), quotients.columns(first, size));
         }

@@ -11,6 +11,7 @@ import dev.sarm.learn.support.Weights;
 import dev.sarm.ops.Binary;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -76,7 +77,7 @@ final class SdsnWorker {
                 catchUp(scope, arguments);
             }
             return switch (job) {
-                case MEAN -> Map.of(MEAN, shard.weighed(Rows.center(scope, inputs.firstFeatures())));
+                case MEAN -> Map.of(MEAN, shard.weighed(Rows.mean(scope, inputs.firstFeatures(scope))));
                 case SPREAD -> Map.of(SPREAD, Weights.of(shard.share() * spread(scope, arguments)));
                 case PROBE -> shard.first() ? Map.of(PROBE, scope.download(inputs.probe(scope))) : Map.of();
                 case MOMENTS ->
@@ -89,7 +90,7 @@ final class SdsnWorker {
     }
 
     private double spread(Workspace scope, Weights arguments) {
-        Matrix features = inputs.firstFeatures();
+        Matrix features = inputs.firstFeatures(scope);
         scope.zip(Binary.SUBTRACT, features, scope.upload(arguments.get(MEAN, 1, features.columns())), features);
         return Rows.typicalNorm(scope, features);
     }
@@ -105,15 +106,13 @@ final class SdsnWorker {
         }
         for (; arguments.within(SdsnHead.module(modules)).has("lower"); modules++) {
             Weights module = arguments.within(SdsnHead.module(modules));
-            Matrix lower = scope.upload(lower(module));
             SdsnObjective.Readout readout = readout(scope, module);
-            sparseness = 0;
-            hidden.forget();
-            inputs.advance((inner, batch) -> {
-                Matrix responses = objective.hidden(inner, batch, lower);
-                sparseness += SdsnObjective.sparseness(inner, responses);
-                return readout.scores(inner, responses);
+            sparseness = hidden.sum(scope, lower(module), List.of(), (inner, batch, responses, sums) -> {
+                inner.copy(readout.scores(inner, responses), inputs.scoresOf(batch));
+                return SdsnObjective.sparseness(inner, responses);
             });
+            hidden.forget();
+            inputs.advance();
         }
     }
 

@@ -6,8 +6,6 @@ import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Shard;
 import dev.sarm.learn.flow.Shards;
-import dev.sarm.tensor.Tensor;
-import java.util.Map;
 import java.util.Random;
 
 /** A head that needs only sums over the samples, so that the same code fits it on one machine and on many. */
@@ -15,11 +13,10 @@ public interface ShardedHead extends Head {
     Shards.Worker open(Shard shard, Labels labels);
 
     /** Fits the head from its workers' answers. */
-    Map<String, Tensor> fit(
-            Workspace workspace, Shards shards, int features, int classes, Random random, Progress progress);
+    Fit fit(Workspace workspace, Shards shards, int features, int classes, Random random, Progress progress);
 
     @Override
-    default Map<String, Tensor> fit(Features features, Labels labels, Random random) {
+    default Fit fit(Features features, Labels labels, Random random) {
         Shards whole = Shards.of(features.count(), open(Shard.whole(features, random), labels));
         return fit(
                 features.workspace(),

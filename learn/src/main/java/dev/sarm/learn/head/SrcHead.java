@@ -15,8 +15,6 @@ import dev.sarm.learn.support.Weights;
 import dev.sarm.ops.Reduction;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.SparseMatrix;
-import dev.sarm.tensor.Tensor;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -31,13 +29,13 @@ record SrcHead(double lambda) implements Head {
     }
 
     @Override
-    public Map<String, Tensor> fit(Features features, Labels labels, Random random) {
+    public Fit fit(Features features, Labels labels, Random random) {
         require(
                 features.count() <= Dictionary.MOST_ATOMS,
                 "src takes at most %s training samples, not %s",
                 Dictionary.MOST_ATOMS,
                 features.count());
-        return Gallery.fit(features, labels, true, random);
+        return new Fit(Gallery.fit(features, labels, true, random));
     }
 
     @Override

@@ -33,7 +33,7 @@ record SvmHead(TermWeighting weighting, double cost) implements Head {
     }
 
     @Override
-    public Map<String, Tensor> fit(Features features, Labels labels, Random random) {
+    public Fit fit(Features features, Labels labels, Random random) {
         Workspace workspace = features.workspace();
         int size = features.shape().size();
         int classes = labels.classes().size();
@@ -41,7 +41,7 @@ record SvmHead(TermWeighting weighting, double cost) implements Head {
                 workspace, (classes + 4L) * size, "a head for " + classes + " classes and " + size + " features");
         SparseMatrix rows = features.toSparse();
         double[] termWeights = weighting.fit(rows);
-        DualDescent descent = new DualDescent(weighting.apply(rows, termWeights), cost);
+        DualDescent descent = new DualDescent(weighting.apply(rows, termWeights), labels.weights(), cost);
         long seed = random.nextLong();
         int machines = classes == 2 ? 1 : classes; // The second of two is the first with its signs changed.
         LongConsumer done = features.progress().begin("head", machines);
@@ -59,10 +59,10 @@ record SvmHead(TermWeighting weighting, double cost) implements Head {
                     }
                     done.accept(1);
                 }));
-        return Map.of(
+        return new Fit(Map.of(
                 "term_weights", Tensor.of(workspace.dtype(), termWeights, size),
                 "weights", all.rows(0, size),
-                "bias", all.rows(size, 1).reshape(classes));
+                "bias", all.rows(size, 1).reshape(classes)));
     }
 
     @Override

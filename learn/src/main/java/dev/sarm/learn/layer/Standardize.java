@@ -3,6 +3,7 @@ package dev.sarm.learn.layer;
 import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Layer;
+import dev.sarm.learn.flow.Standardization;
 import dev.sarm.learn.support.Sampling;
 import dev.sarm.learn.support.Settings;
 import dev.sarm.learn.support.Weights;

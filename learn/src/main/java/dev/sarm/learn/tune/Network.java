@@ -4,6 +4,7 @@ import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Traced;
 import dev.sarm.backend.Transform;
 import dev.sarm.backend.Workspace;
+import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.flow.Layer;
 import dev.sarm.learn.flow.Node;
 import dev.sarm.learn.flow.Step;
@@ -103,10 +104,16 @@ public final class Network {
         return walk(scope, features.then(scores), input, interception).output;
     }
 
-    /** Adds the gradient of the summed loss of some samples, which are of the given classes. */
-    void addGradient(Workspace scope, Matrix input, int[] classes, Interception interception, List<List<Matrix>> sums) {
+    /** Adds the gradient of the weighted sum of the losses of some samples, whose labels are at the given positions. */
+    void addGradient(
+            Workspace scope,
+            Matrix input,
+            Labels labels,
+            int[] positions,
+            Interception interception,
+            List<List<Matrix>> sums) {
         Pass pass = walk(scope, features.then(scores), input, interception);
-        Supplier<Matrix> unused = pass.back.apply(() -> head.lossGradient(scope, pass.output, classes), sums);
+        Supplier<Matrix> unused = pass.back.apply(() -> head.lossGradient(scope, pass.output, labels, positions), sums);
     }
 
     private Pass walk(Workspace scope, Layer layer, Matrix input, Interception interception) {

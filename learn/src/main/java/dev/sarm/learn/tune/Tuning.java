@@ -191,14 +191,7 @@ public record Tuning(int epochs, double dropout, double rate) {
                         for (int index = term; index < pieces; index += terms) {
                             int[] piece = Batches.part(batch, index, pieces);
                             try (Workspace scope = workspace.scope()) {
-                                network.addGradient(
-                                        scope,
-                                        input.select(scope, piece),
-                                        Arrays.stream(piece)
-                                                .map(labels::classOf)
-                                                .toArray(),
-                                        thinned,
-                                        sums);
+                                network.addGradient(scope, input.select(scope, piece), labels, piece, thinned, sums);
                             }
                         }
                     },

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.function.Consumer;
 import java.util.function.DoubleUnaryOperator;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
@@ -41,15 +42,36 @@ class SdsnTest {
     @Parameter
     String backend;
 
-    /** A module on two batches of the inputs. */
+    /** Their mean is 1. */
+    private static double weight(int row) {
+        return (row + 1) / 12.0;
+    }
+
+    /** A module on three batches of the inputs. */
     private static SdsnModule module(Workspace workspace, SdsnObjective settings, Tensor lower) {
         Matrix inputs = workspace.upload(INPUTS);
         Matrix targets = workspace.upload(TARGETS);
+        Matrix roots = workspace.upload(Tensor.table(23, 1, (row, column) -> Math.sqrt(weight(row))));
         SdsnHidden batches = new SdsnHidden(
                 settings.activation(),
-                batch -> {
-                    batch.accept(inputs.rows(0, 9), targets.rows(0, 9));
-                    batch.accept(inputs.rows(9, 14), targets.rows(9, 14));
+                new SdsnHidden.Batches() {
+                    @Override
+                    public int count() {
+                        return 3;
+                    }
+
+                    @Override
+                    public int lanes() {
+                        return 2;
+                    }
+
+                    @Override
+                    public void with(int index, Consumer<SdsnHidden.Batch> consumer) {
+                        int first = 8 * index;
+                        int rows = Math.min(8, 23 - first);
+                        consumer.accept(new SdsnHidden.Batch(
+                                first, inputs.rows(first, rows), targets.rows(first, rows), roots.rows(first, rows)));
+                    }
                 },
                 Optional.of(workspace.zeros(23, lower.shape().extent(0))));
         return new SdsnModule(
@@ -97,10 +119,11 @@ class SdsnTest {
                 for (int unit = 0; unit < UNITS; unit++) {
                     score += hidden[unit] * upper.get(unit, label);
                 }
-                total += Math.pow(score - TARGETS.get(row, label), 2);
+                total += weight(row) * Math.pow(score - TARGETS.get(row, label), 2);
             }
             for (int[] group : new int[][] {{0, 2}, {2, 4}, {4, 7}}) {
-                total += settings.beta()
+                total += weight(row)
+                        * settings.beta()
                         * Math.sqrt(Arrays.stream(hidden, group[0], group[1])
                                 .map(h -> h * h)
                                 .sum());

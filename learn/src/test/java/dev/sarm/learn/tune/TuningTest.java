@@ -13,6 +13,7 @@ import dev.sarm.learn.Examples;
 import dev.sarm.learn.Options;
 import dev.sarm.learn.Recipe;
 import dev.sarm.learn.data.Dataset;
+import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.flow.Flip;
 import dev.sarm.learn.flow.Layer;
 import dev.sarm.learn.head.Head;
@@ -112,7 +113,13 @@ class TuningTest {
 
             Supplier<Network.Interception> thinned = () -> network.dropout(0.25, new Random(5));
             List<List<Matrix>> gradients = network.newGradients(workspace);
-            network.addGradient(workspace, input, classes, thinned.get(), gradients);
+            network.addGradient(
+                    workspace,
+                    input,
+                    Labels.of(classes),
+                    IntStream.range(0, classes.length).toArray(),
+                    thinned.get(),
+                    gradients);
             List<Matrix> parameters = network.steps().stream()
                     .flatMap(step -> step.parameters().stream())
                     .toList();

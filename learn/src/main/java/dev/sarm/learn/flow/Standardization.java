@@ -1,12 +1,9 @@
-package dev.sarm.learn.layer;
+package dev.sarm.learn.flow;
 
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Traced;
 import dev.sarm.backend.Transform;
 import dev.sarm.backend.Workspace;
-import dev.sarm.learn.flow.Intake;
-import dev.sarm.learn.flow.Node;
-import dev.sarm.learn.flow.Step;
 import dev.sarm.ops.Binary;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;

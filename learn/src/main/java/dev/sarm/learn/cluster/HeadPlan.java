@@ -1,12 +1,13 @@
-package dev.sarm.learn;
+package dev.sarm.learn.cluster;
 
 import dev.sarm.backend.Workspace;
+import dev.sarm.learn.Progress;
+import dev.sarm.learn.Recipe;
 import dev.sarm.learn.data.Dataset;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Pipeline;
 import dev.sarm.learn.flow.Shard;
 import dev.sarm.learn.flow.Shards;
-import dev.sarm.learn.head.ShardedHead;
 import dev.sarm.learn.support.Json;
 import dev.sarm.learn.support.Settings;
 import dev.sarm.tensor.Shape;
@@ -21,14 +22,14 @@ import java.util.function.Function;
  * Fitted layers, and the head that is still to be fitted on them, as plain data for other machines.
  *
  * @param manifest JSON
- * @hidden
  */
 public record HeadPlan(String manifest, Map<String, Tensor> arrays) {
-    static HeadPlan of(Stack stack, Shape input, List<String> classes, Map<String, Tensor> arrays) {
+    /** @param recipe as JSON, with every setting decided */
+    public static HeadPlan of(String recipe, Shape input, List<String> classes, Map<String, Tensor> arrays) {
         return new HeadPlan(
                 Json.line(Map.of(
                         "recipe",
-                        stack.settings(),
+                        recipe,
                         "input",
                         Arrays.stream(input.extents()).boxed().toList(),
                         "classes",
@@ -44,14 +45,13 @@ public record HeadPlan(String manifest, Map<String, Tensor> arrays) {
     public Shards.Worker open(Workspace workspace, Dataset part, Function<Features, Shard> place) {
         return Settings.read(
                 Json.parse(manifest.getBytes(StandardCharsets.UTF_8), "the plan"), "the plan", settings -> {
-                    Stack stack = settings.object("recipe", Stack::read);
+                    Recipe recipe = Recipe.parse(settings.text("recipe"));
                     Shape input = settings.shape("input");
-                    Features features = new Pipeline(workspace, input, stack.layers(input, arrays))
+                    Features features = new Pipeline(workspace, input, recipe.layers(input, arrays))
                             .over(part.samples(), Progress.NONE);
-                    return ((ShardedHead) stack.head())
-                            .open(
-                                    place.apply(features),
-                                    part.labels().among(settings.list("classes", String.class, "names")));
+                    return recipe.openHead(
+                            place.apply(features),
+                            part.labels().among(settings.list("classes", String.class, "names")));
                 });
     }
 }
