@@ -18,6 +18,7 @@ public final class ComposedConvolution implements Transform {
     private final Shape image;
     private final int side;
     private final double normShare;
+    private final boolean rectified;
     private final Matrix filters;
     private final Matrix thresholds;
     private final Optional<Matrix> normFilters;
@@ -29,6 +30,7 @@ public final class ComposedConvolution implements Transform {
         image = convolution.input();
         side = convolution.side();
         normShare = convolution.normShare();
+        rectified = convolution.rectified();
         filters = workspace.upload(convolution.filters());
         thresholds = workspace.row(convolution.thresholds().toDoubleArray());
         normFilters = Optional.of(convolution.normFilters())
@@ -68,13 +70,17 @@ public final class ComposedConvolution implements Transform {
             scope.addScaled(normShare, norms, 0, shares);
             scope.zip(Binary.SUBTRACT, codes, shares, codes);
         });
-        scope.zip(Binary.MAX, codes, zero, codes);
+        if (rectified) {
+            scope.zip(Binary.MAX, codes, zero, codes);
+        }
         Traced pooled =
                 pooling.apply(scope, codes.reshape(input.rows(), pooling.maps().size()));
         return new Traced(pooled.output(), (gradient, sums) -> {
             Matrix slopes = pooled.backward().from(gradient, List.of()).get().reshape(codes.rows(), codes.columns());
-            scope.map(Unary.STEP, codes, codes);
-            scope.zip(Binary.MULTIPLY, slopes, codes, slopes);
+            if (rectified) {
+                scope.map(Unary.STEP, codes, codes);
+                scope.zip(Binary.MULTIPLY, slopes, codes, slopes);
+            }
             patches.addFilterGradient(slopes, sums.get(0));
             Matrix ones = scope.zeros(1, slopes.rows());
             scope.fill(1, ones);

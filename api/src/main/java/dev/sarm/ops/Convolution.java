@@ -24,6 +24,7 @@ import java.util.OptionalDouble;
  * @param thresholds one for each filter
  * @param normFilters (count, s, s, channels); the count may be 0
  * @param rootOffset present to take the square root; the offset bounds its slope, so rounding errors stay small
+ * @param rectified false for a {@link #linear} one, in which z is the correlation alone
  */
 public record Convolution(
         Shape input,
@@ -32,7 +33,8 @@ public record Convolution(
         Tensor normFilters,
         double normShare,
         Pooling pooling,
-        OptionalDouble rootOffset) {
+        OptionalDouble rootOffset,
+        boolean rectified) {
 
     public Convolution {
         Shape bank = filters.shape();
@@ -57,6 +59,32 @@ public record Convolution(
                 "a pooling window lies outside images %s",
                 input);
         require(rootOffset.orElse(0) >= 0, "the offset under the square root must not be negative");
+        require(
+                rectified
+                        || (!pooling.maximum()
+                                && rootOffset.isEmpty()
+                                && normShare == 0
+                                && Arrays.stream(thresholds.toDoubleArray()).allMatch(threshold -> threshold == 0)),
+                "a linear convolution has no thresholds, no maximum and no root");
+    }
+
+    /** A rectified one. */
+    public Convolution(
+            Shape input,
+            Tensor filters,
+            Tensor thresholds,
+            Tensor normFilters,
+            double normShare,
+            Pooling pooling,
+            OptionalDouble rootOffset) {
+        this(input, filters, thresholds, normFilters, normShare, pooling, rootOffset, true);
+    }
+
+    /** Correlation and pooling by sums. */
+    public static Convolution linear(Shape input, Tensor filters, Pooling pooling) {
+        int count = filters.shape().extent(0);
+        Tensor zeros = Tensor.of(new double[count], count);
+        return new Convolution(input, filters, zeros, filters.rows(0, 0), 0, pooling, OptionalDouble.empty(), false);
     }
 
     /** Correlation, one threshold for all filters, ReLU and pooling. */

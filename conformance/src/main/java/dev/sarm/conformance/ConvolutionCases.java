@@ -69,6 +69,9 @@ final class ConvolutionCases {
         check(bench, Convolution.of(input, filters, -0.5, Pooling.none(height, width)));
         check(
                 bench,
+                Convolution.linear(input, filters, new Pooling(false, windows(bench, height), windows(bench, width))));
+        check(
+                bench,
                 new Convolution(
                         input,
                         filters,
@@ -115,7 +118,8 @@ final class ConvolutionCases {
                 .map(image -> Reference.convolve(convolution, image))
                 .toArray(double[][]::new));
         double typical = Math.sqrt(convolution.filters().shape().rowShape().size());
-        double largest = Math.max(typical, Arrays.stream(expected).max().orElseThrow());
+        double largest =
+                Math.max(typical, Arrays.stream(expected).map(Math::abs).max().orElseThrow());
         bench.expect(
                 bench.workspace.download(out).toDoubleArray(),
                 expected,

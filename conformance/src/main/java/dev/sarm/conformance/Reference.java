@@ -72,7 +72,7 @@ final class Reference {
                     .sum());
             for (int filter = 0; filter < codes[pixel].length; filter++) {
                 codes[pixel][filter] = Math.max(
-                        0,
+                        convolution.rectified() ? 0 : Double.NEGATIVE_INFINITY,
                         codes[pixel][filter] - convolution.thresholds().get(filter) - convolution.normShare() * norm);
             }
         }

@@ -62,6 +62,7 @@ final class CudaDevice implements Device {
         return new Fusions()
                 .offer(
                         Operation.Convolve.class,
+                        op -> op.convolution().rectified(),
                         op -> Scratch.handOver(this, memory -> new CudaConvolution(this, op.convolution(), memory)))
                 .offer(Operation.Syrk.class, op -> () -> syrk(op.alpha(), op.a(), op.beta(), op.c()))
                 .offer(Operation.Encode.class, op -> Scratch.handOver(this, memory -> new CudaCoder(this, op, memory)))

@@ -169,7 +169,9 @@ final class CpuConvolution implements Kernel.OnRows {
             Memory target = pooled.plus(pooling.firstCell() * pooling.across().targetBatch());
             for (int index = 0; index < panels.size(); index++) {
                 band.respond(panels.get(index), panel);
-                kernels.threshold(panel, pixels, width, thresholds.plus(index * width), norms);
+                if (convolution.rectified()) {
+                    kernels.threshold(panel, pixels, width, thresholds.plus(index * width), norms);
+                }
                 kernels.pool(pooling.down(), panel, lines);
                 kernels.pool(pooling.across(), lines, target.plus(index * width));
             }
