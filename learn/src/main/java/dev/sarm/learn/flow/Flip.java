@@ -1,9 +1,9 @@
 package dev.sarm.learn.flow;
 
+import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Transform;
 import dev.sarm.backend.Workspace;
 import dev.sarm.tensor.Shape;
-import java.util.stream.IntStream;
 
 /**
  * The left-right mirror image.
@@ -14,14 +14,16 @@ public record Flip(Shape output) implements Node {
     @Override
     public Transform prepare(Workspace workspace) {
         int width = output.extent(1);
-        return (images, out) -> {
-            int pixels = images.rows() * output.extent(0) * width;
-            workspace.gather(
-                    images.reshape(pixels, output.extent(2)),
-                    IntStream.range(0, pixels)
-                            .map(pixel -> pixel + width - 1 - 2 * (pixel % width))
-                            .toArray(),
-                    out.reshape(pixels, output.extent(2)));
-        };
+        int channels = output.extent(2);
+        return (images, out) ->
+                workspace.forEachBlock(images.rows(), workspace.blockRows(output.size()), (first, count) -> {
+                    Matrix lines = images.rows(first, count).reshape(count * output.extent(0), width * channels);
+                    Matrix flipped = out.rows(first, count).reshape(lines.rows(), lines.columns());
+                    for (int x = 0; x < width; x++) {
+                        workspace.copy(
+                                lines.columns(x * channels, channels),
+                                flipped.columns((width - 1 - x) * channels, channels));
+                    }
+                });
     }
 }
