@@ -5,12 +5,10 @@ import static dev.sarm.tensor.InvalidInputException.require;
 import dev.sarm.io.ModelFile;
 import dev.sarm.learn.Classifier;
 import dev.sarm.learn.Options;
-import dev.sarm.learn.Recipe;
 import dev.sarm.learn.data.Dataset;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -28,10 +26,10 @@ final class KeepOptions {
     Integer depth;
 
     /** The recipe for some data, and any layers that go before it. */
-    record Plan(Function<Dataset, Recipe> recipe, Optional<Classifier> kept, int depth) {
+    record Plan(RecipeOptions.Request request, Optional<Classifier> kept, int depth) {
         Classifier fit(Dataset train, Options options) {
-            return kept.map(model -> recipe.apply(train).fitAfter(model, depth, train, options))
-                    .orElseGet(() -> recipe.apply(train).fit(train, options));
+            return kept.map(model -> request.recipeFor(train).fitAfter(model, depth, train, options))
+                    .orElseGet(() -> request.recipeFor(train).fit(train, options));
         }
     }
 

@@ -2,6 +2,7 @@ package dev.sarm.cli;
 
 import static dev.sarm.tensor.InvalidInputException.require;
 
+import dev.sarm.io.DataReader;
 import dev.sarm.learn.Recipe;
 import dev.sarm.learn.data.Dataset;
 import java.io.IOException;
@@ -12,7 +13,6 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -26,7 +26,7 @@ final class RecipeOptions {
             paramLabel = "NAME|FILE",
             completionCandidates = BuiltIn.class,
             description =
-                    "Default: sarm-fast for images, sarm-table for tables, sarm-vectors for long rows, and sarm-sparse for sparse ones.")
+                    "Default: sarm-photo for large images, sarm-fast for small ones, sarm-table for tables, sarm-vectors for long rows, and sarm-sparse for sparse ones.")
     @Nullable
     String name;
 
@@ -66,20 +66,36 @@ final class RecipeOptions {
         return isFile ? Path.of(name) : null;
     }
 
-    /** Reads any file that the options name. With no recipe named and no fallback, the data decide. */
-    Function<Dataset, Recipe> read(Optional<Recipe> fallback) throws IOException {
+    /** The recipe that was asked for, if any, and the changes to it. */
+    record Request(Optional<Recipe> named, List<String> changes) {
+        /** With no recipe named, the data decide. */
+        Recipe recipeFor(Dataset train) {
+            return changed(named.orElseGet(() -> Recipe.defaultFor(train.samples())))
+                    .suiting(train.samples().shape());
+        }
+
+        DataReader applyTo(DataReader reader) {
+            return named.map(this::changed).map(reader::suiting).orElse(reader);
+        }
+
+        private Recipe changed(Recipe recipe) {
+            return recipe.with(changes.toArray(String[]::new));
+        }
+    }
+
+    /** Reads any file that the options name. */
+    Request read(Optional<Recipe> fallback) throws IOException {
         Path file = file();
         Optional<Recipe> chosen = file != null
                 ? Optional.of(read(file))
                 : Optional.ofNullable(name).map(Recipe::named).or(() -> fallback);
-        String[] all = Stream.of(
+        List<String> all = Stream.of(
                         changes.stream(),
                         Stream.ofNullable(epochs).map(count -> count == 0 ? "tune=null" : "tune.epochs=" + count),
                         Stream.ofNullable(dropout).map(share -> "tune.dropout=" + share))
                 .flatMap(part -> part)
-                .toArray(String[]::new);
-        return train ->
-                chosen.orElseGet(() -> Recipe.defaultFor(train.samples())).with(all);
+                .toList();
+        return new Request(chosen, all);
     }
 
     private static Recipe read(Path file) throws IOException {

@@ -75,10 +75,10 @@ final class SearchCommand extends ComputingCommand {
             Inputs.requireOutput(output, what.file(), weights.file());
             Inputs.requireApart(output, reading.reader(), data);
         }
-        var recipeFor = what.read(Optional.empty());
-        Dataset all = weights.applyTo(weights.read(size.applyTo(reading.reader()), data));
+        RecipeOptions.Request request = what.read(Optional.empty());
+        Dataset all = weights.applyTo(weights.read(size.applyTo(request.applyTo(reading.reader())), data));
         Inputs.check(data, () -> all.samples().requireFinite(dtype));
-        Recipe open = recipeFor.apply(all).with(validation().toArray(String[]::new));
+        Recipe open = request.recipeFor(all).with(validation().toArray(String[]::new));
         List<Trial> trials = new ArrayList<>();
         Recipe best = stopwatch.time(() -> open.search(all, options, trial -> {
             trials.add(trial);

@@ -13,7 +13,7 @@ final class SizeOption {
             split = "x",
             paramLabel = "HEIGHTxWIDTH",
             hideParamSyntax = true,
-            description = "The size that picture files get (default: their median, at most 96).")
+            description = "The size that picture files get (default: their median, shrunk to suit the recipe).")
     int @Nullable [] sides;
 
     DataReader applyTo(DataReader reader) {

@@ -117,7 +117,7 @@ final class TrainCommand extends ComputingCommand {
             Options own = new Options(options.backend(), seed + repeat, times);
             Classifier model = stopwatch.time(() -> plan.fit(train, own)).with(own);
             if (repeat == 0) {
-                describe(plan.recipe().apply(train), model, train);
+                describe(plan.request().recipeFor(train), model, train);
                 WeightOptions.reportDefault(train.labels(), this);
                 if (output != null) {
                     ModelFile.save(model, output);
@@ -153,8 +153,9 @@ final class TrainCommand extends ComputingCommand {
     }
 
     private DataReader reader(KeepOptions.Plan plan) {
-        return size.applyTo(
-                plan.kept().map(model -> reading.reader().like(model.input())).orElseGet(reading::reader));
+        return size.applyTo(plan.kept()
+                .map(model -> reading.reader().like(model.input()))
+                .orElseGet(() -> plan.request().applyTo(reading.reader())));
     }
 
     private DataReader withTestLabels(DataReader reader) {

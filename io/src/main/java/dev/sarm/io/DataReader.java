@@ -16,6 +16,7 @@ import dev.sarm.io.support.Reading;
 import dev.sarm.io.support.Source;
 import dev.sarm.io.table.LibsvmFile;
 import dev.sarm.io.table.TableFile;
+import dev.sarm.learn.Recipe;
 import dev.sarm.learn.data.Column;
 import dev.sarm.learn.data.Dataset;
 import dev.sarm.learn.data.InputForm;
@@ -32,6 +33,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -42,6 +44,7 @@ import java.util.stream.Stream;
  * @param labels a file of labels, or the name or number of a column, or the name of an array
  * @param ignored the names or numbers of a table's columns that are neither features nor labels
  * @param pictureSize the (height, width) that pictures get
+ * @param shrinking the size that labelled pictures get from their median size, if none is given
  * @param layout how a MATLAB matrix holds its samples
  * @param threads the most that decode pictures
  * @param firstIndex the index of the first feature in a LIBSVM file
@@ -53,22 +56,14 @@ public record DataReader(
         Optional<String> labels,
         List<String> ignored,
         Optional<Shape> pictureSize,
+        UnaryOperator<Shape> shrinking,
         Optional<Layout> layout,
         int threads,
         OptionalInt firstIndex,
         boolean matchesByPosition,
         Consumer<Note> listener) {
     /** A reader that works everything out from the file. */
-    public static final DataReader STANDARD = new DataReader(
-            Optional.empty(),
-            Optional.empty(),
-            List.of(),
-            Optional.empty(),
-            Optional.empty(),
-            ThreadBudget.CORES,
-            OptionalInt.empty(),
-            false,
-            note -> {});
+    public static final DataReader STANDARD = new Draft().reader();
 
     /**
      * Something that reading decided.
@@ -89,57 +84,72 @@ public record DataReader(
         ignored = List.copyOf(ignored);
     }
 
+    /** The settings of a new reader, which start as the standard ones. */
+    private static final class Draft {
+        Optional<InputForm> like = Optional.empty();
+        Optional<String> labels = Optional.empty();
+        List<String> ignored = List.of();
+        Optional<Shape> pictureSize = Optional.empty();
+        UnaryOperator<Shape> shrinking = Recipe::defaultPictureSize;
+        Optional<Layout> layout = Optional.empty();
+        int threads = ThreadBudget.CORES;
+        OptionalInt firstIndex = OptionalInt.empty();
+        boolean matchesByPosition;
+        Consumer<Note> listener = note -> {};
+
+        DataReader reader() {
+            return new DataReader(
+                    like,
+                    labels,
+                    ignored,
+                    pictureSize,
+                    shrinking,
+                    layout,
+                    threads,
+                    firstIndex,
+                    matchesByPosition,
+                    listener);
+        }
+    }
+
+    private DataReader with(Consumer<Draft> change) {
+        Draft draft = new Draft();
+        draft.like = like;
+        draft.labels = labels;
+        draft.ignored = ignored;
+        draft.pictureSize = pictureSize;
+        draft.shrinking = shrinking;
+        draft.layout = layout;
+        draft.threads = threads;
+        draft.firstIndex = firstIndex;
+        draft.matchesByPosition = matchesByPosition;
+        draft.listener = listener;
+        change.accept(draft);
+        return draft.reader();
+    }
+
     public DataReader threads(int limit) {
-        return new DataReader(
-                like, labels, ignored, pictureSize, layout, limit, firstIndex, matchesByPosition, listener);
+        return with(draft -> draft.threads = limit);
     }
 
     public DataReader like(InputForm form) {
-        return new DataReader(
-                Optional.of(form),
-                labels,
-                ignored,
-                pictureSize,
-                layout,
-                threads,
-                firstIndex,
-                matchesByPosition,
-                listener);
+        return with(draft -> draft.like = Optional.of(form));
     }
 
     public DataReader labels(String fileOrName) {
-        return new DataReader(
-                like,
-                Optional.of(fileOrName),
-                ignored,
-                pictureSize,
-                layout,
-                threads,
-                firstIndex,
-                matchesByPosition,
-                listener);
+        return with(draft -> draft.labels = Optional.of(fileOrName));
     }
 
     public DataReader firstIndex(int index) {
-        return new DataReader(
-                like,
-                labels,
-                ignored,
-                pictureSize,
-                layout,
-                threads,
-                OptionalInt.of(index),
-                matchesByPosition,
-                listener);
+        return with(draft -> draft.firstIndex = OptionalInt.of(index));
     }
 
     public DataReader byPosition() {
-        return new DataReader(like, labels, ignored, pictureSize, layout, threads, firstIndex, true, listener);
+        return with(draft -> draft.matchesByPosition = true);
     }
 
     public DataReader listener(Consumer<Note> hearer) {
-        return new DataReader(
-                like, labels, ignored, pictureSize, layout, threads, firstIndex, matchesByPosition, hearer);
+        return with(draft -> draft.listener = hearer);
     }
 
     /** A reader whose notes on labels say which file they are in. */
@@ -162,21 +172,16 @@ public record DataReader(
                 .filter(given ->
                         Source.of(training).array().equals(Source.of(test).array())
                                 && !(hasLabelColumn && like.isEmpty()));
-        return new DataReader(
-                Optional.of(form),
-                name,
-                List.of(),
-                Optional.empty(),
-                layout,
-                threads,
-                firstIndex,
-                matchesByPosition,
-                listener);
+        return with(draft -> {
+            draft.like = Optional.of(form);
+            draft.labels = name;
+            draft.ignored = List.of();
+            draft.pictureSize = Optional.empty();
+        });
     }
 
     public DataReader ignoring(List<String> columns) {
-        return new DataReader(
-                like, labels, columns, pictureSize, layout, threads, firstIndex, matchesByPosition, listener);
+        return with(draft -> draft.ignored = columns);
     }
 
     public DataReader pictureSize(int height, int width) {
@@ -185,29 +190,16 @@ public record DataReader(
                 "pictures cannot be given a size of %s × %s",
                 height,
                 width);
-        return new DataReader(
-                like,
-                labels,
-                ignored,
-                Optional.of(Shape.of(height, width)),
-                layout,
-                threads,
-                firstIndex,
-                matchesByPosition,
-                listener);
+        return with(draft -> draft.pictureSize = Optional.of(Shape.of(height, width)));
+    }
+
+    /** A reader that shrinks labelled pictures to the size that this recipe works at, unless a size is given. */
+    public DataReader suiting(Recipe recipe) {
+        return with(draft -> draft.shrinking = recipe::pictureSize);
     }
 
     public DataReader samplesIn(Layout axis) {
-        return new DataReader(
-                like,
-                labels,
-                ignored,
-                pictureSize,
-                Optional.of(axis),
-                threads,
-                firstIndex,
-                matchesByPosition,
-                listener);
+        return with(draft -> draft.layout = Optional.of(axis));
     }
 
     public Samples readSamples(Path path) throws IOException {
@@ -293,8 +285,7 @@ public record DataReader(
             throw new NoSuchFileException(labelsName().get());
         }
         // To each format, the labels are a name within its own file or nothing.
-        DataReader own = new DataReader(
-                like, labelsName(), ignored, pictureSize, layout, threads, firstIndex, matchesByPosition, listener);
+        DataReader own = with(draft -> draft.labels = labelsName());
         return switch (format) {
             case ARRAY, ARCHIVE -> ArrayFile.read(source, labelsName());
             case MATLAB -> MatlabFile.read(source, own);

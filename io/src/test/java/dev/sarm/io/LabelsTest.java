@@ -194,11 +194,11 @@ class LabelsTest {
 
     @Test
     void picturesShrinkForTrainingWhereverTheirLabelsAre() throws IOException {
-        new Picture(Tensor.of(new float[200 * 100], 200, 100, 1), Optional.empty(), 8).write(folder.resolve("a.png"));
+        new Picture(Tensor.of(new float[704 * 176], 704, 176, 1), Optional.empty(), 8).write(folder.resolve("a.png"));
         assertThat(DataFiles.readDataset(folder, file("y.txt", "cat\n"))
                         .samples()
                         .shape())
-                .isEqualTo(Shape.of(96, 48, 1));
+                .isEqualTo(Shape.of(352, 88, 1));
     }
 
     @Test

@@ -46,27 +46,61 @@ record Place(List<Object> steps) {
         if (parts.size() == 1 || List.of("head", "tune", "validation").contains(first)) {
             return List.of(new Place(List.copyOf(parts)));
         }
-        List<?> layers = (List<?>) Objects.requireNonNull(recipe.get("layers"));
-        List<Place> places = IntStream.range(0, layers.size())
-                .filter(index -> first.equals("layer" + (index + 1))
-                        || first.equalsIgnoreCase(String.valueOf(((Map<?, ?>) layers.get(index)).get("type"))))
-                .mapToObj(index -> new Place(Stream.<Object>concat(
-                                Stream.of("layers", index), parts.stream().skip(1))
-                        .toList()))
-                .toList();
+        List<Place> places = ROOT.inLayers(recipe, parts).toList();
         require(
                 !places.isEmpty(),
                 "cannot set %s: the recipe has %s layers, and none is '%s'; begin with head, tune, validation, layerN or a type of layer",
                 name,
-                layers.size(),
-                first);
+                ROOT.elements(recipe, "layers").size(),
+                String.join(
+                        ".",
+                        parts.subList(
+                                0,
+                                first.matches("layer\\d+") && parts.get(1).startsWith("branch")
+                                        ? parts.size() - 1
+                                        : 1)));
         return places;
+    }
+
+    /** The places that a name stands for in the layers of the recipe or branch here. A type reaches into every branch. */
+    private Stream<Place> inLayers(Map<String, Object> recipe, List<String> parts) {
+        List<Place> layers = elements(recipe, "layers");
+        String first = parts.get(0);
+        return IntStream.range(0, layers.size()).boxed().flatMap(index -> {
+            Place layer = layers.get(index);
+            if (first.equals("layer" + (index + 1))
+                    || first.equalsIgnoreCase(String.valueOf(layer.then("type").get(recipe)))) {
+                return layer.below(recipe, parts.subList(1, parts.size()));
+            }
+            return first.matches("layer\\d+")
+                    ? Stream.empty()
+                    : layer.elements(recipe, "branches").stream().flatMap(branch -> branch.inLayers(recipe, parts));
+        });
+    }
+
+    /** The places that the rest of a name stands for in the layer here. */
+    private Stream<Place> below(Map<String, Object> recipe, List<String> parts) {
+        List<Place> branches = elements(recipe, "branches");
+        for (int index = 0; index < branches.size() && parts.size() > 1; index++) {
+            if (parts.get(0).equals("branch" + (index + 1))) {
+                return parts.size() == 2
+                        ? Stream.of(branches.get(index).then(parts.get(1)))
+                        : branches.get(index).inLayers(recipe, parts.subList(1, parts.size()));
+            }
+        }
+        return Stream.of(new Place(Stream.concat(steps.stream(), parts.stream()).toList()));
+    }
+
+    private List<Place> elements(Map<String, Object> recipe, String key) {
+        int count = then(key).get(recipe) instanceof List<?> list ? list.size() : 0;
+        return IntStream.range(0, count).mapToObj(then(key)::then).toList();
     }
 
     /** The same setting, in a recipe that has so many more layers at its start. */
     Place afterLayers(int count) {
-        return new Place(steps.stream()
-                .map(step -> step instanceof Integer index ? index + count : step)
+        return new Place(IntStream.range(0, steps.size())
+                .mapToObj(depth ->
+                        depth == 1 && steps.get(depth) instanceof Integer index ? index + count : steps.get(depth))
                 .toList());
     }
 
@@ -104,9 +138,11 @@ record Place(List<Object> steps) {
 
     @Override
     public String toString() {
-        return steps.stream()
-                .map(step -> step instanceof Integer index ? "layer" + (index + 1) : step.toString())
-                .filter(step -> !step.equals("layers"))
+        return IntStream.range(0, steps.size())
+                .mapToObj(depth -> steps.get(depth) instanceof Integer index
+                        ? (steps.get(depth - 1).equals("branches") ? "branch" : "layer") + (index + 1)
+                        : steps.get(depth).toString())
+                .filter(step -> !step.equals("layers") && !step.equals("branches"))
                 .collect(Collectors.joining("."));
     }
 }

@@ -11,6 +11,7 @@ import dev.sarm.learn.flow.Layer;
 import dev.sarm.learn.flow.Shard;
 import dev.sarm.learn.flow.Shards;
 import dev.sarm.learn.head.ShardedHead;
+import dev.sarm.learn.layer.Shrink;
 import dev.sarm.learn.support.Json;
 import dev.sarm.learn.support.Settings;
 import dev.sarm.tensor.Shape;
@@ -23,9 +24,11 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -33,7 +36,10 @@ import java.util.stream.Stream;
 public final class Recipe {
     private static final List<String> BUILT_IN = List.of(
             "sarm-fast",
+            "sarm-photo",
             "sarm-best",
+            "sarm-photo-best",
+            "sift-pyramid",
             "sarm-table",
             "sarm-vectors",
             "sarm-sparse",
@@ -59,7 +65,18 @@ public final class Recipe {
     private static final double SPARSE_DENSITY = 0.1;
     private static final int TABLE_WIDTH = 256;
 
+    /** Images with more pixels than a square of this side are photographs, and recipes for small ones get them no larger. */
+    private static final int SMALL_SIDE = 96;
+
+    /** The recipes that hand photographs over to another. */
+    private static final Map<String, String> FOR_PHOTOGRAPHS = Map.of("sarm-best", "sarm-photo-best");
+
+    /** The changes that mean the same for any layers. */
+    private static final Pattern GENERAL_CHANGE =
+            Pattern.compile("(?is)\\s*(mirror\\s*=|head\\.|validation\\.|tune=null).*");
+
     private final String source;
+    private final Optional<Recipe> forPhotographs;
     private final List<Choice> choices;
 
     /** The settings as they were written, with the first candidate of each choice. */
@@ -68,7 +85,12 @@ public final class Recipe {
     private final Stack stack;
 
     private Recipe(Map<String, Object> json, String source) {
+        this(json, source, Optional.empty());
+    }
+
+    private Recipe(Map<String, Object> json, String source, Optional<Recipe> forPhotographs) {
         this.source = source;
+        this.forPhotographs = forPhotographs;
         choices = Choice.within(json, Place.ROOT);
         Map<String, Object> first = json;
         for (Choice choice : choices) {
@@ -98,15 +120,57 @@ public final class Recipe {
                 String.join(", ", BUILT_IN));
         try (InputStream file =
                 Objects.requireNonNull(Recipe.class.getResourceAsStream("recipes/" + known + ".json"))) {
-            return parse(file.readAllBytes(), "recipe " + known);
+            String source = "recipe " + known;
+            return new Recipe(
+                    Json.parse(file.readAllBytes(), source),
+                    source,
+                    Optional.ofNullable(FOR_PHOTOGRAPHS.get(known)).map(Recipe::named));
         } catch (IOException unreadable) {
             throw new UncheckedIOException(unreadable);
         }
     }
 
-    /** {@code sarm-fast} for images, {@code sarm-table} for rows of up to 256 features, and {@code sarm-vectors} for longer ones. */
+    /**
+     * {@code sarm-photo} for images of more than 96 × 96 pixels, {@code sarm-fast} for smaller ones, {@code sarm-table} for
+     * rows of up to 256 features, and {@code sarm-vectors} for longer ones.
+     */
     public static Recipe defaultFor(Shape sample) {
-        return named(sample.rank() != 1 ? "sarm-fast" : sample.size() <= TABLE_WIDTH ? "sarm-table" : "sarm-vectors");
+        if (sample.rank() == 1) {
+            return named(sample.size() <= TABLE_WIDTH ? "sarm-table" : "sarm-vectors");
+        }
+        return named(isPhotograph(sample) ? "sarm-photo" : "sarm-fast");
+    }
+
+    private static boolean isPhotograph(Shape sample) {
+        return sample.rank() >= 2 && (long) sample.extent(0) * sample.extent(1) > SMALL_SIDE * SMALL_SIDE;
+    }
+
+    /** The {@link #pictureSize} of the default recipe for such pictures. */
+    public static Shape defaultPictureSize(Shape picture) {
+        return defaultFor(picture).pictureSize(picture);
+    }
+
+    /**
+     * The (height, width) at which to read pictures of this size: that of a first layer that shrinks them, and otherwise at
+     * most 96 pixels along the longer side.
+     */
+    public Shape pictureSize(Shape picture) {
+        List<Stack.Stage> stages = suiting(picture).stack.stages();
+        if (!stages.isEmpty() && stages.get(0).spec() instanceof Shrink shrink) {
+            return shrink.size(picture);
+        }
+        double factor = Math.min(1, (double) SMALL_SIDE / Math.max(picture.extent(0), picture.extent(1)));
+        return Shape.of(IntStream.range(0, 2)
+                .map(axis -> (int) Math.max(1, Math.round(factor * picture.extent(axis))))
+                .toArray());
+    }
+
+    /**
+     * The recipe that is fitted on samples of this shape. It is this one, except that {@code sarm-best} hands photographs
+     * to {@code sarm-photo-best} unless its layers have been changed or are to be tuned.
+     */
+    public Recipe suiting(Shape sample) {
+        return forPhotographs.filter(other -> isPhotograph(sample)).orElse(this);
     }
 
     /** As for their shape, but {@code sarm-sparse} for long rows that are stored sparse, and {@code sarm-table} for any with categories. */
@@ -160,7 +224,12 @@ public final class Recipe {
      * value is JSON or a bare word; {@code null} takes a setting away, and values with commas between are a choice.
      */
     public Recipe with(String... changes) {
-        return new Recipe(Place.change(withChoices(given), given, List.of(changes)), source);
+        return new Recipe(
+                Place.change(withChoices(given), given, List.of(changes)),
+                source,
+                forPhotographs
+                        .filter(other -> Stream.of(changes).allMatch(GENERAL_CHANGE.asMatchPredicate()))
+                        .map(other -> other.with(changes)));
     }
 
     /**
@@ -183,7 +252,9 @@ public final class Recipe {
      * @throws CancellationException if the calling thread is interrupted
      */
     public Classifier fit(Dataset train, Options options) {
-        return training(Training.Kept.NOTHING, train, options).run();
+        return suiting(train.samples().shape())
+                .training(Training.Kept.NOTHING, train, options)
+                .run();
     }
 
     /**
@@ -195,7 +266,9 @@ public final class Recipe {
      */
     public Classifier fit(Dataset sample, Options options, Function<HeadPlan, Shards> cluster) {
         requireFitsInParts();
-        return training(Training.Kept.NOTHING, sample, options).run(cluster);
+        return suiting(sample.samples().shape())
+                .training(Training.Kept.NOTHING, sample, options)
+                .run(cluster);
     }
 
     /**
@@ -254,7 +327,10 @@ public final class Recipe {
      * @param listener hears of each trial as it ends
      */
     public Recipe search(Dataset data, Options options, Consumer<Trial> listener) {
-        Dataset train = asFitted(data);
+        return suiting(data.samples().shape()).searchOwnChoices(asFitted(data), options, listener);
+    }
+
+    private Recipe searchOwnChoices(Dataset train, Options options, Consumer<Trial> listener) {
         require(
                 !choices.isEmpty(),
                 "%s has nothing to choose; give a setting several values, as in head.penalty=0.01,0.1",

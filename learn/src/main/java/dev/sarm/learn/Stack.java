@@ -100,7 +100,7 @@ record Stack(
             source.check(
                     role != LayerSpec.Role.UNTUNABLE && (role != LayerSpec.Role.FIXED || index < firstTunable()),
                     "layer " + (index + 1)
-                            + " has no gradient; tuning needs non-negative ARMs with no iterations and padded borders");
+                            + " has no gradient; tuning needs non-negative ARMs with no iterations, no stride and padded borders, and no branches");
         }
         source.check(firstTunable() < stages.size(), "there is no ARM to tune");
     }

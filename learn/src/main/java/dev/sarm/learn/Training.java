@@ -124,11 +124,11 @@ final class Training {
         List<String> classes = train.labels().classes();
         require(input.size() > 0, "samples of %s hold no values", input);
         require(classes.size() >= 2, "training needs at least 2 classes, but every label is '%s'", classes.get(0));
-        stack.stages().stream()
-                .mapToInt(stage -> stage.spec().leastSide())
-                .filter(side -> side > 0)
-                .findFirst()
-                .ifPresent(side -> LayerSpec.requireImages(input, side));
+        int side = LayerSpec.leastSide(
+                stack.stages().stream().map(Stack.Stage::spec).toList());
+        if (side > 0) {
+            LayerSpec.requireImages(input, side);
+        }
         for (Stack.Stage stage : stack.stages()) {
             int index = fitted.size();
             String prefix = Classifier.layerPrefix(index);

@@ -31,12 +31,16 @@ class BuiltInRecipesTest {
                                 "patch-arm.components=24",
                                 "patch-arm.patches=2000",
                                 "dense-arm.atoms=48",
-                                "pcanet.bits=4",
+                                "vlad.atoms=4",
+                                "vlad.components=8",
+                                "vlad.patches=1000",
+                                "sift.size=4", "sift.stride=1", "pcanet.bits=4",
                                 "pcanet.patches=4000",
                                 "conv-arm.size=3")
                         .filter(change -> json.contains('"' + change.substring(0, change.indexOf('.')) + '"'))
                         .toArray(String[]::new))
-                .with(json.contains("\"sdsn\"") ? new String[] {"head.hidden=40"} : new String[0]);
+                .with(json.contains("\"sdsn\"") ? new String[] {"head.hidden=40"} : new String[0])
+.with(name.equals("sift-pyramid") ? new String[] {"patch-arm.zeros=0.5"} : new String[0]);
     }
 
     @ParameterizedTest

@@ -6,7 +6,9 @@ import java.awt.Rectangle;
 import java.awt.color.ColorSpace;
 import java.awt.image.BufferedImage;
 import java.awt.image.ColorModel;
+import java.awt.image.DataBuffer;
 import java.awt.image.IndexColorModel;
+import java.awt.image.PixelInterleavedSampleModel;
 import java.awt.image.Raster;
 import java.util.Arrays;
 import java.util.function.IntFunction;
@@ -14,6 +16,10 @@ import java.util.stream.IntStream;
 
 /** One page's pixels, turned upright, as rows of grey or of red, green and blue, then any further bands, then any alpha. */
 public final class DecodedImage {
+    /** Looking a byte's value up is quicker than converting it. */
+    private static final double[] LEVELS =
+            IntStream.range(0, 256).asDoubleStream().toArray();
+
     private final BufferedImage image;
     private final Page page;
     private final Orientation orientation;
@@ -156,6 +162,16 @@ public final class DecodedImage {
             Arrays.setAll(out, at -> out[at] * factor);
             return;
         }
+        if (type == SampleType.UINT8
+                && isDirect()
+                && image.getRaster().getTransferType() == DataBuffer.TYPE_BYTE
+                && image.getSampleModel() instanceof PixelInterleavedSampleModel) {
+            scale(
+                    (byte[]) image.getRaster().getDataElements(area.x, area.y, area.width, area.height, null),
+                    factor,
+                    out);
+            return;
+        }
         if (isDirect()) {
             image.getRaster().getPixels(area.x, area.y, area.width, area.height, whole);
         } else {
@@ -170,6 +186,12 @@ public final class DecodedImage {
                     out[at] = whole[at] * factor;
                 }
             }
+        }
+    }
+
+    private static void scale(byte[] samples, double factor, double[] out) {
+        for (int at = 0; at < out.length; at++) {
+            out[at] = LEVELS[samples[at] & 0xFF] * factor;
         }
     }
 

@@ -39,7 +39,7 @@ final class LineAveraging {
         byte[] bytes = ((DataBufferByte) image.getRaster().getDataBuffer()).getData();
         int[] sums = new int[image.getWidth() * layout.getPixelStride()];
         short[] levels = new short[height * sums.length];
-        List<Pooling.Window> windows = Resampling.windows(image.getHeight(), height, 1);
+        List<Pooling.Window> windows = Resampling.windows(image.getHeight(), height);
         for (int y = 0; y < height; y++) {
             Pooling.Window window = windows.get(y);
             Arrays.fill(sums, 0);

@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
@@ -25,24 +24,25 @@ record PictureFiles(List<Path> files, List<Path> names, boolean blamed, int thre
         T apply(Path file) throws IOException;
     }
 
-    /** The kinds in all the headers, unless those of an even sample agree, which spares opening each file twice. */
+    /** The kinds in the headers of an even sample, which spares opening each file twice. */
     List<PictureKind> likelyKinds() throws IOException {
         int count = Math.min(SAMPLED, files.size());
-        List<PictureKind> some =
-                kinds(IntStream.range(0, count).map(index -> (int) ((long) index * files.size() / count)));
-        return (count == files.size() || Set.copyOf(some).size() == 1) ? some : kinds(IntStream.range(0, files.size()));
-    }
-
-    private List<PictureKind> kinds(IntStream positions) throws IOException {
-        return map(positions.toArray(), file -> PictureFile.read(file).kinds()).stream()
+        IntStream positions = IntStream.range(0, count).map(index -> (int) ((long) index * files.size() / count));
+        return map(positions.toArray(), file -> PictureFile.read(file).kinds(), () -> {}).stream()
                 .flatMap(List::stream)
                 .toList();
     }
 
-    <T> List<T> map(int[] positions, Decoder<T> decoder) throws IOException {
+    /** Decodes some files, and does other work beside that. */
+    <T> List<T> map(int[] positions, Decoder<T> decoder, Runnable beside) throws IOException {
         List<T> results = new ArrayList<>(Collections.nCopies(positions.length, null));
         try {
-            ThreadBudget.run(threads, positions.length, index -> {
+            ThreadBudget.run(threads, positions.length + 1, task -> {
+                if (task == 0) {
+                    beside.run();
+                    return;
+                }
+                int index = task - 1;
                 Reading.Step<T> step = () -> decoder.apply(files.get(positions[index]));
                 try {
                     results.set(

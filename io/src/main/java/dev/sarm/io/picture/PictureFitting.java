@@ -36,14 +36,14 @@ public final class PictureFitting {
         int width = image.shape().extent(1);
         IntFunction<double[]> rows = inChannels(image, form);
         Tensor sample = Tensor.build(DType.FLOAT32, shape, out -> {
+            float[] values = ((FloatBuffer) out).array();
             if (height == shape.extent(0) && width == shape.extent(1)) {
-                float[] values = ((FloatBuffer) out).array();
                 for (int y = 0; y < height; y++) {
                     narrow(rows.apply(y), values, y);
                 }
             } else {
                 new Resampling(Shape.of(height, width, shape.extent(2)), shape.extent(0), shape.extent(1), 1)
-                        .apply(rows, out, 0);
+                        .apply(rows, (row, y) -> narrow(row, values, y));
             }
         });
         require(image.type().isBrightness() || sample.firstNonFinite() < 0, "the picture holds NaN or infinity");

@@ -20,15 +20,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Function;
-import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /** Picture files with one sample for each page, decoded once: brightness into 16 bits a value, and measurements into floats. */
 public final class PictureSet implements Samples {
-    /** Labelled pictures are shrunk to this along their longer side, unless a size is given. */
-    private static final int TRAINING_SIDE = 96;
-
     private static final int LEVELS = 65_535;
     private static final int BATCH_VALUES = 1 << 22;
 
@@ -65,18 +60,22 @@ public final class PictureSet implements Samples {
         PictureFiles pictures = new PictureFiles(files, names, folder, reader.threads());
         PictureSet set = reader.like().isPresent()
                 ? decode(pictures, reader.like().get(), false)
-                : inCommonForm(pictures, kinds -> commonForm(kinds, reader, purpose != Purpose.SAMPLES));
+                : inCommonForm(pictures, reader, purpose != Purpose.SAMPLES);
         return new Contents(
                 set,
                 "the class folders",
                 () -> ClassFolders.labels(set.origins.stream().map(Origin::file).toList()));
     }
 
-    /** The headers suggest the form, and the pictures are decoded again if their pixels call for another. */
-    private static PictureSet inCommonForm(PictureFiles pictures, Function<List<PictureKind>, InputForm> formFor)
+    /** Some headers give the size and suggest the form. The pictures are decoded again if the rest call for another. */
+    private static PictureSet inCommonForm(PictureFiles pictures, DataReader reader, boolean shrink)
             throws IOException {
-        PictureSet first = decode(pictures, formFor.apply(pictures.likelyKinds()), false);
-        InputForm form = formFor.apply(first.origins.stream().map(Origin::kind).toList());
+        List<PictureKind> likely = pictures.likelyKinds();
+        Shape median = medianSize(likely);
+        Shape size =
+                reader.pictureSize().orElseGet(() -> shrink ? reader.shrinking().apply(median) : median);
+        PictureSet first = decode(pictures, commonForm(likely, size), false);
+        InputForm form = commonForm(first.origins.stream().map(Origin::kind).toList(), size);
         return form.equals(first.form) ? first : decode(pictures, form, false);
     }
 
@@ -89,17 +88,23 @@ public final class PictureSet implements Samples {
         List<Origin> origins = new ArrayList<>();
         List<Unreadable> unreadable = new ArrayList<>();
         try (ByteSink sink = new ByteSink()) {
-            for (int next = 0; next < count; ) {
+            // Each batch is stored while the next is decoded.
+            List<Outcome> decoded = List.of();
+            for (int first = 0, named = 0; named < count; first += step) {
                 int[] batch =
-                        IntStream.range(next, Math.min(count, next + step)).toArray();
-                for (Outcome outcome : pictures.map(batch, file -> attempt(file, wide, lenient))) {
-                    Path name = pictures.names().get(next++);
+                        IntStream.range(first, Math.min(count, first + step)).toArray();
+                List<Outcome> last = decoded;
+                decoded = pictures.map(
+                        batch,
+                        file -> attempt(file, wide, lenient),
+                        () -> last.forEach(outcome -> outcome.pages.forEach(page -> sink.write(page.values))));
+                for (Outcome outcome : last) {
+                    Path name = pictures.names().get(named++);
                     outcome.failure.ifPresent(
                             reason -> unreadable.add(new Unreadable(origins.size(), name.toString(), reason)));
                     for (int page = 0; page < outcome.pages.size(); page++) {
-                        Fitted fitted = outcome.pages.get(page);
-                        origins.add(new Origin(name, outcome.pages.size() == 1 ? 0 : page + 1, fitted.kind));
-                        sink.write(fitted.values);
+                        origins.add(new Origin(
+                                name, outcome.pages.size() == 1 ? 0 : page + 1, outcome.pages.get(page).kind));
                     }
                 }
             }
@@ -124,19 +129,20 @@ public final class PictureSet implements Samples {
         }
     }
 
-    /** The median height and width, the most channels that any picture has, and no white if all hold measurements. */
-    private static InputForm commonForm(List<PictureKind> kinds, DataReader reader, boolean shrink) {
-        IntFunction<int[]> sorted = axis -> kinds.stream()
-                .mapToInt(kind -> kind.shape().extent(axis))
-                .sorted()
-                .toArray();
-        int height = sorted.apply(0)[kinds.size() / 2];
-        int width = sorted.apply(1)[kinds.size() / 2];
-        double factor = shrink ? Math.min(1, (double) TRAINING_SIDE / Math.max(height, width)) : 1;
-        Shape size = reader.pictureSize().orElse(Shape.of((int) Math.max(1, Math.round(height * factor)), (int)
-                Math.max(1, Math.round(width * factor))));
+    private static Shape medianSize(List<PictureKind> kinds) {
+        return Shape.of(IntStream.range(0, 2)
+                .map(axis -> extents(kinds, axis).sorted().toArray()[kinds.size() / 2])
+                .toArray());
+    }
+
+    private static IntStream extents(List<PictureKind> kinds, int axis) {
+        return kinds.stream().mapToInt(kind -> kind.shape().extent(axis));
+    }
+
+    /** The most channels that any picture has, and no white if all hold measurements. */
+    private static InputForm commonForm(List<PictureKind> kinds, Shape size) {
         return new InputForm(
-                Shape.of(size.extent(0), size.extent(1), sorted.apply(2)[kinds.size() - 1]),
+                Shape.of(size.extent(0), size.extent(1), extents(kinds, 2).max().orElseThrow()),
                 List.of(),
                 kinds.stream().allMatch(PictureKind::measured) ? 0 : InputForm.USUAL_WHITE);
     }
@@ -147,14 +153,20 @@ public final class PictureSet implements Samples {
         ByteBuffer bytes = ByteBuffer.allocate(Shape.of(levels ? Short.BYTES : Float.BYTES, values.length)
                         .size())
                 .order(ByteOrder.LITTLE_ENDIAN);
-        for (float value : values) {
-            if (levels) {
-                bytes.putShort((short) Math.min(LEVELS, (int) (value + 0.5)));
-            } else {
-                bytes.putFloat(value);
-            }
+        if (levels) {
+            bytes.asShortBuffer().put(rounded(values));
+        } else {
+            bytes.asFloatBuffer().put(values);
         }
         return bytes.array();
+    }
+
+    private static short[] rounded(float[] values) {
+        short[] levels = new short[values.length];
+        for (int at = 0; at < values.length; at++) {
+            levels[at] = (short) Math.min(LEVELS, (int) (values[at] + 0.5f));
+        }
+        return levels;
     }
 
     List<Unreadable> unreadable() {

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -81,8 +82,7 @@ public final class Mosaic {
     /** A model's banks of filters or atoms by name, in the order of its layers. A large one is cut to its first filters and channels. */
     public static Map<String, Tensor> banks(Classifier model) {
         Map<String, Tensor> banks = new LinkedHashMap<>();
-        for (int layer = 1; layer <= model.depth(); layer++) {
-            String prefix = "layer" + layer + "/";
+        for (String prefix : layers(model)) {
             Stream.of("tuned_filters", "filters", "atoms")
                     .map(name -> prefix + name)
                     .filter(model.arrays()::containsKey)
@@ -94,6 +94,17 @@ public final class Mosaic {
         }
         Optional.ofNullable(model.arrays().get("head/atoms")).ifPresent(bank -> banks.put("head/atoms", excerpt(bank)));
         return banks;
+    }
+
+    /** What the names of each layer's arrays begin with, in the order of the stack, the layers in branches included. */
+    private static List<String> layers(Classifier model) {
+        return IntStream.rangeClosed(1, model.depth())
+                .boxed()
+                .flatMap(layer ->
+                        model.arrays().keySet().stream().filter(name -> name.startsWith("layer" + layer + "/")))
+                .map(name -> name.substring(0, name.lastIndexOf('/') + 1))
+                .distinct()
+                .toList();
     }
 
     private static Tensor excerpt(Tensor bank) {

@@ -1,5 +1,7 @@
 package dev.sarm.learn.flow;
 
+import static dev.sarm.tensor.InvalidInputException.require;
+
 import dev.sarm.backend.BlockFunction;
 import dev.sarm.backend.Transform;
 import dev.sarm.backend.Workspace;
@@ -14,7 +16,7 @@ import java.util.stream.Stream;
  * A fitted function of one sample, as a graph: operations, in chains and in branches. A part that stands in several places
  * is one object, and has one set of weights. Running and tuning both walk this graph.
  */
-public sealed interface Layer permits Node, Layer.Chain, Layer.Mean {
+public sealed interface Layer permits Node, Layer.Chain, Layer.Mean, Layer.Join {
     /** A product with large weights needs this many rows to pay for reading them. */
     int PRODUCT_ROWS = 192;
 
@@ -55,6 +57,32 @@ public sealed interface Layer permits Node, Layer.Chain, Layer.Mean {
         @Override
         public Shape output() {
             return branches.get(0).output();
+        }
+
+        @Override
+        public int leastBlockRows() {
+            return branches.stream().mapToInt(Layer::leastBlockRows).max().orElseThrow();
+        }
+
+        @Override
+        public Stream<Node> nodes() {
+            return branches.stream().flatMap(Layer::nodes);
+        }
+    }
+
+    /** What several branches make of the same input, each flattened and times its weight, side by side. */
+    record Join(List<Layer> branches, List<Double> weights) implements Layer {
+        @Override
+        public Shape output() {
+            long size = branches.stream()
+                    .mapToLong(branch -> branch.output().size())
+                    .sum();
+            require(
+                    size <= Shape.MAX_SIZE,
+                    "joined branches have %s features, above the limit of %s",
+                    size,
+                    Shape.MAX_SIZE);
+            return Shape.of((int) size);
         }
 
         @Override

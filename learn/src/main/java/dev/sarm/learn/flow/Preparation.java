@@ -21,12 +21,20 @@ final class Preparation {
     Transform of(Layer layer) {
         Transform transform = prepared.get(layer);
         if (transform == null) {
-            transform = layer instanceof Layer.Chain chain
-                    ? chain(chain)
-                    : layer instanceof Layer.Mean mean ? mean(mean) : layer.prepare(workspace);
+            transform = compose(layer);
             prepared.put(layer, transform);
         }
         return transform;
+    }
+
+    private Transform compose(Layer layer) {
+        if (layer instanceof Layer.Chain chain) {
+            return chain(chain);
+        }
+        if (layer instanceof Layer.Mean mean) {
+            return mean(mean);
+        }
+        return layer instanceof Layer.Join join ? join(join) : layer.prepare(workspace);
     }
 
     /** Writes the first layer's output for the samples from a given one on. */
@@ -55,6 +63,22 @@ final class Preparation {
                         (start, middle) -> intake.reader()
                                 .read(samples, Arrays.copyOfRange(positions, start, start + middle.rows()), middle),
                         out));
+    }
+
+    private Transform join(Layer.Join join) {
+        List<Transform> branches = join.branches().stream().map(this::of).toList();
+        BlockPool scratch = new BlockPool(
+                workspace,
+                join.branches().stream()
+                        .mapToInt(branch -> branch.output().size())
+                        .toArray());
+        return (in, out) -> scratch.use(in.rows(), buffers -> {
+            for (int index = 0, first = 0; index < buffers.length; first += buffers[index++].columns()) {
+                branches.get(index).apply(in, buffers[index]);
+                workspace.addScaled(
+                        join.weights().get(index), buffers[index], 0, out.columns(first, buffers[index].columns()));
+            }
+        });
     }
 
     private Transform mean(Layer.Mean mean) {

@@ -3,17 +3,17 @@ package dev.sarm.learn.flow;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.learn.data.Samples;
+import dev.sarm.ops.Convolution;
 import dev.sarm.ops.Pooling;
 import dev.sarm.tensor.Buffers;
 import dev.sarm.tensor.DType;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
-import java.nio.Buffer;
 import java.nio.DoubleBuffer;
-import java.util.HashMap;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.function.IntFunction;
+import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
 
 /**
@@ -22,9 +22,12 @@ import java.util.stream.IntStream;
 public final class Resampling {
     private final Shape source;
     private final Shape target;
-    private final List<Pooling.Window> rows;
-    private final List<Pooling.Window> columns;
-    private final double[][] columnWeights;
+    private final Taps rows;
+
+    /** For each value of a line of the result, where its first tap lies in the source's line, and the weight of each tap. */
+    private final int[] firstTaps;
+
+    private final double[][] tapWeights;
 
     /**
      * Between images of (height, width, channels).
@@ -34,62 +37,117 @@ public final class Resampling {
     public Resampling(Shape source, int height, int width, double zoom) {
         this.source = source;
         target = Shape.of(height, width, source.extent(2));
-        rows = windows(source.extent(0), height, zoom);
-        columns = windows(source.extent(1), width, zoom);
-        columnWeights = columns.stream()
-                .map(window -> window.weights().stream()
-                        .mapToDouble(Double::doubleValue)
-                        .toArray())
-                .toArray(double[][]::new);
+        rows = new Taps(source.extent(0), height, zoom);
+        Taps columns = new Taps(source.extent(1), width, zoom);
+        int channels = source.extent(2);
+        firstTaps = new int[width * channels];
+        tapWeights = new double[columns.longest][firstTaps.length];
+        for (int x = 0; x < width; x++) {
+            int start = Math.min(columns.starts[x], source.extent(1) - columns.longest);
+            for (int channel = 0; channel < channels; channel++) {
+                firstTaps[x * channels + channel] = start * channels + channel;
+                for (int tap = 0; tap < columns.weights[x].length; tap++) {
+                    tapWeights[columns.starts[x] - start + tap][x * channels + channel] = columns.weights[x][tap];
+                }
+            }
+        }
     }
 
     /** What each pixel of the result averages, along one axis. */
-    public static List<Pooling.Window> windows(int from, int to, double zoom) {
-        double step = (double) from / to / zoom;
-        double reach = Math.max(1, step);
+    public static List<Pooling.Window> windows(int from, int to) {
+        Taps taps = new Taps(from, to, 1);
         return IntStream.range(0, to)
-                .mapToObj(index -> {
-                    double centre = Math.max(0, Math.min(from - 1, (index - (to - 1) / 2.0) * step + (from - 1) / 2.0));
-                    return Pooling.Window.averaging(from, centre, reach, distance -> 1 - Math.abs(distance) / reach);
-                })
+                .mapToObj(index -> new Pooling.Window(
+                        taps.starts[index],
+                        Arrays.stream(taps.weights[index]).boxed().toList()))
                 .toList();
     }
 
-    /** Resamples one image, which the function hands out a row at a time, into a buffer from the given index on. */
-    public void apply(IntFunction<double[]> sourceRows, Buffer out, int index) {
-        int channels = target.extent(2);
-        int length = target.rowShape().size();
-        Map<Integer, double[]> narrowed = new HashMap<>();
-        for (int y = 0; y < rows.size(); y++) {
-            Pooling.Window window = rows.get(y);
-            narrowed.keySet().removeIf(row -> row < window.start());
-            double[] sum = new double[length];
-            for (int row = window.start(); row < window.end(); row++) {
-                double weight = window.weights().get(row - window.start());
-                double[] line = narrowed.computeIfAbsent(row, key -> narrow(sourceRows.apply(key), channels));
-                for (int i = 0; i < length; i++) {
-                    sum[i] += weight * line[i];
-                }
+    /** The windows as plain arrays, since each picture of a folder may need its own. */
+    private static final class Taps {
+        final int[] starts;
+        final double[][] weights;
+        int longest;
+
+        Taps(int from, int to, double zoom) {
+            starts = new int[to];
+            weights = new double[to][];
+            double step = (double) from / to / zoom;
+            double reach = Math.max(1, step);
+            for (int index = 0; index < to; index++) {
+                double centre = Math.max(0, Math.min(from - 1, (index - (to - 1) / 2.0) * step + (from - 1) / 2.0));
+                starts[index] = (int) Math.max(0, Math.floor(centre - reach) + 1);
+                int end = (int) Math.min(from, Math.ceil(centre + reach));
+                weights[index] = triangle(starts[index] - centre, end - starts[index], reach);
+                longest = Math.max(longest, weights[index].length);
             }
-            Buffers.copy(DoubleBuffer.wrap(sum), 0, out, index + y * length, length);
+        }
+
+        private static double[] triangle(double first, int count, double reach) {
+            double[] weights = new double[count];
+            double total = 0;
+            for (int tap = 0; tap < count; tap++) {
+                weights[tap] = Math.max(0, reach - Math.abs(first + tap));
+                total += weights[tap];
+            }
+            for (int tap = 0; tap < count; tap++) {
+                weights[tap] /= total;
+            }
+            return weights;
         }
     }
 
-    private double[] narrow(double[] line, int channels) {
-        double[] out = new double[columns.size() * channels];
-        for (int x = 0; x < columns.size(); x++) {
-            double[] weights = columnWeights[x];
-            for (int channel = 0; channel < channels; channel++) {
-                double sum = 0;
-                for (int i = 0, at = columns.get(x).start() * channels + channel;
-                        i < weights.length;
-                        i++, at += channels) {
-                    sum += weights[i] * line[at];
+    /** The same change of size, as a layer. */
+    public static Layer layer(Shape source, int height, int width) {
+        int channels = source.extent(2);
+        return height == source.extent(0) && width == source.extent(1)
+                ? Layer.identity(source)
+                : Layer.of(Convolution.linear(
+                        source,
+                        Tensor.table(channels, channels, (out, in) -> out == in ? 1 : 0)
+                                .reshape(channels, 1, 1, channels),
+                        new Pooling(false, windows(source.extent(0), height), windows(source.extent(1), width))));
+    }
+
+    /** Resamples one image, which is taken and handed out a row at a time. Each row overwrites the last. */
+    public void apply(IntFunction<double[]> sourceRows, ObjIntConsumer<double[]> targetRows) {
+        // Rows are combined first, since that loop is vectorised and leaves fewer for the one that is not.
+        double[][] recent = new double[rows.longest][source.rowShape().size()];
+        double[] sum = new double[recent[0].length];
+        double[] line = new double[target.rowShape().size()];
+        for (int y = 0, unread = 0; y < rows.starts.length; y++) {
+            Arrays.fill(sum, 0);
+            for (int tap = 0; tap < rows.weights[y].length; tap++) {
+                int row = rows.starts[y] + tap;
+                if (row >= unread) {
+                    System.arraycopy(sourceRows.apply(row), 0, recent[row % recent.length], 0, sum.length);
+                    unread = row + 1;
                 }
-                out[x * channels + channel] = sum;
+                add(rows.weights[y][tap], recent[row % recent.length], sum);
             }
+            narrow(sum, line);
+            targetRows.accept(line, y);
         }
-        return out;
+    }
+
+    private static void add(double weight, double[] row, double[] sum) {
+        for (int i = 0; i < sum.length; i++) {
+            sum[i] += weight * row[i];
+        }
+    }
+
+    /** A window has too few taps to pay for a loop of its own, so each tap has a loop along the whole line. */
+    private void narrow(double[] row, double[] out) {
+        Arrays.fill(out, 0);
+        for (int tap = 0; tap < tapWeights.length; tap++) {
+            addGathered(tapWeights[tap], row, tap * target.extent(2), out);
+        }
+    }
+
+    private void addGathered(double[] weights, double[] row, int shift, double[] out) {
+        for (int i = 0; i < out.length; i++) {
+            out[i] += weights[i] * row[firstTaps[i] + shift];
+        }
     }
 
     /** A view of images that resamples them as they are read. */
@@ -128,7 +186,11 @@ public final class Resampling {
                 out -> IntStream.range(0, count)
                         .forEach(image -> apply(
                                 row -> lines.rows(image * height + row, 1).toDoubleArray(),
-                                out,
-                                image * target.size())));
+                                (line, y) -> Buffers.copy(
+                                        DoubleBuffer.wrap(line),
+                                        0,
+                                        out,
+                                        image * target.size() + y * line.length,
+                                        line.length))));
     }
 }

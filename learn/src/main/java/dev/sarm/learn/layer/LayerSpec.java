@@ -9,6 +9,7 @@ import dev.sarm.learn.support.Settings;
 import dev.sarm.learn.support.Weights;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 
@@ -20,6 +21,13 @@ public interface LayerSpec {
         DENSE_ARM,
         CONV_ARM,
         PCANET,
+        VLAD,
+        SIFT,
+        JOIN,
+        SHRINK,
+        COLOUR,
+        CONTRAST,
+        PCA,
         POOL,
         SQUEEZE,
         ILLUMINATION,
@@ -48,6 +56,13 @@ public interface LayerSpec {
             case DENSE_ARM -> DenseArm.read(settings);
             case CONV_ARM -> ConvArmSpec.read(settings);
             case PCANET -> PcaNet.read(settings);
+            case VLAD -> Vlad.read(settings);
+            case SIFT -> DenseSift.read(settings);
+            case JOIN -> Join.read(settings);
+            case SHRINK -> Shrink.read(settings);
+            case COLOUR -> Colour.read(settings);
+            case CONTRAST -> Contrast.read(settings);
+            case PCA -> Pca.read(settings);
             case POOL -> PoolSpec.read(settings);
             case SQUEEZE -> Squeeze.read(settings);
             case ILLUMINATION -> Illumination.read(settings);
@@ -62,6 +77,15 @@ public interface LayerSpec {
     /** The least height and width of the images that the layer works on, or 0 if it treats each value alike. */
     default int leastSide() {
         return 0;
+    }
+
+    /** That of the first of some layers that works on images, or 0 if none does. */
+    static int leastSide(List<LayerSpec> layers) {
+        return layers.stream()
+                .mapToInt(LayerSpec::leastSide)
+                .filter(side -> side > 0)
+                .findFirst()
+                .orElse(0);
     }
 
     /** Whether fitting reads so many samples that their features are worth keeping for the layers after it. */

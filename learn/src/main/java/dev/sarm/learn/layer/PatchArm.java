@@ -1,11 +1,14 @@
 package dev.sarm.learn.layer;
 
+import static dev.sarm.tensor.InvalidInputException.require;
+
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.coding.Dictionary;
 import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.flow.ConvolutionNode;
 import dev.sarm.learn.flow.Features;
+import dev.sarm.learn.flow.Fold;
 import dev.sarm.learn.flow.Layer;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Sampling;
@@ -21,6 +24,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.Random;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /**
@@ -30,6 +34,7 @@ import java.util.stream.IntStream;
  * q = p P      z = relu(q Dᵀ − τ ‖q‖)
  * </pre>
  *
+ * @param stride the pixels from one patch to the next
  * @param zeros the share of zeros that sets τ
  * @param lambda τ itself; with neither, τ is 0 and no norm is computed
  * @param root whether to take the square root after pooling
@@ -37,6 +42,7 @@ import java.util.stream.IntStream;
  */
 record PatchArm(
         int size,
+        int stride,
         int atoms,
         OptionalDouble zeros,
         OptionalDouble lambda,
@@ -58,6 +64,7 @@ record PatchArm(
         settings.atMostOne("zeros", "lambda");
         return new PatchArm(
                 size,
+                settings.withDefault("stride", 1).integer("stride", 1, size),
                 atoms,
                 settings.optionalNumber("zeros", 0, 0.999),
                 settings.optionalNumber("lambda", 0, 1),
@@ -126,16 +133,20 @@ record PatchArm(
         return zeros.isPresent() || lambda.isPresent() || iterations > 0;
     }
 
-    private Convolution convolution(Shape input, Weights weights) {
-        int length = PatchSampler.length(input, size);
-        int channels = input.extent(2);
-        Tensor filters = weights.get("filters", atoms, size, size, channels);
+    /** The convolution on folded images, for which the stride is 1. */
+    private Convolution convolution(Fold fold, Weights weights) {
+        int length = PatchSampler.length(fold.input(), size);
+        int channels = fold.input().extent(2);
+        UnaryOperator<Tensor> folded = bank -> stride == 1 ? bank : fold.filters(bank);
+        Tensor filters = folded.apply(weights.get("filters", atoms, size, size, channels));
+        Shape input = fold.output();
         return new Convolution(
                 input,
                 filters,
                 Tensor.of(new double[atoms], atoms),
                 needsNorms()
-                        ? weights.get("projection", learner.dimension(length, channels), size, size, channels)
+                        ? folded.apply(
+                                weights.get("projection", learner.dimension(length, channels), size, size, channels))
                         : filters.rows(0, 0),
                 weights.number("threshold"),
                 pool.windows(input.extent(0), input.extent(1)),
@@ -144,18 +155,21 @@ record PatchArm(
 
     @Override
     public Layer build(Shape input, Weights weights) {
-        Convolution first = convolution(input, weights);
-        return iterations == 0
+        require(input.rank() == 3, "a layer with filters needs images, but each sample is %s", input);
+        Fold fold = new Fold(input, stride);
+        Convolution first = convolution(fold, weights);
+        Layer coder = iterations == 0
                 ? ConvolutionNode.of(weights, first, first.output())
                 : PatchRecursion.layer(
                         first,
                         Dictionary.of(weights.get(
                                 "dictionary", atoms, first.normFilters().shape().extent(0))),
                         iterations);
+        return stride == 1 ? coder : fold.then(coder);
     }
 
     @Override
     public Role role() {
-        return iterations == 0 ? Role.TUNABLE : Role.UNTUNABLE;
+        return iterations == 0 && stride == 1 ? Role.TUNABLE : Role.UNTUNABLE;
     }
 }

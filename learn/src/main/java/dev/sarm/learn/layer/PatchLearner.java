@@ -32,9 +32,7 @@ record PatchLearner(
         boolean yuv,
         int rounds) {
     /** The rows give Y, U and V of ITU-R BT.601 from red, green and blue. */
-    private static final double[][] YUV = {
-        {0.299, 0.587, 0.114}, {-0.14713, -0.28886, 0.436}, {0.615, -0.51499, -0.10001}
-    };
+    static final double[][] YUV = {{0.299, 0.587, 0.114}, {-0.14713, -0.28886, 0.436}, {0.615, -0.51499, -0.10001}};
 
     private static final int SUBSPACE_ROUNDS = 2;
 

@@ -24,7 +24,7 @@ import java.util.stream.IntStream;
  */
 public record PoolSpec(Method method, boolean toGrid, int size) implements LayerSpec {
     /** Gaussian weights beyond this many deviations, about 1% of the peak, are dropped. */
-    private static final double REACH = 3;
+    static final double REACH = 3;
 
     public enum Method {
         MAX,

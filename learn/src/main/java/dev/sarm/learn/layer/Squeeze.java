@@ -5,15 +5,16 @@ import dev.sarm.backend.Workspace;
 import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Layer;
+import dev.sarm.learn.flow.PixelMap;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Settings;
 import dev.sarm.learn.support.Spectrum;
 import dev.sarm.learn.support.Weights;
-import dev.sarm.ops.Binary;
 import dev.sarm.ops.Product;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 
 /**
@@ -53,18 +54,7 @@ record Squeeze(int channels) implements LayerSpec {
     public Layer build(Shape input, Weights weights) {
         int given = PatchSampler.length(input, 1);
         int kept = Math.min(channels, given);
-        int pixels = input.size() / given;
-        Tensor directions = weights.get("directions", kept, given);
-        Tensor offsets = weights.get("offsets", 1, kept);
-        return Layer.inBlocks(Shape.of(input.extent(0), input.extent(1), kept), input.size(), workspace -> {
-            Matrix residentDirections = workspace.upload(directions);
-            Matrix residentOffsets = workspace.upload(offsets);
-            return (scope, maps) -> {
-                Matrix components =
-                        scope.multiply(Product.A_BT, maps.reshape(maps.rows() * pixels, given), residentDirections);
-                scope.zip(Binary.SUBTRACT, components, residentOffsets, components);
-                return components.reshape(maps.rows(), pixels * kept);
-            };
-        });
+        return new PixelMap(
+                input, weights.get("directions", kept, given), Optional.of(weights.get("offsets", 1, kept)));
     }
 }

@@ -23,6 +23,15 @@ public final class Rows {
         }
     }
 
+    /** x / √|x| in place, with scratch of the same shape. */
+    public static void takeSignedRoot(Workspace workspace, Matrix values, Matrix scratch) {
+        workspace.addScaled(-1, values, 0, scratch);
+        workspace.zip(Binary.MAX, scratch, values, scratch);
+        workspace.map(Unary.SQRT, scratch, scratch);
+        workspace.map(Unary.RECIPROCAL_OR_ZERO, scratch, scratch);
+        workspace.zip(Binary.MULTIPLY, values, scratch, values);
+    }
+
     /** The Euclidean norm of each row. */
     public static double[] norms(Workspace workspace, Matrix in) {
         return reduce(workspace, Reduction.NORM, in);

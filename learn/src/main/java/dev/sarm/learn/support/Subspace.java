@@ -3,6 +3,7 @@ package dev.sarm.learn.support;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.ops.Product;
+import java.util.Arrays;
 import java.util.Random;
 
 /** The strongest directions of the rows of a matrix, by subspace iteration from a random start. */
@@ -29,17 +30,23 @@ public final class Subspace {
         return values;
     }
 
-    /** Writes orthonormal rows with the span of the given ones, and returns their squared singular values. */
-    private static double[] orthonormalize(Workspace scope, Matrix rows, Matrix out) {
+    /**
+     * Fills {@code out} with the strongest orthonormal directions of some rows, and returns their squared singular values.
+     * Both are zero where no direction is left.
+     */
+    public static double[] orthonormalize(Workspace scope, Matrix rows, Matrix out) {
         Spectrum spectrum = Spectrum.of(scope, scope.multiply(Product.A_BT, rows, rows));
         double least = RESOLUTION * spectrum.values()[0];
         scope.gemm(
                 Product.A_B,
                 1,
-                spectrum.scaledVectors(scope, value -> value > least ? 1 / Math.sqrt(value) : 0),
+                spectrum.scaledVectors(scope, value -> value > least ? 1 / Math.sqrt(value) : 0)
+                        .rows(0, out.rows()),
                 rows,
                 0,
                 out);
-        return spectrum.values();
+        return Arrays.stream(spectrum.values(), 0, out.rows())
+                .map(value -> value > least ? value : 0)
+                .toArray();
     }
 }

@@ -1,0 +1,63 @@
+package dev.sarm.learn.flow;
+
+import static dev.sarm.tensor.InvalidInputException.require;
+
+import dev.sarm.backend.BlockPool;
+import dev.sarm.backend.Matrix;
+import dev.sarm.backend.Transform;
+import dev.sarm.backend.Workspace;
+import dev.sarm.spi.Counts;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
+
+/**
+ * Space to depth: each square of stride × stride pixels becomes one pixel with all their channels, in the order (row,
+ * column, channel). Rows and columns that do not fill a square are dropped.
+ */
+public record Fold(Shape input, int stride) implements Node {
+    public Fold {
+        require(
+                input.extent(0) >= stride && input.extent(1) >= stride,
+                "images of %s are smaller than the stride of %s",
+                input,
+                stride);
+    }
+
+    @Override
+    public Shape output() {
+        return Shape.of(input.extent(0) / stride, input.extent(1) / stride, stride * stride * input.extent(2));
+    }
+
+    /** Filters that do on folded images what these do at this stride. Their side is filled up with zeros. */
+    public Tensor filters(Tensor bank) {
+        int side = bank.shape().extent(1);
+        int channels = input.extent(2);
+        int folded = Counts.pieces(side, stride);
+        int depth = output().extent(2);
+        int count = bank.shape().extent(0);
+        return Tensor.table(count, folded * folded * depth, (filter, tap) -> {
+                    int within = tap % depth / channels;
+                    int y = tap / depth / folded * stride + within / stride;
+                    int x = tap / depth % folded * stride + within % stride;
+                    return y < side && x < side ? bank.get(filter, y, x, tap % channels) : 0;
+                })
+                .reshape(count, folded, folded, depth);
+    }
+
+    @Override
+    public Transform prepare(Workspace workspace) {
+        int height = output().extent(0);
+        int width = output().extent(1);
+        int run = stride * input.extent(2);
+        int line = input.rowShape().size();
+        BlockPool lines = new BlockPool(workspace, height * width * run);
+        return (images, out) -> lines.forEachBlock(images.rows(), 1, (image, buffers) -> {
+            Matrix bands = images.row(image).columns(0, height * stride * line).reshape(height, stride * line);
+            Matrix pixels = out.row(image).reshape(height * width, stride * run);
+            for (int row = 0; row < stride; row++) {
+                workspace.copy(bands.columns(row * line, width * run), buffers[0].reshape(height, width * run));
+                workspace.copy(buffers[0].reshape(height * width, run), pixels.columns(row * run, run));
+            }
+        });
+    }
+}

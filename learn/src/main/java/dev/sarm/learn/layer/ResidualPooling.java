@@ -1,0 +1,163 @@
+package dev.sarm.learn.layer;
+
+import dev.sarm.backend.BlockPool;
+import dev.sarm.backend.Matrix;
+import dev.sarm.backend.Transform;
+import dev.sarm.backend.Workspace;
+import dev.sarm.learn.flow.Node;
+import dev.sarm.learn.support.Rows;
+import dev.sarm.ops.Binary;
+import dev.sarm.ops.Product;
+import dev.sarm.ops.Reduction;
+import dev.sarm.ops.Unary;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * Sums, for each atom and each window w of a pyramid, the residuals of a map of descriptors q from that atom's centre:
+ *
+ * <pre>
+ * u = q / (‖q‖ + floor)      z ∝ relu(q Dᵀ)⁸, with Σ z = 1      v[cell, atom] = Σ w · z[atom] · (u − centre[atom])
+ * </pre>
+ *
+ * So that repeated patterns do not drown the rest, v then gets a signed square root, each atom's part is scaled to unit
+ * norm, and each cell to its share of a unit norm.
+ *
+ * @param dictionary D, with a unit atom in each row
+ */
+record ResidualPooling(Pyramid pyramid, Tensor dictionary, Tensor centres, double floor) implements Node {
+    private static final int SQUARINGS = 3;
+
+    /** The cosine that stands for all smaller ones. Its eighth power is far from the subnormal numbers, which are slow. */
+    private static final double LEAST_COSINE = 1e-3;
+
+    @Override
+    public Shape output() {
+        return Shape.of(Shape.of(pyramid.cells(), centres.shape().size()).size());
+    }
+
+    /** For each atom, the mean u of some descriptors under the weights z. It overwrites the descriptors. */
+    static Tensor centres(Workspace scope, Matrix descriptors, Matrix dictionary, double floor) {
+        int count = descriptors.rows();
+        Matrix codes = scope.zeros(count, dictionary.rows());
+        new Assignment(scope, dictionary, floor).apply(descriptors, codes, scope.zeros(2, count));
+        Matrix shares = scope.zeros(dictionary.rows(), count);
+        scope.transpose(codes, shares);
+        Rows.divideBy(scope, Reduction.SUM, shares, shares);
+        return scope.download(scope.multiply(Product.A_B, shares, descriptors));
+    }
+
+    private record Assignment(Workspace workspace, Matrix dictionary, Matrix floor, Matrix least) {
+        Assignment(Workspace workspace, Matrix dictionary, double floor) {
+            this(workspace, dictionary, workspace.row(floor), workspace.row(LEAST_COSINE));
+        }
+
+        /** Turns each q into u, and writes its z. The scratch has two rows, with an entry for each descriptor. */
+        void apply(Matrix descriptors, Matrix codes, Matrix scratch) {
+            Matrix norms = scratch.row(0);
+            Matrix factors = scratch.row(1);
+            Matrix column = factors.reshape(codes.rows(), 1);
+            Matrix all = codes.reshape(1, codes.rows() * codes.columns());
+            workspace.reduceRows(Reduction.NORM, descriptors, norms.reshape(codes.rows(), 1));
+            workspace.gemm(Product.A_BT, 1, descriptors, dictionary, 0, codes);
+            workspace.map(Unary.RECIPROCAL_OR_ZERO, norms, factors);
+            workspace.zip(Binary.MULTIPLY, codes, column, codes);
+            workspace.zip(Binary.MAX, all, least, all);
+            for (int done = 0; done < SQUARINGS; done++) {
+                workspace.zip(Binary.MULTIPLY, all, all, all);
+            }
+            workspace.reduceRows(Reduction.SUM, codes, column);
+            workspace.map(Unary.RECIPROCAL_OR_ZERO, factors, factors);
+            workspace.zip(Binary.MULTIPLY, codes, column, codes);
+
+            workspace.zip(Binary.ADD, norms, floor, norms);
+            workspace.map(Unary.RECIPROCAL_OR_ZERO, norms, factors);
+            workspace.zip(Binary.MULTIPLY, descriptors, column, descriptors);
+        }
+    }
+
+    @Override
+    public Transform prepare(Workspace workspace) {
+        return new Resident(workspace);
+    }
+
+    private final class Resident implements Transform {
+        private final int atoms = centres.shape().extent(0);
+        private final int dimension = centres.shape().extent(1);
+        private final int pixels = pyramid.height() * pyramid.width();
+        private final int cells = pyramid.cells();
+        private final List<int[]> tiles =
+                IntStream.range(0, pyramid.tiles()).mapToObj(pyramid::pixels).toList();
+        private final int[] tileByTile =
+                tiles.stream().flatMapToInt(Arrays::stream).toArray();
+        private final Workspace workspace;
+        private final Assignment assignment;
+        private final Matrix windows;
+        private final Matrix shares;
+        private final Matrix centresOfCells;
+        private final BlockPool scratch;
+
+        Resident(Workspace workspace) {
+            this.workspace = workspace;
+            assignment = new Assignment(workspace, workspace.upload(dictionary), floor);
+            windows = workspace.upload(pyramid.windows());
+            shares = workspace.upload(pyramid.shares());
+            centresOfCells = workspace.select(
+                    workspace.upload(centres),
+                    IntStream.range(0, cells * atoms).map(row -> row % atoms).toArray());
+            scratch = new BlockPool(
+                    workspace,
+                    Shape.of(pixels, dimension + 1).size(),
+                    Shape.of(pixels, atoms).size(),
+                    2 * pixels,
+                    Shape.of(tiles.size(), atoms, dimension + 1).size(),
+                    Shape.of(cells, atoms, dimension + 1).size());
+        }
+
+        @Override
+        public void apply(Matrix maps, Matrix out) {
+            scratch.forEachBlock(maps.rows(), 1, (image, buffers) -> {
+                // A last column of ones makes the same products give Σ z too.
+                Matrix extended = buffers[0].reshape(pixels, dimension + 1);
+                Matrix descriptors = extended.columns(0, dimension);
+                Matrix codes = buffers[1].reshape(pixels, atoms);
+                workspace.gather(maps.row(image).reshape(pixels, dimension), tileByTile, descriptors);
+                workspace.fill(1, extended.columns(dimension, 1));
+                assignment.apply(descriptors, codes, buffers[2].reshape(2, pixels));
+                Matrix sums = buffers[4].reshape(cells * atoms, dimension + 1);
+                sum(codes, extended, buffers[3].reshape(tiles.size(), atoms * (dimension + 1)), sums);
+
+                Matrix residuals = out.row(image).reshape(cells * atoms, dimension);
+                workspace.zip(Binary.MULTIPLY, centresOfCells, sums.columns(dimension, 1), residuals);
+                workspace.zip(Binary.SUBTRACT, sums.columns(0, dimension), residuals, residuals);
+                normalize(out.row(image), buffers[4]);
+            });
+        }
+
+        private void sum(Matrix codes, Matrix descriptors, Matrix ofTiles, Matrix ofCells) {
+            for (int tile = 0, first = 0; tile < tiles.size(); first += tiles.get(tile++).length) {
+                int count = tiles.get(tile).length;
+                workspace.gemm(
+                        Product.AT_B,
+                        1,
+                        codes.rows(first, count),
+                        descriptors.rows(first, count),
+                        0,
+                        ofTiles.row(tile).reshape(atoms, descriptors.columns()));
+            }
+            workspace.gemm(Product.A_B, 1, windows, ofTiles, 0, ofCells.reshape(cells, ofTiles.columns()));
+        }
+
+        private void normalize(Matrix features, Matrix spare) {
+            Rows.takeSignedRoot(workspace, features, spare.columns(0, features.columns()));
+            Matrix ofAtoms = features.reshape(cells * atoms, dimension);
+            Rows.divideBy(workspace, Reduction.NORM, ofAtoms, ofAtoms);
+            Matrix ofCells = features.reshape(cells, atoms * dimension);
+            Rows.divideBy(workspace, Reduction.NORM, ofCells, ofCells);
+            workspace.zip(Binary.MULTIPLY, ofCells, shares, ofCells);
+        }
+    }
+}
