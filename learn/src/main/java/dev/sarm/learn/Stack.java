@@ -1,8 +1,5 @@
 package dev.sarm.learn;
 
-import static dev.sarm.tensor.InvalidInputException.require;
-
-import dev.sarm.learn.flow.Flip;
 import dev.sarm.learn.flow.Layer;
 import dev.sarm.learn.head.Head;
 import dev.sarm.learn.head.LinearHead;
@@ -81,9 +78,10 @@ record Stack(
         if (!mirror) {
             return layers;
         }
-        require(input.rank() == 3, "'mirror' needs images, but each sample is %s", input);
-        Layer features = layers.stream().reduce(Layer::then).orElse(Layer.identity(input));
-        return List.of(new Layer.Mean(List.of(features, new Flip(input).then(features))));
+        return List.of(layers.stream()
+                .reduce(Layer::then)
+                .orElse(Layer.identity(input))
+                .mirrored(input));
     }
 
     /** The first layer that tuning changes. */

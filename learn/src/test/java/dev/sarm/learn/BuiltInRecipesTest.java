@@ -34,13 +34,15 @@ class BuiltInRecipesTest {
                                 "vlad.atoms=4",
                                 "vlad.components=8",
                                 "vlad.patches=1000",
-                                "sift.size=4", "sift.stride=1", "pcanet.bits=4",
+                                "sift.size=4",
+                                "sift.stride=1",
+                                "pcanet.bits=4",
                                 "pcanet.patches=4000",
                                 "conv-arm.size=3")
                         .filter(change -> json.contains('"' + change.substring(0, change.indexOf('.')) + '"'))
                         .toArray(String[]::new))
                 .with(json.contains("\"sdsn\"") ? new String[] {"head.hidden=40"} : new String[0])
-.with(name.equals("sift-pyramid") ? new String[] {"patch-arm.zeros=0.5"} : new String[0]);
+                .with(name.equals("sift-pyramid") ? new String[] {"patch-arm.zeros=0.5"} : new String[0]);
     }
 
     @ParameterizedTest

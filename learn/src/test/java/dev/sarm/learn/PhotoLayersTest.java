@@ -236,6 +236,10 @@ class PhotoLayersTest {
         Dataset grey = Dataset.of(Tensor.of(new double[] {1, 4, 2, 1}, 2, 1, 2, 1), Labels.of(0, 1));
         assertThat(fit(backend, JOIN, grey).features(grey.samples()).toDoubleArray())
                 .containsExactly(0.5, 2, 2, 1);
+        assertThat(fit(backend, JOIN.replace("'weight'", "'mirror':true,'weight'"), grey)
+                        .features(grey.samples())
+                        .toDoubleArray())
+                .containsExactly(1.25, 1.25, 1.5, 1.5);
     }
 
     @Test

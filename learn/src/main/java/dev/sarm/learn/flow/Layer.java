@@ -100,6 +100,12 @@ public sealed interface Layer permits Node, Layer.Chain, Layer.Mean, Layer.Join 
         return new Chain(this, next);
     }
 
+    /** The mean of what it makes of an image of this shape and of its left-right mirror image. */
+    default Layer mirrored(Shape input) {
+        require(input.rank() == 3, "'mirror' needs images, but each sample is %s", input);
+        return new Mean(List.of(this, new Flip(input).then(this)));
+    }
+
     /** The same function, with nothing that tuning could change. */
     default Layer frozen() {
         return new Routine(output(), leastBlockRows(), this::prepare);

@@ -22,13 +22,15 @@ record Join(List<Branch> branches) implements LayerSpec {
      *
      * @param weight the factor on its features
      * @param needsColour whether it is left out for images of one channel
+     * @param mirror whether its features are the mean of those of each image and of its mirror image
      */
-    record Branch(List<LayerSpec> layers, double weight, boolean needsColour) {
+    record Branch(List<LayerSpec> layers, double weight, boolean needsColour, boolean mirror) {
         static Branch read(Settings settings) {
             return new Branch(
                     settings.objects("layers", "layer", LayerSpec::read),
                     settings.withDefault("weight", 1).number("weight", 0, 1000),
-                    settings.withDefault("colour", false).flag("colour"));
+                    settings.withDefault("colour", false).flag("colour"),
+                    settings.withDefault("mirror", false).flag("mirror"));
         }
 
         boolean runsOn(Shape input) {
@@ -43,7 +45,8 @@ record Join(List<Branch> branches) implements LayerSpec {
                 built.add(layer);
                 shape = layer.output();
             }
-            return built.stream().reduce(Layer::then).orElse(Layer.identity(input));
+            Layer whole = built.stream().reduce(Layer::then).orElse(Layer.identity(input));
+            return mirror ? whole.mirrored(input) : whole;
         }
     }
 
