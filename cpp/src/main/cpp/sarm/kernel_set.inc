@@ -3,6 +3,7 @@
 #include "vector.inc"
 // The rest depends on vector.inc.
 #include "elements.inc"
+#include "groups.inc"
 #include "panels.inc"
 #include "product.inc"
 #include "rows.inc"
@@ -223,6 +224,33 @@ struct KernelSet final : Kernels {
         if (pooledStride != filters) closeGaps(cells, filters, pooledStride, at(pooled));
         finishRun(Index{cells} * filters, at(pooled), static_cast<T>(rootOffset), at(out));
         fill(1, cells * pooledStride, 0, pooled, 0);
+    }
+
+    void matchPatches(int side, int count, int rows, int columns, const void* guide, int width, int reference,
+                      int first, void* distances, int pitch, void* corners) const override {
+        matchGroup(side, count, rows, columns, at(guide), width, reference, first, at(distances), pitch, ints(corners));
+    }
+
+    void cutPatches(const void* plane, int width, int side, const void* corners, int count, int length, void* patches,
+                    int stride, void* mean) const override {
+        cutGroup(at(plane), width, side, ints(corners), count, length, at(patches), stride, at(mean));
+    }
+
+    void multiplyPadded(int rows, int depth, int columns, double alpha, const void* a, int rowStep, int depthStep,
+                        const void* b, double beta, const void* c, void* out, int stride) const override {
+        multiplyGroup<T>({depth, static_cast<T>(alpha), at(a), rowStep, depthStep, at(b), static_cast<T>(beta), at(c),
+                          at(out), stride},
+                         0, rows, columns);
+    }
+
+    void invertPadded(double ridge, int size, int columns, void* a, int stride, void* spare) const override {
+        invertGroup(static_cast<T>(ridge), size, columns, at(a), stride, at(spare));
+    }
+
+    void pastePatches(int count, const void* patches, int stride, const void* mean, int side, const void* window,
+                      int windowStride, const void* corners, void* plane, int width) const override {
+        pasteGroup(count, at(patches), stride, at(mean), side, at(window), windowStride, ints(corners), at(plane),
+                   width);
     }
 };
 

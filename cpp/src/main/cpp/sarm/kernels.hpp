@@ -79,6 +79,19 @@ struct Kernels {
                       void* target) const = 0;
     virtual void finish(int cells, int filters, void* pooled, int pooledStride, double rootOffset, void* out) const = 0;
 
+    // These are match, cut, multiply, invert and paste of dev.sarm.cpu.GroupKernels.
+    virtual void matchPatches(int side, int count, int rows, int columns, const void* guide, int width, int reference,
+                              int first, void* distances, int pitch, void* corners) const = 0;
+    virtual void cutPatches(const void* plane, int width, int side, const void* corners, int count, int length,
+                            void* patches, int stride, void* mean) const = 0;
+    virtual void multiplyPadded(int rows, int depth, int columns, double alpha, const void* a, int rowStep,
+                                int depthStep, const void* b, double beta, const void* c, void* out,
+                                int stride) const = 0;
+    virtual void invertPadded(double ridge, int size, int columns, void* a, int stride, void* spare) const = 0;
+    virtual void pastePatches(int count, const void* patches, int stride, const void* mean, int side,
+                              const void* window, int windowStride, const void* corners, void* plane,
+                              int width) const = 0;
+
 protected:
     ~Kernels() = default;
 };

@@ -75,6 +75,11 @@ public final class Workspace implements AutoCloseable {
         return new ConvolutionalOperations(this, device, arena);
     }
 
+    /** The operations on groups of similar patches. */
+    public GroupOperations groups() {
+        return new GroupOperations(this, arena);
+    }
+
     public DType dtype() {
         return backend.dtype();
     }

@@ -3,6 +3,8 @@ package dev.sarm.spi;
 import dev.sarm.ops.CodingProblem;
 import dev.sarm.ops.Convolution;
 import dev.sarm.ops.FilterBank;
+import dev.sarm.ops.GroupFilter;
+import dev.sarm.ops.PatchSearch;
 import dev.sarm.tensor.Shape;
 import java.util.Optional;
 
@@ -51,6 +53,16 @@ public sealed interface Operation<K extends Kernel> {
 
     /** {@code convolutional().filterGradient}. */
     record FilterGradient(FilterBank bank, View codes, View canvases, View out) implements Operation<Kernel.Once> {}
+
+    /** {@code groups().match}, which fills in the groups. */
+    @SuppressWarnings("ArrayRecordComponent") // Operations are never compared.
+    record MatchPatches(PatchSearch search, View guide, int[] references, int[] groups)
+            implements Operation<Kernel.Once> {}
+
+    /** {@code groups().filter}. */
+    @SuppressWarnings("ArrayRecordComponent")
+    record FilterGroups(GroupFilter filter, int[] groups, double[] variances, View pilot, View noisy, View sums)
+            implements Operation<Kernel.Once> {}
 
     /**
      * {@code FrequencySolve.advance}.

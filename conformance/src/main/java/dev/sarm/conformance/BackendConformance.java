@@ -12,6 +12,7 @@ import dev.sarm.backend.Workspace;
 import dev.sarm.ops.Binary;
 import dev.sarm.ops.CodingProblem;
 import dev.sarm.ops.Convolution;
+import dev.sarm.ops.PatchSearch;
 import dev.sarm.ops.Pooling;
 import dev.sarm.ops.Product;
 import dev.sarm.tensor.DType;
@@ -70,6 +71,11 @@ public abstract class BackendConformance {
     @TestFactory
     final Stream<DynamicTest> convolutionalCoding() {
         return tests(ConvolutionalCodingCases.all());
+    }
+
+    @TestFactory
+    final Stream<DynamicTest> groupsOfPatches() {
+        return tests(GroupCases.all());
     }
 
     private Stream<DynamicTest> tests(List<Case> cases) {
@@ -170,9 +176,12 @@ public abstract class BackendConformance {
                     () -> workspace.fft(2, 2, wide, square.rows(0, 2)),
                     () -> square.columns(0, 2).reshape(1, 6),
                     () -> workspace.zeros(1 << 16, 1 << 16),
+                    () -> workspace.groups().match(new PatchSearch(2, 4, 3), wide, new int[] {0}),
                     () -> other.fill(0, wide))) {
                 assertThatThrownBy(call::run).isInstanceOf(InvalidInputException.class);
             }
+            assertThatThrownBy(() -> workspace.groups().match(new PatchSearch(2, 4, 1), square, new int[] {2}))
+                    .isInstanceOf(IndexOutOfBoundsException.class);
             assertThatThrownBy(() -> workspace.gather(square, new int[] {0, 3}, wide))
                     .isInstanceOf(IndexOutOfBoundsException.class);
         }

@@ -87,6 +87,8 @@ public final class CpuDevice implements Device {
                         op -> SparseLoops.suit(op.in()),
                         op -> () -> loops.transpose(op.in(), op.out()))
                 .offer(Operation.AddSparseGram.class, op -> SparseLoops.suit(op.codes()), op -> () -> loops.addGram(op))
+                .offer(Operation.MatchPatches.class, op -> () -> onOneCore(() -> new CpuGroups(parts).match(op)))
+                .offer(Operation.FilterGroups.class, op -> () -> onOneCore(() -> new CpuGroups(parts).filter(op)))
                 .offer(Operation.RefitAtoms.class, op -> () -> sweeps.refit(op))
                 .offer(Operation.DescendAtoms.class, op -> () -> sweeps.descend(op))
                 .offer(

@@ -17,6 +17,7 @@ public record CpuParts(
         ElementKernels elements,
         TileKernels tiles,
         SparseKernels sparse,
+        GroupKernels groups,
         LinearAlgebra algebra,
         Fourier fourier) {
 

@@ -22,6 +22,7 @@ final class FloatParts {
                 elements,
                 tiles,
                 sparse,
+                vectors ? new FloatVectorGroups(elements) : new FloatGroups(elements),
                 algebra,
                 new FloatFourier(sparse.newRows(), elements, tiles.lanes()));
     }

@@ -288,5 +288,58 @@ final class CppKernels {
                 int pooledStride,
                 double rootOffset,
                 @Cast("void*") long out);
+
+        native void matchPatches(
+                int side,
+                int count,
+                int rows,
+                int columns,
+                @Cast("void*") long guide,
+                int width,
+                int reference,
+                int first,
+                @Cast("void*") long distances,
+                int pitch,
+                @Cast("void*") long corners);
+
+        native void cutPatches(
+                @Cast("void*") long plane,
+                int width,
+                int side,
+                @Cast("void*") long corners,
+                int count,
+                int length,
+                @Cast("void*") long patches,
+                int stride,
+                @Cast("void*") long mean);
+
+        native void multiplyPadded(
+                int rows,
+                int depth,
+                int columns,
+                double alpha,
+                @Cast("void*") long a,
+                int rowStep,
+                int depthStep,
+                @Cast("void*") long b,
+                double beta,
+                @Cast("void*") long c,
+                @Cast("void*") long out,
+                int stride);
+
+        native void invertPadded(
+                double ridge, int size, int columns, @Cast("void*") long a, int stride, @Cast("void*") long spare);
+
+        native void pastePatches(
+                int count,
+                @Cast("void*") long patches,
+                int stride,
+                @Cast("void*") long mean,
+                int side,
+                @Cast("void*") long window,
+                int windowStride,
+                @Cast("void*") long corners,
+                @Cast("void*") long plane,
+                int width);
     }
 }

@@ -59,6 +59,7 @@ public final class NativeBackend implements BackendProvider {
                         elements,
                         new NativeTiles(cpp, cpp.lanes()),
                         new NativeSparse(cpp),
+                        new NativeGroups(cpp),
                         new OpenBlas(dtype, new ThinProducts(cpp)),
                         new Fftw(dtype, allocator, elements)),
                 threads);
