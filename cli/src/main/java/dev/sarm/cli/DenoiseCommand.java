@@ -18,21 +18,28 @@ import picocli.CommandLine.Option;
             "%nExamples:",
             "  sarm denoise noisy.png -o clean.png",
             "  sarm denoise scan.tif --sigma 25 -o clean.tif",
-            "  sarm denoise photos/ -o clean/"
+            "  sarm denoise photos/ --effort best -o clean/"
         })
 final class DenoiseCommand extends RestoreCommand {
     @Option(
             names = "--sigma",
             paramLabel = "S",
-            description = "The noise's deviation, on the picture's own scale (default: estimated).")
+            description =
+                    "The deviation of white noise, on the picture's own scale (default: a camera's noise, estimated).")
     @Nullable
     Double sigma;
+
+    @Option(
+            names = "--effort",
+            paramLabel = "LEVEL",
+            description = "normal (the default), or best, which is slower and a little better.")
+    Denoiser.Effort effort = Denoiser.Effort.NORMAL;
 
     private final List<Double> sigmas = new ArrayList<>();
 
     @Override
     List<Picture> restore(Path file, List<Picture> pages, Options options) {
-        Denoiser denoiser = sigma == null ? Denoiser.estimatingSigma() : Denoiser.withSigma(sigma);
+        Denoiser denoiser = (sigma == null ? Denoiser.estimatingSigma() : Denoiser.withSigma(sigma)).withEffort(effort);
         List<Picture> clean = new ArrayList<>();
         for (Picture page : pages) {
             Denoiser.Result result =

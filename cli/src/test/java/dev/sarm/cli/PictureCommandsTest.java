@@ -56,7 +56,7 @@ class PictureCommandsTest {
         Picture signed = new Picture(noisy(-500, 40), Optional.empty(), SampleType.INT16, PictureMetadata.NONE);
         Picture.writePages(List.of(signed, signed.with(noisy(900, 40))), folder.resolve("in.d/b.tif"));
         DataFiles.writeNpy(noisy(0.5, 0.1).reshape(1, 40, 40), folder.resolve("in.d/c.npy"));
-        assertThat(sarm("denoise in.d -o out.d --json").json()).containsEntry("files", 3);
+        assertThat(sarm("denoise in.d -o out.d --effort best --json").json()).containsEntry("files", 3);
         assertNear(Picture.read(folder.resolve("out.d/deep/a.png")).pixels(), 100, 3);
         List<Picture> pages = Picture.readPages(folder.resolve("out.d/b.tif"));
         assertThat(pages).extracting(Picture::type).containsExactly(SampleType.INT16, SampleType.INT16);

@@ -57,10 +57,6 @@ class RestorationTest {
         assertThat(result.sigma() / unit).isCloseTo(20, withinPercentage(10));
         assertThat(error(result.image(), scene(83, 97, channels, 0, unit)) / unit)
                 .isLessThan(8);
-        assertThat(Denoiser.withSigma(result.sigma())
-                        .denoise(noisy, Options.on(options.backend().withThreads(1)))
-                        .image())
-                .isEqualTo(result.image());
     }
 
     @Test
@@ -73,7 +69,7 @@ class RestorationTest {
         assertThat(padded.image()).isEqualTo(padded(alone.image()).as(DType.FLOAT32));
     }
 
-    /** Such patches take nearly as many atoms as they have values. */
+    /** The matrices to invert are then nearly singular. */
     @Test
     void aSigmaFarTooSmallDoesNoHarm() {
         Tensor grey = scene(40, 40, 1, 20, 1);

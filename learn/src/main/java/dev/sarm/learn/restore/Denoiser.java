@@ -1,56 +1,57 @@
 package dev.sarm.learn.restore;
 
-import dev.sarm.backend.Matrix;
-import dev.sarm.backend.PreparedCoder;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.Options;
-import dev.sarm.learn.coding.Omp;
 import dev.sarm.ops.CodingProblem;
-import dev.sarm.spi.ScratchPool;
-import dev.sarm.tensor.DType;
 import dev.sarm.tensor.Tensor;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Random;
 
 /**
- * Removes noise of one strength. Every patch is coded by pursuit until its residual is no more than noise would leave, and the
- * results are averaged. Immutable.
+ * Removes noise by filtering groups of similar patches, each in the few directions in which its patches differ.
+ * Immutable.
  */
 public final class Denoiser {
-    /** The squared residual may exceed that of noise by so many of its deviations. */
-    private static final double SLACK = 1.5;
-
-    /** Near a full set of atoms, pursuit can lose all precision. A patch that ends so many residuals away is kept as it was. */
-    private static final double STRAY = 2;
-
-    private static final int SIDE = 9;
-    private static final int ATOMS = 128;
-    private static final int SAMPLED_PATCHES = 60_000;
-    private static final int ROUNDS = 50;
-    private static final int BATCH = 2000;
-
     private final OptionalDouble sigma;
+    private final Effort effort;
 
-    private Denoiser(OptionalDouble sigma) {
-        this.sigma = sigma;
+    /** How much time to spend. */
+    public enum Effort {
+        /** Two passes. */
+        NORMAL,
+        /** Eight passes with a wider search. */
+        BEST
     }
 
-    /** For noise of this deviation, in the image's own units. */
+    private Denoiser(OptionalDouble sigma, Effort effort) {
+        this.sigma = sigma;
+        this.effort = effort;
+    }
+
+    /** For white noise of this deviation, in the image's own units and before any clipping. */
     public static Denoiser withSigma(double sigma) {
         CodingProblem.requireNonNegative("sigma", sigma);
-        return new Denoiser(OptionalDouble.of(sigma));
+        return new Denoiser(OptionalDouble.of(sigma), Effort.NORMAL);
     }
 
-    /** For noise whose deviation is estimated from each image. */
+    /** For noise that is estimated from each image. It may differ between channels, vary with brightness and be smoothed. */
     public static Denoiser estimatingSigma() {
-        return new Denoiser(OptionalDouble.empty());
+        return new Denoiser(OptionalDouble.empty(), Effort.NORMAL);
+    }
+
+    public Denoiser withEffort(Effort newEffort) {
+        return new Denoiser(sigma, Objects.requireNonNull(newEffort));
     }
 
     /**
      * A denoised image.
      *
      * @param image in float32, of the shape that was given
-     * @param sigma the deviation that was given or estimated
+     * @param sigma the deviation that was given, or the root mean square of the estimated noise
      */
     public record Result(Tensor image, double sigma) {}
 
@@ -60,65 +61,34 @@ public final class Denoiser {
 
     /** Denoises an image of (height, width) or (height, width, channels). */
     public Result denoise(Tensor image, Options options) {
-        Planes whole = Planes.of(image, SIDE);
+        Planes whole = Planes.of(image, NoiseSpectrum.SIDE);
         whole.requireFinite();
-        Planes noisy = whole.informative(SIDE);
-        if (noisy.values.length == 0) {
-            return new Result(image.as(DType.FLOAT32), sigma.orElse(0));
-        }
+        double deviation = denoise(whole.informative(), options);
+        return new Result(whole.toTensor(image.shape()), deviation);
+    }
+
+    /** Works in place, and returns the noise's deviation. */
+    private double denoise(Planes image, Options options) {
         try (Workspace workspace = options.backend().open()) {
-            double deviation = sigma.orElseGet(() -> NoiseLevel.of(workspace, noisy, new Random(options.seed())));
-            if (deviation == 0) {
-                return new Result(image.as(DType.FLOAT32), 0);
+            List<Clipping> clippings =
+                    Arrays.stream(image.values).map(Clipping::of).toList();
+            if (sigma.isPresent()) {
+                if (sigma.getAsDouble() > 0 && !clippings.isEmpty()) {
+                    remove(workspace, image, Noise.white(sigma.getAsDouble(), clippings), options);
+                }
+                return sigma.getAsDouble();
             }
-            noisy.rotateColours(false);
-            noisy.assign(denoise(workspace, noisy, deviation, options));
-            noisy.rotateColours(true);
-            return new Result(whole.toTensor(image.shape()), deviation);
+            Optional<BlockSample> sample = BlockSample.of(workspace, image, clippings, new Random(options.seed()));
+            if (sample.isEmpty()) {
+                return 0;
+            }
+            Noise noise = NoiseEstimator.estimate(workspace, sample.get());
+            remove(workspace, sample.get().image, noise, options);
+            return noise.sigma();
         }
     }
 
-    private static Planes denoise(Workspace workspace, Planes noisy, double deviation, Options options) {
-        int length = noisy.length();
-        double residual = deviation * Math.sqrt(length + SLACK * Math.sqrt(2.0 * length));
-        Omp pursuit = Omp.withResidual(residual).orderRecursive();
-        Random random = new Random(options.seed());
-        Matrix atoms = PatchDictionary.learn(
-                workspace,
-                noisy,
-                ATOMS,
-                noisy.patches(noisy.sample(SAMPLED_PATCHES, random), residual * residual),
-                pursuit,
-                ROUNDS,
-                BATCH,
-                random,
-                options.progress());
-        PreparedCoder coder = workspace.sparse().prepare(pursuit.problem(), atoms, (long) noisy.height * noisy.width);
-        PatchAverage average = new PatchAverage(noisy);
-        ScratchPool<Tile> tiles = new ScratchPool<>(() -> new Tile(workspace, noisy));
-        float[] flat = new float[length];
-        Tile.forEach(
-                workspace,
-                noisy,
-                1,
-                options.progress(),
-                "denoise",
-                corners -> tiles.use(tile -> {
-                    int count = 0;
-                    for (int corner : corners) {
-                        if (noisy.cut(corner, count, tile.patches, tile.means) > residual * residual) {
-                            corners[count++] = corner;
-                        } else {
-                            average.add(corner, flat, 0, tile.means, count);
-                        }
-                    }
-                    if (count > 0) {
-                        tile.approximateWithin(STRAY * residual, count, coder, atoms);
-                        for (int slot = 0; slot < count; slot++) {
-                            average.add(corners[slot], tile.patches, slot, tile.means, slot);
-                        }
-                    }
-                }));
-        return average.finish();
+    private void remove(Workspace workspace, Planes image, Noise noise, Options options) {
+        image.assign(new Regions(workspace, image, noise).denoise(effort, options.progress()));
     }
 }

@@ -1,140 +1,176 @@
 package dev.sarm.learn.restore;
 
-import java.util.ArrayList;
+import static dev.sarm.learn.restore.NoiseSpectrum.AREA;
+import static dev.sarm.learn.restore.NoiseSpectrum.SIDE;
+
 import java.util.Arrays;
-import java.util.Comparator;
-import java.util.List;
-import java.util.Random;
+import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 
 /**
- * Measures noise that need not be white, at the middle frequencies of an image's flattest blocks. Compression and a
- * camera's processing take away the high frequencies, and the picture itself fills the low ones.
+ * The spectrum of the flattest of some blocks, and of the next flattest. Noise is as strong in both. Texture grows from
+ * the one to the other, so a measurement divided by its growth is close to the noise alone.
+ *
+ * <p>The frequencies form two interleaved halves. Each is measured where the other is weak, lest weak noise be picked.
  */
 final class FlatBlocks {
-    private static final int SIDE = 8;
-    private static final int SAMPLED = 8000;
-    private static final int FEWEST = 500;
+    /** The shares of the blocks at which the two sets end. */
+    private static final double FLATTEST = 0.08;
 
-    /** The sums of a frequency's two indices that count as the middle. */
-    private static final int LOWEST = 3;
+    private static final double NEXT = 0.3;
 
-    private static final int HIGHEST = 7;
+    /** Few blocks overlap a great deal, so the first set takes this many, up to half of all. */
+    private static final int FEWEST = 300;
 
-    /** A channel is clipped at an end of its range that holds this share of its values. */
-    private static final double PILE = 0.001;
+    /** A frequency with this many times the median of its band holds a pattern. */
+    private static final double PEAK = 3;
 
-    /** Blocks within this share of the range from such an end have lost some of their noise. */
-    private static final double MARGIN = 0.08;
+    private static final int[] HALVES =
+            IntStream.range(0, AREA).map(at -> (at / SIDE + at % SIDE / 2) % 2).toArray();
 
-    private static final double[][] COSINES = IntStream.range(0, SIDE)
-            .mapToObj(k -> IntStream.range(0, SIDE)
-                    .mapToDouble(x -> Math.sqrt((k == 0 ? 1.0 : 2.0) / SIDE) * Math.cos(Math.PI * k * (x + 0.5) / SIDE))
-                    .toArray())
-            .toArray(double[][]::new);
+    private final double[] flattest = new double[AREA];
+    private final double[] next = new double[AREA];
+    private double mean;
 
-    /** The frequencies form two interleaved halves. Each is measured where the other is weak, lest weak noise be picked. */
-    private final List<Half> first = new ArrayList<>();
+    /** The mean over the flattest blocks of the fourth power of each coefficient. */
+    private final double[] fourths = new double[AREA];
 
-    private final List<Half> second = new ArrayList<>();
+    /** The frequencies whose two indices have a sum in this range. */
+    record Band(int lowest, int highest) {
+        static final Band LOW = new Band(1, 2);
+        static final Band MIDDLE = new Band(3, 6);
+        static final Band HIGH = new Band(9, 14);
 
-    /**
-     * @param middle the mean square at this half's middle frequencies
-     * @param rest the energy of the other half
-     */
-    private record Half(double middle, double rest) {}
-
-    private record Range(double low, double high) {
-        /** Where a block's mean must lie for its noise to be whole. */
-        static Range unclipped(float[] plane) {
-            float low = plane[0];
-            float high = plane[0];
-            for (float value : plane) {
-                low = Math.min(low, value);
-                high = Math.max(high, value);
-            }
-            int atLow = 0;
-            int atHigh = 0;
-            for (float value : plane) {
-                atLow += value == low ? 1 : 0;
-                atHigh += value == high ? 1 : 0;
-            }
-            double margin = MARGIN * ((double) high - low);
-            double pile = 1 + PILE * plane.length;
-            return new Range(low + (atLow > pile ? margin : 0), high - (atHigh > pile ? margin : 0));
-        }
-    }
-
-    FlatBlocks(Planes image, Random random) {
-        if (image.height < SIDE || image.width < SIDE) {
-            return;
-        }
-        List<Range> ranges = Arrays.stream(image.values).map(Range::unclipped).toList();
-        for (int corner : image.sample(SAMPLED, SIDE, random)) {
-            double[] energies = new double[SIDE * SIDE];
-            boolean whole = true;
-            for (int plane = 0; whole && plane < image.values.length; plane++) {
-                double mean = addEnergies(image.values[plane], corner, image.width, energies);
-                whole = mean >= ranges.get(plane).low && mean <= ranges.get(plane).high;
-            }
-            if (whole) {
-                add(energies, image.values.length);
-            }
-        }
-        first.sort(Comparator.comparingDouble(Half::rest));
-        second.sort(Comparator.comparingDouble(Half::rest));
-    }
-
-    /** Adds the squares of a block's DCT, and returns its mean. A block that is the same everywhere adds exactly 0. */
-    private static double addEnergies(float[] plane, int corner, int width, double[] energies) {
-        double origin = plane[corner];
-        double[] across = new double[SIDE * SIDE];
-        for (int y = 0; y < SIDE; y++) {
-            for (int k = 0; k < SIDE; k++) {
-                for (int x = 0; x < SIDE; x++) {
-                    across[k * SIDE + y] += COSINES[k][x] * (plane[corner + y * width + x] - origin);
+        double[] sorted(double[] spectrum) {
+            double[] values = new double[AREA];
+            int count = 0;
+            for (int at = 0; at < AREA; at++) {
+                if (ring(at) >= lowest && ring(at) <= highest) {
+                    values[count++] = spectrum[at];
                 }
             }
+            Arrays.sort(values, 0, count);
+            return Arrays.copyOf(values, count);
         }
-        double mean = origin;
-        for (int at = 0; at < energies.length; at++) {
-            double coefficient = 0;
-            for (int y = 0; y < SIDE; y++) {
-                coefficient += COSINES[at / SIDE][y] * across[at % SIDE * SIDE + y];
+
+        /** The mean with no value above a limit. */
+        double mean(double[] spectrum, double limit) {
+            double[] values = sorted(spectrum);
+            double sum = 0;
+            for (double value : values) {
+                sum += Math.min(limit, value);
             }
-            energies[at] += coefficient * coefficient;
-            mean += at == 0 ? coefficient / SIDE : 0;
+            return sum / values.length;
         }
+
+        double mean(double[] spectrum) {
+            return mean(spectrum, Double.POSITIVE_INFINITY);
+        }
+
+        double median(double[] spectrum) {
+            double[] values = sorted(spectrum);
+            return (values[(values.length - 1) / 2] + values[values.length / 2]) / 2;
+        }
+    }
+
+    /**
+     * @param coefficients the DCT of each block in turn
+     * @param guide the same of the channel that decides which are flat
+     * @param blocks those to choose from, at least two
+     */
+    FlatBlocks(float[] coefficients, float[] guide, int[] blocks) {
+        int first = Math.min(blocks.length / 2, Math.max(FEWEST, (int) (FLATTEST * blocks.length)));
+        int second = Math.max(2 * first, (int) (NEXT * blocks.length));
+        for (int half = 0; half < 2; half++) {
+            int other = 1 - half;
+            int[] order = sorted(blocks, block -> energy(guide, block, other));
+            for (int rank = 0; rank < first; rank++) {
+                add(coefficients, order[rank], half, 2, flattest, first);
+                add(coefficients, order[rank], half, 4, fourths, first);
+                mean += coefficients[order[rank] * AREA] / (2.0 * first * SIDE);
+            }
+            for (int rank = first; rank < second; rank++) {
+                add(coefficients, order[rank], half, 2, next, second - first);
+            }
+        }
+    }
+
+    /** In the rising order of a key, which is compared in float32. */
+    static int[] sorted(int[] blocks, IntToDoubleFunction key) {
+        long[] keyed = new long[blocks.length];
+        for (int i = 0; i < blocks.length; i++) {
+            int bits = Float.floatToIntBits((float) key.applyAsDouble(blocks[i]));
+            keyed[i] = (long) (bits < 0 ? bits ^ Integer.MAX_VALUE : bits) << Integer.SIZE | blocks[i];
+        }
+        Arrays.sort(keyed);
+        return Arrays.stream(keyed).mapToInt(pair -> (int) pair).toArray();
+    }
+
+    private static int ring(int frequency) {
+        return frequency / SIDE + frequency % SIDE;
+    }
+
+    /** As a norm, which fits float32 at any scale. */
+    private static double energy(float[] coefficients, int block, int half) {
+        double sum = 0;
+        for (int at = 1; at < AREA; at++) {
+            double value = coefficients[block * AREA + at];
+            sum += HALVES[at] == half ? value * value : 0;
+        }
+        return Math.sqrt(sum);
+    }
+
+    private static void add(float[] coefficients, int block, int half, int power, double[] spectrum, int count) {
+        for (int at = 1; at < AREA; at++) {
+            double value = coefficients[block * AREA + at];
+            spectrum[at] += HALVES[at] == half ? value * value * (power == 4 ? value * value : 1) / count : 0;
+        }
+    }
+
+    /** The mean value in the flattest blocks. */
+    double brightness() {
         return mean;
     }
 
-    private void add(double[] energies, int channels) {
-        double[] all = new double[2];
-        double[] middle = new double[2];
-        int[] counts = new int[2];
-        for (int at = 1; at < energies.length; at++) {
-            int down = at / SIDE;
-            int across = at % SIDE;
-            int half = (down + across / 2) % 2;
-            all[half] += energies[at];
-            if (down + across >= LOWEST && down + across <= HIGHEST) {
-                middle[half] += energies[at];
-                counts[half] += channels;
-            }
-        }
-        if (all[0] + all[1] > 0) {
-            first.add(new Half(middle[0] / counts[0], all[1]));
-            second.add(new Half(middle[1] / counts[1], all[0]));
-        }
+    /** The mean square of a band in the flattest blocks, with any texture. */
+    double level(Band band) {
+        return band.mean(flattest);
     }
 
-    /** In the blocks between two shares, counted from the flattest. It is 0 if there are too few to tell. */
-    double deviation(double from, double to) {
-        return first.size() < FEWEST
-                ? 0
-                : Math.sqrt(IntStream.range((int) (from * first.size()), (int) (to * first.size()))
-                        .mapToDouble(rank -> (first.get(rank).middle + second.get(rank).middle) / 2)
-                        .average()
-                        .orElseThrow());
+    /** At least 1. */
+    double growth(Band band) {
+        return level(band) > 0 ? Math.max(1, band.mean(next) / level(band)) : 1;
+    }
+
+    /** Of the coefficients of a band in the flattest blocks. It is 3 for Gaussian noise. */
+    double kurtosis(Band band) {
+        return band.mean(fourths)
+                / band.mean(
+                        Arrays.stream(flattest).map(square -> square * square).toArray());
+    }
+
+    /** The noise's variance in a band. */
+    double noise(Band band) {
+        return band.mean(flattest, PEAK * band.median(flattest)) / growth(band);
+    }
+
+    /** Whether one direction stands out at some middle frequency, as in stripes or a weave. */
+    boolean hasPeak() {
+        return IntStream.rangeClosed(Band.LOW.highest, Band.MIDDLE.highest)
+                .mapToObj(ring -> new Band(ring, ring))
+                .anyMatch(ring -> {
+                    double[] values = ring.sorted(flattest);
+                    return values[values.length - 1] > PEAK * ring.median(flattest);
+                });
+    }
+
+    /** The noise's variance at each frequency, up to a limit. That of a block's mean is taken from the lowest others. */
+    double[] spectrum(double limit) {
+        double[] spectrum = new double[AREA];
+        for (int at = 1; at < AREA; at++) {
+            spectrum[at] = Math.min(limit, flattest[at] / growth(new Band(ring(at), ring(at))));
+        }
+        spectrum[0] = Math.max(spectrum[1], spectrum[SIDE]);
+        return spectrum;
     }
 }

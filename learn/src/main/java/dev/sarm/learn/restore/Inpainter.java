@@ -12,7 +12,6 @@ import dev.sarm.spi.ScratchPool;
 import dev.sarm.tensor.Tensor;
 import java.nio.FloatBuffer;
 import java.util.Arrays;
-import java.util.Optional;
 import java.util.Random;
 import java.util.stream.IntStream;
 
@@ -102,7 +101,7 @@ public final class Inpainter {
     /** One pass, with a dictionary learned from so many patches of the estimate. */
     private void improve(int sampled, int stride, String stage) {
         try (Workspace scope = workspace.scope()) {
-            Tensor patches = estimate.patches(estimate.sample(sampled, random), 0);
+            Tensor patches = estimate.patches(estimate.sample(sampled, random));
             Matrix atoms = PatchDictionary.learn(
                     scope, estimate, ATOMS, patches, LEARNING, ROUNDS, BATCH, random, options.progress());
             PreparedCoder coder = scope.sparse().prepare(FILLING.problem(), atoms, known.length);
@@ -121,7 +120,7 @@ public final class Inpainter {
                 if (corners.length > 0) {
                     tiles.use(tile -> masks.use(corners.length, observed -> {
                         scope.upload(cutKnown(corners, tile), observed[0]);
-                        tile.approximate(corners.length, coder, atoms, Optional.of(observed[0]));
+                        tile.approximate(corners.length, coder, atoms, observed[0]);
                         for (int slot = 0; slot < corners.length; slot++) {
                             votes.add(corners[slot], weights[slot], tile, slot);
                         }

@@ -13,7 +13,7 @@ import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.util.Random;
 
-/** The dictionary that both kinds of restoration learn from a picture's own patches. */
+/** The dictionary that inpainting learns from a picture's own patches. */
 final class PatchDictionary {
     private PatchDictionary() {}
 

@@ -19,13 +19,6 @@ import java.util.stream.IntStream;
  * left pixel, and holds each plane's part less that part's mean.
  */
 final class Planes {
-    /** Brightness and two differences. The rows are orthonormal, so white noise stays white. */
-    private static final double[][] OPPONENT = {
-        {Math.sqrt(1 / 3.0), Math.sqrt(1 / 3.0), Math.sqrt(1 / 3.0)},
-        {Math.sqrt(0.5), 0, -Math.sqrt(0.5)},
-        {Math.sqrt(1 / 6.0), -2 * Math.sqrt(1 / 6.0), Math.sqrt(1 / 6.0)}
-    };
-
     private static final int MOST_CHANNELS = 16;
 
     final int height;
@@ -64,10 +57,6 @@ final class Planes {
                 }
             }
         }
-        return of(height, width, planes, greySide);
-    }
-
-    private static Planes of(int height, int width, float[][] planes, int greySide) {
         return new Planes(
                 height,
                 width,
@@ -76,7 +65,7 @@ final class Planes {
     }
 
     /** The same arrays, without those that are constant or that repeat an earlier one. Equal planes become one array. */
-    Planes informative(int greySide) {
+    Planes informative() {
         List<float[]> kept = new ArrayList<>();
         for (int channel = 0; channel < values.length; channel++) {
             float[] plane = values[channel];
@@ -89,7 +78,16 @@ final class Planes {
                 kept.add(plane);
             }
         }
-        return of(height, width, kept.toArray(float[][]::new), greySide);
+        return new Planes(height, width, side, kept.toArray(float[][]::new));
+    }
+
+    /** The same arrays, of some channels. */
+    Planes select(List<Integer> channels) {
+        return new Planes(
+                height,
+                width,
+                side,
+                channels.stream().map(channel -> values[channel]).toArray(float[][]::new));
     }
 
     /** Overwrites each plane with its counterpart. */
@@ -118,24 +116,6 @@ final class Planes {
     Planes copy() {
         return new Planes(
                 height, width, side, Arrays.stream(values).map(float[]::clone).toArray(float[][]::new));
-    }
-
-    /** Turns red, green and blue into brightness and differences, or back, in place. Other images stay as they are. */
-    void rotateColours(boolean back) {
-        if (values.length != OPPONENT.length) {
-            return;
-        }
-        for (int at = 0; at < height * width; at++) {
-            double a = values[0][at];
-            double b = values[1][at];
-            double c = values[2][at];
-            for (int to = 0; to < OPPONENT.length; to++) {
-                values[to][at] = (float)
-                        (back
-                                ? OPPONENT[0][to] * a + OPPONENT[1][to] * b + OPPONENT[2][to] * c
-                                : OPPONENT[to][0] * a + OPPONENT[to][1] * b + OPPONENT[to][2] * c);
-            }
-        }
     }
 
     /** In float32, with the channels last. */
@@ -196,13 +176,13 @@ final class Planes {
         return sum;
     }
 
-    /** Those of some patches whose squared norm is above a floor, one in each row. */
-    Tensor patches(int[] corners, double floor) {
+    /** Those of some patches that are not flat, one in each row. */
+    Tensor patches(int[] corners) {
         float[] patches = new float[corners.length * length()];
         float[] means = new float[corners.length * values.length];
         int kept = 0;
         for (int corner : corners) {
-            kept += cut(corner, kept, patches, means) > floor ? 1 : 0;
+            kept += cut(corner, kept, patches, means) > 0 ? 1 : 0;
         }
         return Tensor.of(patches, corners.length, length()).rows(0, kept);
     }

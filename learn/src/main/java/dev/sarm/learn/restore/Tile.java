@@ -10,7 +10,6 @@ import java.nio.FloatBuffer;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
-import java.util.stream.IntStream;
 
 /** The working memory for one square of patches. A picture is worked on in such tiles, so that few patches are held. */
 final class Tile {
@@ -22,7 +21,6 @@ final class Tile {
 
     private final Workspace workspace;
     private final Matrix resident;
-    private float[] originals = new float[0];
 
     Tile(Workspace workspace, Planes image) {
         this.workspace = workspace;
@@ -31,7 +29,7 @@ final class Tile {
         resident = workspace.zeros(PATCHES, image.length());
     }
 
-    /** Hands out the corners of each tile's patches, which lie a stride apart and reach every edge. Neighbouring tiles overlap, so they run in four turns, like a chessboard's. */
+    /** Hands out the corners of each tile's patches, which lie a stride apart and reach every edge. */
     static void forEach(
             Workspace workspace, Planes image, int stride, Progress progress, String stage, Consumer<int[]> task) {
         int lastRow = image.height - image.side;
@@ -42,49 +40,25 @@ final class Tile {
         int down = Counts.pieces(rows, SIDE);
         int across = Counts.pieces(columns, SIDE);
         LongConsumer done = progress.begin(stage, (long) down * across);
-        for (int turn = 0; turn < 4; turn++) {
-            int parity = turn;
-            int[] tiles = IntStream.range(0, down * across)
-                    .filter(tile -> tile / across % 2 * 2 + tile % across % 2 == parity)
-                    .toArray();
-            workspace.parallel(tiles.length, index -> {
-                int top = tiles[index] / across * SIDE;
-                int left = tiles[index] % across * SIDE;
-                int width = Math.min(SIDE, columns - left);
-                int[] corners = new int[Math.min(SIDE, rows - top) * width];
-                for (int at = 0; at < corners.length; at++) {
-                    corners[at] = Math.min(lastRow, step * (top + at / width)) * image.width
-                            + Math.min(lastColumn, step * (left + at % width));
-                }
-                task.accept(corners);
-                done.accept(1);
-            });
-        }
-    }
-
-    /** As {@link #approximate}, but a patch stays as it is if its code stands for something farther away than this. */
-    void approximateWithin(double distance, int count, PreparedCoder coder, Matrix atoms) {
-        int length = resident.columns();
-        originals = originals.length == 0 ? new float[patches.length] : originals;
-        System.arraycopy(patches, 0, originals, 0, count * length);
-        approximate(count, coder, atoms, Optional.empty());
-        for (int start = 0; start < count * length; start += length) {
-            double squares = 0;
-            for (int at = start; at < start + length; at++) {
-                double difference = patches[at] - originals[at];
-                squares += difference * difference;
+        Chessboard.run(workspace, down, across, (row, column) -> {
+            int top = row * SIDE;
+            int left = column * SIDE;
+            int width = Math.min(SIDE, columns - left);
+            int[] corners = new int[Math.min(SIDE, rows - top) * width];
+            for (int at = 0; at < corners.length; at++) {
+                corners[at] = Math.min(lastRow, step * (top + at / width)) * image.width
+                        + Math.min(lastColumn, step * (left + at % width));
             }
-            if (!(squares <= distance * distance)) {
-                System.arraycopy(originals, start, patches, start, length);
-            }
-        }
+            task.accept(corners);
+            done.accept(1);
+        });
     }
 
     /** Codes the first so many patches, and replaces them by what their codes stand for. */
-    void approximate(int count, PreparedCoder coder, Matrix atoms, Optional<Matrix> observed) {
+    void approximate(int count, PreparedCoder coder, Matrix atoms, Matrix observed) {
         Matrix block = resident.rows(0, count);
         workspace.upload(FloatBuffer.wrap(patches, 0, count * block.columns()), block);
-        SparseMatrix codes = coder.encode(block, observed).coefficients();
+        SparseMatrix codes = coder.encode(block, Optional.of(observed)).coefficients();
         workspace.fill(0, block);
         workspace.sparse().addProduct(1, codes, atoms, block);
         workspace.download(block, FloatBuffer.wrap(patches), 0);

@@ -1,4 +1,4 @@
-/** Denoising and inpainting with a dictionary that is learned from the picture itself. */
+/** Denoising and inpainting, from what the picture itself shows. */
 @NullMarked
 package dev.sarm.learn.restore;
 
