@@ -113,6 +113,7 @@ class FloatGroups implements GroupKernels {
         float[] rows = array(patches);
         float[] means = array(mean);
         int length = patches.columns();
+        float count = patches.rows();
         Arrays.fill(means, offset(mean), offset(mean) + length, 0);
         for (int row = 0; row < patches.rows(); row++) {
             int to = offset(patches, row);
@@ -124,7 +125,7 @@ class FloatGroups implements GroupKernels {
                     rows,
                     to);
             Arrays.fill(rows, to + side * side, to + length, 0);
-            elements.addScaled((float) 1 / patches.rows(), rows, to, 1, means, offset(mean), length);
+            elements.addScaled(1 / count, rows, to, 1, means, offset(mean), length);
         }
         for (int row = 0; row < patches.rows(); row++) {
             elements.addScaled(-1, means, offset(mean), 1, rows, offset(patches, row), length);

@@ -32,14 +32,17 @@ record Pass(PatchSearch search, int stride, double kept, double strength, List<D
         boolean best = effort == Denoiser.Effort.BEST;
         int reach = best ? 32 : 16;
         List<Pass> passes = new ArrayList<>();
-        passes.add(first(new PatchSearch(strong ? 6 : 5, reach, strong ? 80 : 64), best ? 3 : 4, white ? 0.3 : 0.7));
-        passes.add(new Pass(new PatchSearch(8, reach, strong ? 64 : 48), best ? 4 : 5, 1, 1, STEEP, TAPERING));
+        passes.add(first(
+                new PatchSearch(strong ? 6 : 5, reach, strong ? 80 : 64),
+                best ? 3 : 4,
+                white ? (best ? 0.2 : 0.3) : 0.7));
+        passes.add(new Pass(new PatchSearch(8, reach, 48), best ? 4 : 5, 1, 1, STEEP, TAPERING));
         if (best) {
-            int[] sides = strong ? new int[] {8, 8, 7, 7, 6, 6} : new int[] {8, 7, 6, 6, 5, 4};
-            double[] kept = {0.5, 0.65, 0.6, 0.55, 0.5, 0.4};
+            int[] sides = strong ? new int[] {8, 8, 8, 7, 6, 5} : new int[] {8, 7, 6, 6, 5, 4};
+            double[] kept = {0.45, 0.6, 0.6, 0.55, 0.5, 0.4};
             for (int i = 0; i < sides.length; i++) {
                 passes.add(new Pass(
-                        new PatchSearch(sides[i], reach, strong ? 88 : 56),
+                        new PatchSearch(sides[i], reach, 44),
                         i < sides.length - 1 ? 4 : 3,
                         kept[i],
                         1.15,
