@@ -16,6 +16,9 @@ final class PackedWeights {
     /** The bytes of the left side that stay in the second-level cache while all panels pass. */
     private static final int CACHED_BYTES = 200_000;
 
+    /** The values that one task packs. */
+    private static final int PACKED_VALUES = 1 << 16;
+
     private final CpuParts parts;
     private final int depth;
     private final int columns;
@@ -28,6 +31,10 @@ final class PackedWeights {
     private final ScratchPool<Memory> staging;
 
     PackedWeights(View matrix, CpuParts parts, Allocations memory) {
+        this(matrix, parts, 1, memory);
+    }
+
+    PackedWeights(View matrix, CpuParts parts, int threads, Allocations memory) {
         this.parts = parts;
         int lanes = parts.tiles().lanes();
         depth = matrix.rows();
@@ -39,15 +46,17 @@ final class PackedWeights {
         groupRows = columns <= cachedColumns ? 12 : 12 * Math.max(1, Math.min(8, cachedColumns / 12));
         planeStride = (groupRows + 1) * lanes; // The odd count keeps the planes off each other's cache sets.
         weights = memory.zeros(panels, depth, width);
-        for (int panel = 0; panel < panels; panel++) {
-            View source = matrix.columns(panel * width, Math.min(width, columns - panel * width));
-            parts.elements()
-                    .addScaled(
-                            1,
-                            source,
-                            0,
-                            new View(weights.plus(panel * depth * width), depth, source.columns(), width));
-        }
+        ThreadBudget.runPieces(threads, panels, Math.max(1, PACKED_VALUES / (depth * width)), (first, count) -> {
+            for (int panel = first; panel < first + count; panel++) {
+                View source = matrix.columns(panel * width, Math.min(width, columns - panel * width));
+                parts.elements()
+                        .addScaled(
+                                1,
+                                source,
+                                0,
+                                new View(weights.plus(panel * depth * width), depth, source.columns(), width));
+            }
+        });
         offsets = memory.copyOf(IntStream.range(0, depth)
                 .map(k -> k / lanes * planeStride + k % lanes)
                 .toArray());
@@ -72,6 +81,11 @@ final class PackedWeights {
 
     /** A kernel that adds input × weights to its output. It owns the memory. */
     Kernel.OnRows accumulating(int threads, Allocations memory) {
+        return kernel(1, 1, threads, memory);
+    }
+
+    /** A kernel for output = α input × weights + β output. It owns the memory. */
+    Kernel.OnRows kernel(double alpha, double beta, int threads, Allocations memory) {
         ScratchPool<View> sums =
                 new ScratchPool<>(() -> memory.matrix(groupRows + TileKernels.ROW_SLACK, (panels + 1) * width));
         return new Kernel.OnRows() {
@@ -83,7 +97,8 @@ final class PackedWeights {
                         groupRows,
                         (first, rows) -> sums.use(sum -> {
                             multiply(input.rows(first, rows), sum);
-                            parts.elements().addScaled(1, sum.block(0, rows, 0, columns), 1, output.rows(first, rows));
+                            parts.elements()
+                                    .addScaled(alpha, sum.block(0, rows, 0, columns), beta, output.rows(first, rows));
                         }));
             }
 

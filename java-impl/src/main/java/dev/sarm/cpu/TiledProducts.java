@@ -14,6 +14,11 @@ import java.util.function.UnaryOperator;
 record TiledProducts(CpuParts parts, int threads) {
     private static final int SYRK_SIDE = 256;
 
+    /** A packed block of this size stays in the last-level cache. */
+    private static final int PACKED_DEPTH = 1024;
+
+    private static final int PACKED_COLUMNS = 2048;
+
     /** c = α op(a) op(b) + β c. */
     private record Gemm(Product product, double alpha, View a, View b, double beta, View c) {
         int depth() {
@@ -51,6 +56,13 @@ record TiledProducts(CpuParts parts, int threads) {
 
     void gemm(Product product, double alpha, View a, View b, double beta, View c) {
         Gemm whole = new Gemm(product, alpha, a, b, beta, c);
+        if (product == Product.A_B
+                && c.rows() > 2 * Tiling.LARGEST_SIDE
+                && c.columns() > Tiling.LARGEST_SIDE
+                && b.rows() > Tiling.LARGEST_SIDE) {
+            withSharedPacking(whole);
+            return;
+        }
         Tiling tiling = Tiling.of(c.rows(), c.columns(), whole.depth());
         int across = Counts.pieces(c.columns(), tiling.width());
         withMultiplier(
@@ -60,6 +72,23 @@ record TiledProducts(CpuParts parts, int threads) {
                         Counts.pieces(c.rows(), tiling.height()) * across,
                         tile -> multiplier.accept(
                                 whole.tile(tile / across * tiling.height(), tile % across * tiling.width(), tiling))));
+    }
+
+    /** Where many tiles would each pack both operands, it is cheaper to pack the right one once, a block at a time. */
+    private void withSharedPacking(Gemm whole) {
+        int depth = Counts.evenSize(whole.depth(), PACKED_DEPTH);
+        Tiling columns = new Tiling(whole.c.rows(), Counts.evenSize(whole.c.columns(), PACKED_COLUMNS), 1);
+        for (int left = 0; left < whole.c.columns(); left += columns.width()) {
+            Gemm tile = whole.tile(0, left, columns);
+            for (int front = 0; front < whole.depth(); front += depth) {
+                Gemm slab = tile.slab(front, depth, tile.c);
+                try (Allocations memory = new Allocations(parts)) {
+                    new PackedWeights(slab.b, parts, threads, memory)
+                            .kernel(whole.alpha, front == 0 ? whole.beta : 1, threads, memory)
+                            .run(slab.a, slab.c);
+                }
+            }
+        }
     }
 
     /** Computes the tiles on and below the diagonal, and mirrors them. */

@@ -9,7 +9,7 @@ import dev.sarm.spi.Counts;
  */
 record Tiling(int height, int width, int slabs) {
     /** Each tile packs its own operands, which costs about 8% at this side and grows as the side shrinks. */
-    private static final int LARGEST_SIDE = 704;
+    static final int LARGEST_SIDE = 704;
 
     /** Adding up slabs of this depth costs less than packing does. */
     private static final int SLAB_DEPTH = 512;
