@@ -3,8 +3,10 @@ package dev.sarm.io;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.sarm.learn.Recipe;
 import dev.sarm.learn.data.InputForm;
 import dev.sarm.learn.data.Labels;
+import dev.sarm.learn.data.Samples;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.io.IOException;
@@ -199,6 +201,13 @@ class LabelsTest {
                         .samples()
                         .shape())
                 .isEqualTo(Shape.of(352, 88, 1));
+        Samples small = DataReader.STANDARD
+                .suiting(Recipe.named("sarm-fast"))
+                .labels(folder.resolve("y.txt").toString())
+                .readDataset(folder)
+                .samples();
+        assertThat(small.shape()).isEqualTo(Shape.of(96, 24, 1));
+        assertThat(small.select(new int[] {0}).aspectRatio(0)).hasValue(0.25);
     }
 
     @Test

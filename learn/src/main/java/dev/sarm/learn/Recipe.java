@@ -11,7 +11,7 @@ import dev.sarm.learn.flow.Layer;
 import dev.sarm.learn.flow.Shard;
 import dev.sarm.learn.flow.Shards;
 import dev.sarm.learn.head.ShardedHead;
-import dev.sarm.learn.layer.Shrink;
+import dev.sarm.learn.layer.Frame;
 import dev.sarm.learn.support.Json;
 import dev.sarm.learn.support.Settings;
 import dev.sarm.tensor.Shape;
@@ -151,18 +151,27 @@ public final class Recipe {
     }
 
     /**
-     * The (height, width) at which to read pictures of this size: that of a first layer that shrinks them, and otherwise at
+     * The (height, width) at which to read pictures of this size: that of a first layer that is a frame, and otherwise at
      * most 96 pixels along the longer side.
      */
     public Shape pictureSize(Shape picture) {
-        List<Stack.Stage> stages = suiting(picture).stack.stages();
-        if (!stages.isEmpty() && stages.get(0).spec() instanceof Shrink shrink) {
-            return shrink.size(picture);
+        Optional<Frame> frame = suiting(picture).frame();
+        if (frame.isPresent()) {
+            return frame.get().shrink().size(picture);
         }
         double factor = Math.min(1, (double) SMALL_SIDE / Math.max(picture.extent(0), picture.extent(1)));
         return Shape.of(IntStream.range(0, 2)
                 .map(axis -> (int) Math.max(1, Math.round(factor * picture.extent(axis))))
                 .toArray());
+    }
+
+    private Optional<Frame> frame() {
+        return stack.stages().stream()
+                .limit(1)
+                .map(Stack.Stage::spec)
+                .filter(Frame.class::isInstance)
+                .map(Frame.class::cast)
+                .findFirst();
     }
 
     /**
@@ -266,7 +275,9 @@ public final class Recipe {
      */
     public Classifier fit(Dataset sample, Options options, Function<HeadPlan, Shards> cluster) {
         requireFitsInParts();
-        return suiting(sample.samples().shape())
+        Recipe recipe = suiting(sample.samples().shape());
+        // The parts keep no aspect ratios, so the model must not look for them later.
+        return (recipe.frame().isPresent() ? recipe.with("layer1.stretch=true") : recipe)
                 .training(Training.Kept.NOTHING, sample, options)
                 .run(cluster);
     }

@@ -8,9 +8,16 @@ import dev.sarm.conformance.Backends;
 import dev.sarm.learn.data.Dataset;
 import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.data.Samples;
+import dev.sarm.learn.flow.Resampling;
+import dev.sarm.learn.support.Json;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalDouble;
 import java.util.Random;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
@@ -242,6 +249,45 @@ class PhotoLayersTest {
                 .containsExactly(1.25, 1.25, 1.5, 1.5);
     }
 
+    /** The answers come from the same weights, in a model that takes each resized picture as it is. */
+    @ParameterizedTest
+    @MethodSource(BACKENDS)
+    void aFrameGivesEachPictureItsOwnAspectRatioBack(String backend) {
+        Tensor ramps = Tensor.table(3, 32 * 32, (image, at) -> at % 32).reshape(3, 32, 32, 1);
+        Samples pictures =
+                Samples.of(ramps, List.of(OptionalDouble.of(2), OptionalDouble.empty(), OptionalDouble.of(0.5)));
+        Dataset data = new Dataset(pictures, Labels.of(0, 1, 2));
+        String frame =
+                "{'type':'frame','side':32,'branches':[{'layers':[{'type':'patch-arm','size':3,'atoms':4,'patches':500},{'type':'pool','method':'average','grid':2}]}]}";
+        Classifier model = fit(backend, frame, data);
+        Classifier plain = fit(backend, frame.replace("'side'", "'stretch':true,'side'"), data);
+        assertThat(plain.features(pictures)).isEqualTo(model.features(Samples.of(ramps)));
+
+        int[][] sizes = {{23, 45}, {32, 32}, {45, 23}};
+        for (int picture = 0; picture < 3; picture++) {
+            Samples resized = new Resampling(pictures.shape(), sizes[picture][0], sizes[picture][1], 1)
+                    .of(Samples.of(ramps.rows(0, 1)));
+            Map<String, Object> manifest = plain.manifest();
+            manifest.put("input", List.of(sizes[picture][0], sizes[picture][1], 1));
+            Map<String, Tensor> arrays = new HashMap<>(plain.arrays());
+            arrays.keySet().removeIf(name -> name.startsWith("familiarity/"));
+            manifest.put(
+                    "recipe",
+                    Json.parse(
+                            plain.recipe().with("layer1.side=64").toJson().getBytes(StandardCharsets.UTF_8),
+                            "the recipe"));
+            assertThat(model.features(pictures.select(new int[] {picture})).toDoubleArray())
+                    .containsExactly(
+                            Classifier.restore(manifest, arrays)
+                                    .with(Options.on(Backends.get(backend)))
+                                    .features(resized)
+                                    .toDoubleArray(),
+                            within(1e-3));
+        }
+        assertThatThrownBy(() -> fit(backend, frame.replace("'grid':2", "'stride':2"), data))
+                .hasMessageContaining("end each branch");
+    }
+
     @Test
     void settingsInBranchesAreReachedByPlaceAndByType() {
         Recipe recipe = Examples.recipe(JOIN, "{'loss':'ridge'}");
@@ -273,6 +319,6 @@ class PhotoLayersTest {
         assertThat(best.suiting(Shape.of(32, 32, 3)).name()).isEqualTo("sarm-best");
         assertThat(best.with("mirror=false").suiting(photo).toJson())
                 .isEqualTo(Recipe.named("sarm-photo-best").with("mirror=false").toJson());
-        assertThat(best.with("layer5.atoms=512").suiting(photo).name()).isEqualTo("sarm-best");
+        assertThat(best.with("patch-arm.atoms=512").suiting(photo).name()).isEqualTo("sarm-best");
     }
 }

@@ -67,11 +67,7 @@ final class AddedColumns {
                         do {
                             batch.add(rows.next());
                         } while (batch.size() < batchRows && rows.hasNext());
-                        List<List<Object>> added = compute.apply(Samples.of(RowBlock.stack(
-                                batch.stream()
-                                        .map(row -> reader.read(row.get(column)))
-                                        .toList(),
-                                reader.shape())));
+                        List<List<Object>> added = compute.apply(reader.read(batch, column));
                         IntStream.range(0, batch.size())
                                 .forEach(index -> ready.add(extended(batch.get(index), added.get(index))));
                     }

@@ -1,5 +1,8 @@
 package dev.sarm.spark;
 
+import java.util.OptionalDouble;
+import dev.sarm.learn.data.Samples;
+
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.io.picture.PictureFitting;
@@ -16,6 +19,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.apache.spark.ml.linalg.SQLDataTypes;
 import org.apache.spark.ml.linalg.Vector;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
@@ -42,6 +46,14 @@ record CellReader(String column, List<Integer> extents, double white) implements
 
     Shape shape() {
         return Shape.of(extents.stream().mapToInt(Integer::intValue).toArray());
+    }
+
+    Samples read(List<Row> rows, int index) {
+        return Samples.of(
+                RowBlock.stack(rows.stream().map(row -> read(row.get(index))).toList(), shape()),
+                rows.stream()
+                        .map(row -> row.get(index) instanceof byte[] file ? OptionalDouble.of(PictureFitting.aspectRatio(file)) : OptionalDouble.empty())
+                        .toList());
     }
 
     float[] read(@Nullable Object cell) {

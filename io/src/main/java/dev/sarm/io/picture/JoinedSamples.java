@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.TreeMap;
 
 /** The samples of several files and folders for one model, in the order given, each named by its path. */
@@ -122,6 +123,12 @@ public final class JoinedSamples implements Samples {
     public Optional<String> name(int position) {
         Map.Entry<Integer, Part> part = partOf(position);
         return part.getValue().samples.name(position - part.getKey()).or(() -> Optional.of(part.getValue().name));
+    }
+
+    @Override
+    public OptionalDouble aspectRatio(int position) {
+        Map.Entry<Integer, Part> part = partOf(position);
+        return part.getValue().samples.aspectRatio(position - part.getKey());
     }
 
     private Map.Entry<Integer, Part> partOf(int position) {

@@ -29,6 +29,11 @@ public final class PictureFitting {
                 .get(0);
     }
 
+    /** The width over the height of the upright picture in a file. */
+    public static double aspectRatio(byte[] file) {
+        return PictureFile.of(file).kinds().get(0).aspectRatio();
+    }
+
     static Tensor fit(DecodedImage decoded, InputForm form) {
         Shape shape = form.shape();
         DecodedImage image = decoded.towards(shape);

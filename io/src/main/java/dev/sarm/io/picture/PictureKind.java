@@ -8,4 +8,8 @@ import dev.sarm.tensor.Shape;
  * @param shape upright, without alpha
  * @param measured whether its samples are measurements, with no white
  */
-public record PictureKind(Shape shape, boolean measured) {}
+public record PictureKind(Shape shape, boolean measured) {
+    double aspectRatio() {
+        return (double) shape.extent(1) / shape.extent(0);
+    }
+}

@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.stream.IntStream;
 
 /** Picture files with one sample for each page, decoded once: brightness into 16 bits a value, and measurements into floats. */
@@ -192,6 +193,11 @@ public final class PictureSet implements Samples {
     public Optional<String> name(int position) {
         Origin origin = origins.get(position);
         return Optional.of(origin.file + (origin.page == 0 ? "" : "#" + origin.page));
+    }
+
+    @Override
+    public OptionalDouble aspectRatio(int position) {
+        return OptionalDouble.of(origins.get(position).kind.aspectRatio());
     }
 
     @Override

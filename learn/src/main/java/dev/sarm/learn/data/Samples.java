@@ -8,7 +8,9 @@ import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.SparseMatrix;
 import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.stream.IntStream;
 
 /** Samples of one shape that can be read in any order, so that they need not all be in memory as floats. */
@@ -24,7 +26,18 @@ public interface Samples {
     /** One sample for each entry of the tensor's first axis. */
     static Samples of(Tensor tensor) {
         require(tensor.shape().rank() >= 2, "samples need a shape of (count, ...), not %s", tensor.shape());
-        return new TensorSamples(tensor);
+        return new TensorSamples(tensor, List.of());
+    }
+
+    /** Pictures that were stretched to one shape, with the {@link #aspectRatio} of each. */
+    static Samples of(Tensor pictures, List<OptionalDouble> aspectRatios) {
+        require(
+                aspectRatios.size() == of(pictures).count()
+                        && aspectRatios.stream()
+                                .flatMapToDouble(OptionalDouble::stream)
+                                .allMatch(ratio -> ratio > 0),
+                "each picture needs one aspect ratio, which is above 0 if it is known");
+        return new TensorSamples(pictures, List.copyOf(aspectRatios));
     }
 
     /** One sample for each row of the matrix, which stays sparse. */
@@ -52,6 +65,11 @@ public interface Samples {
     /** What a sample is called, such as the name of its file. */
     default Optional<String> name(int position) {
         return Optional.empty();
+    }
+
+    /** For a picture that was stretched to the samples' shape, the width over the height that it had before. */
+    default OptionalDouble aspectRatio(int position) {
+        return OptionalDouble.empty();
     }
 
     /** A view of the samples at these positions. */

@@ -7,6 +7,7 @@ import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalDouble;
 
 /** Some of the samples, in a given order. Messages name a sample by its place among all of them. */
 final class Selection implements Samples {
@@ -62,6 +63,11 @@ final class Selection implements Samples {
     @Override
     public Optional<String> name(int position) {
         return all.name(chosen[position]);
+    }
+
+    @Override
+    public OptionalDouble aspectRatio(int position) {
+        return all.aspectRatio(chosen[position]);
     }
 
     private int[] translated(int[] positions) {

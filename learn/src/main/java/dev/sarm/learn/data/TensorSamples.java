@@ -4,10 +4,17 @@ import dev.sarm.tensor.Buffers;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.nio.Buffer;
+import java.util.List;
 import java.util.Objects;
+import java.util.OptionalDouble;
 
 /** Samples that are the rows of a tensor. */
-record TensorSamples(Tensor tensor) implements Samples {
+record TensorSamples(Tensor tensor, List<OptionalDouble> aspectRatios) implements Samples {
+    @Override
+    public OptionalDouble aspectRatio(int position) {
+        return aspectRatios.isEmpty() ? OptionalDouble.empty() : aspectRatios.get(position);
+    }
+
     @Override
     public int count() {
         return tensor.shape().extent(0);

@@ -12,6 +12,7 @@ import dev.sarm.tensor.Tensor;
 import java.nio.DoubleBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.OptionalDouble;
 import java.util.function.IntFunction;
 import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
@@ -162,6 +163,11 @@ public final class Resampling {
             @Override
             public Shape shape() {
                 return target;
+            }
+
+            @Override
+            public OptionalDouble aspectRatio(int position) {
+                return images.aspectRatio(position);
             }
 
             @Override

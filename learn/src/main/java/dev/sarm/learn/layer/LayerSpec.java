@@ -24,6 +24,7 @@ public interface LayerSpec {
         VLAD,
         SIFT,
         JOIN,
+        FRAME,
         SHRINK,
         COLOUR,
         CONTRAST,
@@ -58,6 +59,7 @@ public interface LayerSpec {
             case PCANET -> PcaNet.read(settings);
             case VLAD -> Vlad.read(settings);
             case SIFT -> DenseSift.read(settings);
+            case FRAME -> Frame.read(settings);
             case JOIN -> Join.read(settings);
             case SHRINK -> Shrink.read(settings);
             case COLOUR -> Colour.read(settings);

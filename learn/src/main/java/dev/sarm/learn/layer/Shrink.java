@@ -29,7 +29,11 @@ public record Shrink(int side) implements LayerSpec {
 
     @Override
     public Layer build(Shape input, Weights weights) {
-        require(input.rank() == 3, "a shrink layer needs images, but each sample is %s", input);
+        return layer(input);
+    }
+
+    Layer layer(Shape input) {
+        require(input.rank() == 3, "shrinking needs images, but each sample is %s", input);
         Shape size = size(input);
         return Resampling.layer(input, size.extent(0), size.extent(1));
     }

@@ -1,0 +1,63 @@
+package dev.sarm.learn.flow;
+
+import static dev.sarm.tensor.InvalidInputException.require;
+
+import dev.sarm.backend.BlockPool;
+import dev.sarm.backend.Transform;
+import dev.sarm.backend.Workspace;
+import dev.sarm.spi.Lazy;
+import dev.sarm.tensor.Shape;
+import java.util.List;
+import java.util.OptionalDouble;
+import java.util.function.DoubleFunction;
+import java.util.stream.IntStream;
+
+/**
+ * Sends each image through a graph for the aspect ratio that it had before it was stretched to the input's shape. Ratios
+ * are rounded to a few steps, each of which is prepared when it is first met.
+ *
+ * @param usual the graph for the input's own ratio, which also takes all images whose ratio is not known
+ * @param widened the graph for a ratio that is so many times the input's
+ */
+public record ByAspectRatio(Shape input, Layer usual, DoubleFunction<Layer> widened) implements Node {
+    private static final double STEP = Math.pow(2, 0.25);
+    private static final int MOST_STEPS = 5;
+
+    @Override
+    public Shape output() {
+        return usual.output();
+    }
+
+    @Override
+    public Transform prepare(Workspace workspace) {
+        Transform plain = usual.prepare(workspace);
+        List<Lazy<Transform>> transforms = IntStream.rangeClosed(-MOST_STEPS, MOST_STEPS)
+                .mapToObj(steps ->
+                        new Lazy<>(() -> steps == 0 ? plain : graph(steps).prepare(workspace)))
+                .toList();
+        BlockPool images = new BlockPool(workspace, input.size());
+        return new Intake(
+                plain,
+                (samples, positions, out) -> images.forEachBlock(positions.length, 1, (row, image) -> {
+                    workspace.upload(samples.readFinite(new int[] {positions[row]}, workspace.dtype()), image[0]);
+                    int steps = steps(samples.aspectRatio(positions[row]));
+                    transforms.get(MOST_STEPS + steps).get().apply(image[0], out.row(row));
+                }));
+    }
+
+    private int steps(OptionalDouble aspectRatio) {
+        double own = (double) input.extent(1) / input.extent(0);
+        long steps = Math.round(Math.log(aspectRatio.orElse(own) / own) / Math.log(STEP));
+        return (int) Math.max(-MOST_STEPS, Math.min(MOST_STEPS, steps));
+    }
+
+    private Layer graph(int steps) {
+        Layer graph = widened.apply(Math.pow(STEP, steps));
+        require(
+                graph.output().equals(output()),
+                "pictures of different shapes give %s and %s features; end each branch of the frame on a grid, or set 'stretch'",
+                output().size(),
+                graph.output().size());
+        return graph;
+    }
+}
