@@ -1,12 +1,10 @@
 package dev.sarm.spark;
 
-import java.util.OptionalDouble;
-import dev.sarm.learn.data.Samples;
-
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.io.picture.PictureFitting;
 import dev.sarm.learn.data.InputForm;
+import dev.sarm.learn.data.Samples;
 import dev.sarm.tensor.Buffers;
 import dev.sarm.tensor.InvalidInputException;
 import dev.sarm.tensor.Shape;
@@ -17,6 +15,7 @@ import java.nio.DoubleBuffer;
 import java.nio.FloatBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.OptionalDouble;
 import org.apache.spark.ml.linalg.SQLDataTypes;
 import org.apache.spark.ml.linalg.Vector;
 import org.apache.spark.sql.Row;
@@ -52,7 +51,9 @@ record CellReader(String column, List<Integer> extents, double white) implements
         return Samples.of(
                 RowBlock.stack(rows.stream().map(row -> read(row.get(index))).toList(), shape()),
                 rows.stream()
-                        .map(row -> row.get(index) instanceof byte[] file ? OptionalDouble.of(PictureFitting.aspectRatio(file)) : OptionalDouble.empty())
+                        .map(row -> row.get(index) instanceof byte[] file
+                                ? OptionalDouble.of(PictureFitting.aspectRatio(file))
+                                : OptionalDouble.empty())
                         .toList());
     }
 
