@@ -5,6 +5,7 @@ import static dev.sarm.tensor.InvalidInputException.require;
 import dev.sarm.io.DataReader;
 import dev.sarm.learn.Recipe;
 import dev.sarm.learn.data.Dataset;
+import dev.sarm.tensor.Shape;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -13,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -70,16 +72,20 @@ final class RecipeOptions {
     record Request(Optional<Recipe> named, List<String> changes) {
         /** With no recipe named, the data decide. */
         Recipe recipeFor(Dataset train) {
-            return changed(named.orElseGet(() -> Recipe.defaultFor(train.samples())))
-                    .suiting(train.samples().shape());
+            return recipeFor(train.samples().shape(), () -> Recipe.defaultFor(train.samples()));
+        }
+
+        /** The default for photographs cannot be tuned, so images that are to be tuned get the default for small ones. */
+        private Recipe recipeFor(Shape sample, Supplier<Recipe> usual) {
+            boolean tunesImages = sample.rank() > 1 && changes.stream().anyMatch(change -> change.startsWith("tune."));
+            return named.orElseGet(tunesImages ? () -> Recipe.named("sarm-fast") : usual)
+                    .with(changes.toArray(String[]::new))
+                    .suiting(sample);
         }
 
         DataReader applyTo(DataReader reader) {
-            return named.map(this::changed).map(reader::suiting).orElse(reader);
-        }
-
-        private Recipe changed(Recipe recipe) {
-            return recipe.with(changes.toArray(String[]::new));
+            return reader.shrinking(picture ->
+                    recipeFor(picture, () -> Recipe.defaultFor(picture)).pictureSize(picture));
         }
     }
 

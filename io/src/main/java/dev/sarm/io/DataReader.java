@@ -195,7 +195,12 @@ public record DataReader(
 
     /** A reader that shrinks labelled pictures to the size that this recipe works at, unless a size is given. */
     public DataReader suiting(Recipe recipe) {
-        return with(draft -> draft.shrinking = recipe::pictureSize);
+        return shrinking(recipe::pictureSize);
+    }
+
+    /** A reader that gives labelled pictures a (height, width) that follows from their median one, unless a size is given. */
+    public DataReader shrinking(UnaryOperator<Shape> sizeForMedian) {
+        return with(draft -> draft.shrinking = sizeForMedian);
     }
 
     public DataReader samplesIn(Layout axis) {

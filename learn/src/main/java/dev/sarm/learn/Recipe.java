@@ -20,6 +20,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -165,13 +166,17 @@ public final class Recipe {
                 .toArray());
     }
 
+    /** Any first layer that is a frame. If validation is to choose its size, the largest. */
     private Optional<Frame> frame() {
-        return stack.stages().stream()
-                .limit(1)
+        Stream<Stack> candidates = choices.stream()
+                .flatMap(choice -> choice.candidates().stream()
+                        .map(value -> read(choice.place().set(given, value))));
+        return Stream.concat(Stream.of(stack), candidates)
+                .flatMap(each -> each.stages().stream().limit(1))
                 .map(Stack.Stage::spec)
                 .filter(Frame.class::isInstance)
                 .map(Frame.class::cast)
-                .findFirst();
+                .max(Comparator.comparingInt(frame -> frame.shrink().side()));
     }
 
     /**

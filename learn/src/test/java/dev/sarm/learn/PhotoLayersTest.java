@@ -314,6 +314,8 @@ class PhotoLayersTest {
         assertThat(Recipe.defaultFor(photo).name()).isEqualTo("sarm-photo");
         assertThat(Recipe.defaultPictureSize(photo)).isEqualTo(Shape.of(152, 203));
         assertThat(Recipe.named("sarm-fast").pictureSize(photo)).isEqualTo(Shape.of(72, 96));
+        assertThat(Recipe.named("sarm-photo").with("layer1.side=176,300").pictureSize(photo))
+                .isEqualTo(Shape.of(259, 346));
 
         Recipe best = Recipe.named("sarm-best");
         assertThat(best.suiting(Shape.of(32, 32, 3)).name()).isEqualTo("sarm-best");
