@@ -32,6 +32,7 @@ class ManualTest {
             import dev.sarm.learn.restore.*;
             import dev.sarm.tensor.*;
             import java.nio.file.Path;
+            import java.util.Map;
 
             public class Example {
                 static float[] pixels = Tensor.table(5_000, 64, (row, at) -> Math.sin(row * at)).toFloatArray();

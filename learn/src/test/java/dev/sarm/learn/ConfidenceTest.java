@@ -4,10 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.sarm.learn.confidence.Calibration;
+import dev.sarm.learn.confidence.HeldOut;
 import dev.sarm.learn.data.Dataset;
 import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.learn.support.Sampling;
+import dev.sarm.learn.support.Weights;
 import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
 import java.util.List;
@@ -66,6 +69,29 @@ class ConfidenceTest {
                         .average()
                         .orElseThrow())
                 .isLessThan(0.15);
+    }
+
+    /** The labels are drawn with the log odds (gap / 0.1)^exponent for the class with the better score. */
+    @ParameterizedTest
+    @ValueSource(doubles = {0.5, 1, 2})
+    void aPlantedTemperatureAndExponentAreFound(double exponent) {
+        Random random = new Random(4);
+        Tensor scores = Tensor.table(8000, 2, (row, label) -> label * (random.nextDouble() - 0.5));
+        Labels labels = Labels.of(IntStream.range(0, 8000)
+                .map(row -> {
+                    double gap = scores.get(row, 1);
+                    return random.nextDouble()
+                                    < 1 / (1 + Math.exp(-Math.signum(gap) * Math.pow(Math.abs(gap) / 0.1, exponent)))
+                            ? 1
+                            : 0;
+                })
+                .toArray());
+        Weights found = new Weights(
+                "",
+                Calibration.fit(HeldOut.ofEach(scores, labels).orElseThrow(), labels)
+                        .arrays());
+        assertThat(found.number("exponent")).isEqualTo(exponent);
+        assertThat(found.number("temperature")).isCloseTo(0.1, within(0.012));
     }
 
     @Test

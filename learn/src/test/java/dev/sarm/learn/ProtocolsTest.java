@@ -88,7 +88,13 @@ class ProtocolsTest {
         // Two right answers at 90%, and a right and a wrong one at 75%.
         Tensor scores = Tensor.table(4, 2, (row, label) -> label * Math.log(row < 2 ? 9 : 3));
         Optional<Calibration> plain = Calibration.read(
-                Map.of("calibration/temperature", Weights.of(1), "calibration/offsets", Tensor.of(new double[2], 2)),
+                Map.of(
+                        "calibration/temperature",
+                        Weights.of(1),
+                        "calibration/exponent",
+                        Weights.of(1),
+                        "calibration/offsets",
+                        Tensor.of(new double[2], 2)),
                 2);
         assertThat(new Evaluation(List.of("a", "b"), new int[] {1, 1, 1, 0}, plain, consumer -> consumer.accept(scores))
                         .calibrationError())

@@ -10,17 +10,26 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Probabilities softmax((s + offsets) / temperature) for a head's scores s. The offsets count as part of the model's
- * scores, so the likeliest class is always the predicted one.
+ * Turns scores into probabilities in proportion to exp(−(gap / temperature)^exponent), where a class's gap is how far its
+ * score lies below the best. With an exponent of 1 that is a softmax. A model's scores are its head's plus an offset for
+ * each class, so the likeliest class is always the predicted one.
  */
 public final class Calibration {
     public static final String PREFIX = "calibration/";
 
+    /** Least squares on two classes needs a larger one, and distances to neighbours a smaller. */
+    private static final double[][] EXPONENTS = {{1.4, 2}, {0.7, 0.5}};
+
+    /** The deviance that a step away from an exponent of 1 must save, so that chance seldom decides. */
+    private static final double LEAST_GAIN = 4;
+
     private final double temperature;
+    private final double exponent;
     private final double[] offsets;
 
-    private Calibration(double temperature, double[] offsets) {
+    private Calibration(double temperature, double exponent, double[] offsets) {
         this.temperature = temperature;
+        this.exponent = exponent;
         this.offsets = offsets;
     }
 
@@ -37,12 +46,26 @@ public final class Calibration {
         if (labels.areUneven()) {
             Arrays.setAll(logWeights, label -> Math.log(totals[label] / sizes[label]));
         }
-        SoftmaxFit.Slopes slopes = new SoftmaxFit(heldOut, totals, logWeights).solve();
-        return new Calibration(
-                1 / slopes.ofScores(),
-                Arrays.stream(logWeights)
-                        .map(log -> log * slopes.ofPriors() / slopes.ofScores())
-                        .toArray());
+        SoftmaxFit.Slopes plain = new SoftmaxFit(heldOut, totals, logWeights).solve();
+        double[] offsets = Arrays.stream(logWeights)
+                .map(log -> log * plain.ofPriors() / plain.ofScores())
+                .toArray();
+        Calibration best = new Calibration(1 / plain.ofScores(), 1, offsets);
+        HeldOut shifted = heldOut.with(best.shifted(heldOut.scores()));
+        double deviance = plain.deviance();
+        for (int side = 0; side < EXPONENTS.length && best.exponent == 1; side++) {
+            for (double exponent : EXPONENTS[side]) {
+                Tensor logits = new Calibration(1, exponent, offsets).logits(shifted);
+                SoftmaxFit.Slopes bent =
+                        new SoftmaxFit(heldOut.with(logits), totals, new double[offsets.length]).solve();
+                if (!(bent.deviance() < deviance - LEAST_GAIN)) {
+                    break;
+                }
+                best = new Calibration(StrictMath.pow(bent.ofScores(), -1 / exponent), exponent, offsets);
+                deviance = bent.deviance();
+            }
+        }
+        return best;
     }
 
     /** None for a model that was stored without one. */
@@ -52,14 +75,21 @@ public final class Calibration {
             return Optional.empty();
         }
         double temperature = stored.number("temperature");
-        require(temperature > 0, "the array %stemperature must be above 0, not %s", PREFIX, temperature);
-        return Optional.of(
-                new Calibration(temperature, stored.get("offsets", classes).toDoubleArray()));
+        double exponent = stored.number("exponent");
+        require(temperature > 0 && exponent > 0, "the calibration's temperature and exponent must be above 0");
+        return Optional.of(new Calibration(
+                temperature, exponent, stored.get("offsets", classes).toDoubleArray()));
     }
 
     /** Under their names within {@link #PREFIX}. */
     public Map<String, Tensor> arrays() {
-        return Map.of("temperature", Weights.of(temperature), "offsets", Tensor.of(offsets, offsets.length));
+        return Map.of(
+                "temperature",
+                Weights.of(temperature),
+                "exponent",
+                Weights.of(exponent),
+                "offsets",
+                Tensor.of(offsets, offsets.length));
     }
 
     /** The model's scores, from rows of its head's. */
@@ -75,23 +105,36 @@ public final class Calibration {
 
     /** From one sample's {@link #shifted} scores. */
     public double[] probabilities(double[] scores) {
-        double[] values = scores.clone();
-        softmax(values, temperature);
+        double[] values = logits(scores);
+        softmax(values);
         return values;
     }
 
-    /** Replaces values v by softmax(v / temperature), and returns log Σ exp(v / temperature). */
-    static double softmax(double[] values, double temperature) {
+    private double[] logits(double[] scores) {
+        double best = scores[best(scores)];
+        double[] logits = new double[scores.length];
+        Arrays.setAll(logits, label -> -StrictMath.pow((best - scores[label]) / temperature, exponent));
+        return logits;
+    }
+
+    private Tensor logits(HeldOut rows) {
+        double[][] logits = new double[rows.count()][];
+        Arrays.setAll(logits, row -> logits(rows.row(row)));
+        return Tensor.table(logits.length, offsets.length, (row, label) -> logits[row][label]);
+    }
+
+    /** Replaces values v by softmax(v), and returns log Σ exp v. */
+    static double softmax(double[] values) {
         double largest = values[best(values)];
         double sum = 0;
         for (int at = 0; at < values.length; at++) {
-            values[at] = StrictMath.exp((values[at] - largest) / temperature);
+            values[at] = StrictMath.exp(values[at] - largest);
             sum += values[at];
         }
         for (int at = 0; at < values.length; at++) {
             values[at] /= sum;
         }
-        return largest / temperature + StrictMath.log(sum);
+        return largest + StrictMath.log(sum);
     }
 
     /** The first of the largest scores. */

@@ -26,7 +26,7 @@ public final class Familiarity {
      * The best score is judged less this share of what that class usually gets. With none, the samples of a hard class
      * seem strange; with all, the scores of strangers taken for it seem usual.
      */
-    private static final double ALLOWANCE = 0.5;
+    private static final double ALLOWANCE = 0.6;
 
     /**
      * The held-out scores are those of a slightly different head. Where classes are so easy that the evidence varies by
@@ -45,7 +45,7 @@ public final class Familiarity {
     }
 
     public static Familiarity fit(HeldOut head, Calibration calibration, Samples train, Shape input, Random random) {
-        HeldOut model = new HeldOut(calibration.shifted(head.scores()), head.classes(), head.weights());
+        HeldOut model = head.with(calibration.shifted(head.scores()));
         int classes = model.scores().shape().extent(1);
         double[] sums = new double[classes];
         int[] counts = new int[classes];

@@ -70,6 +70,11 @@ public record HeldOut(Tensor scores, Tensor classes, Tensor weights) {
         return chosen.build().toArray();
     }
 
+    /** The same samples with other scores. */
+    HeldOut with(Tensor others) {
+        return new HeldOut(others, classes, weights);
+    }
+
     int count() {
         return classes.shape().size();
     }

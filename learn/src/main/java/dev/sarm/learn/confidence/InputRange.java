@@ -15,14 +15,19 @@ import java.util.Random;
  * of a fine texture, and a kernel gives a far point the scores of the commonest class, so neither shows in the scores.
  *
  * <p>The traits of a row are its values. Those of an image are two measures of the differences g between neighbouring
- * pixels: the roughness rms(g) / (√2 deviation of the pixels), which is 1 for white noise, and the density mean |g| /
- * rms(g), which is 0.8 for noise of any grain and less where there are edges.
+ * pixels: the roughness rms(g) / (√2 deviation of the pixels), which is 1 for white noise, and how far mean |g| /
+ * rms(g) lies from √(2 / π), which noise of any grain has and edges lower. That counts by its logarithm, since real images
+ * thin out towards it.
  */
 final class InputRange {
     /** So many samples give the traits' means and ranges, and so many others the usual distances from those. */
     private static final int SAMPLES = 400;
 
     private static final int IMAGE_TRAITS = 2;
+    private static final double GAUSSIAN_DENSITY = Math.sqrt(2 / Math.PI);
+
+    /** Chance alone moves the density about this far. */
+    private static final double DENSITY_RESOLUTION = 0.01;
 
     /** Wider rows tend to be sparse, and reading them as dense would cost more than the model does. */
     private static final int WIDEST_ROW = 1 << 14;
@@ -128,6 +133,8 @@ final class InputRange {
         }
         double roughness = Math.sqrt(squares / (4 * variance));
         double density = absolute / Math.sqrt(2.0 * count * squares);
-        return Double.isFinite(roughness + density) ? new double[] {roughness, density} : new double[IMAGE_TRAITS];
+        return Double.isFinite(roughness + density)
+                ? new double[] {roughness, StrictMath.log(DENSITY_RESOLUTION + Math.abs(density - GAUSSIAN_DENSITY))}
+                : new double[IMAGE_TRAITS];
     }
 }

@@ -17,8 +17,12 @@ final class SoftmaxFit {
     private static final int MOST_STEPS = 60;
     private static final double TOLERANCE = 1e-5;
 
-    /** a and b. */
-    record Slopes(double ofScores, double ofPriors) {}
+    /**
+     * a and b.
+     *
+     * @param deviance twice the cross-entropy, summed over as many samples as the weighted ones are worth
+     */
+    record Slopes(double ofScores, double ofPriors, double deviance) {}
 
     /** The loss at a point, its gradient, and its Hessian. */
     private static final class Expansion {
@@ -90,7 +94,12 @@ final class SoftmaxFit {
                 length /= 2;
             }
         }
-        return new Slopes(a / unit, b);
+        return new Slopes(
+                a / unit,
+                b,
+                2
+                        * here.loss
+                        / Arrays.stream(weights).map(weight -> weight * weight).sum());
     }
 
     private Expansion expand(double a, double b) {
@@ -112,7 +121,7 @@ final class SoftmaxFit {
             p[label] = a * s[label] / unit + b * priors[label];
         }
         double weight = weights[row];
-        sum.loss += weight * Calibration.softmax(p, 1);
+        sum.loss += weight * Calibration.softmax(p);
         double doubt = 1.0 / (scores.length + 2);
         int truth = heldOut.classOf(row);
         double meanU = 0;
