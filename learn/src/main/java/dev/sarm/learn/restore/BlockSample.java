@@ -104,17 +104,15 @@ final class BlockSample {
         return corner + index / SIDE * width + index % SIDE;
     }
 
-    /** The blocks in which at least half of some channels have at most so many pixels that may have been clipped. */
-    int[] unclipped(Span channels, int most) {
-        int[] whole = IntStream.range(0, corners.length)
-                .filter(block -> 2 * unclipped(channels, most, corners[block]) >= channels.count())
+    /** Those of some blocks in which half of the channels or more have at most so many pixels that may have been clipped. */
+    int[] unclipped(int[] blocks, Span channels, int most) {
+        int[] whole = Arrays.stream(blocks)
+                .filter(block -> 2 * wholeChannels(channels, most, corners[block]) >= channels.count())
                 .toArray();
-        return whole.length < Math.max(FEWEST, LEAST_WHOLE * corners.length)
-                ? IntStream.range(0, corners.length).toArray()
-                : whole;
+        return whole.length < Math.max(FEWEST, LEAST_WHOLE * blocks.length) ? blocks : whole;
     }
 
-    private int unclipped(Span channels, int most, int corner) {
+    private int wholeChannels(Span channels, int most, int corner) {
         int whole = 0;
         for (int channel = channels.first(); channel < channels.end(); channel++) {
             Clipping clipping = clippings.get(channel);

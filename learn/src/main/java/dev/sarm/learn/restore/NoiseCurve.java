@@ -6,7 +6,7 @@ import java.util.List;
 /** The variance of a channel's noise at each brightness, before clipping: a line, which does not fall below a floor. */
 record NoiseCurve(double slope, double intercept, double floor) {
     /** The share of the least measured variance down to which a line is followed. */
-    private static final double FLOOR = 0.25;
+    private static final double FLOOR = 0.4;
 
     /** Texture adds to a measurement, so one that lies above the curve by more than this logarithm says nothing. */
     private static final double OUTLIER = 0.4;

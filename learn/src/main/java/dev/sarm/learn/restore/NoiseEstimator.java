@@ -23,6 +23,9 @@ final class NoiseEstimator {
 
     private static final int RANGE_BLOCKS = 700;
 
+    /** Within a range, growth beyond this comes from edges or from brightness itself, and is not divided out. */
+    private static final double MOST_GROWTH = 1.3;
+
     /** With fewer blocks, noise is taken to be white. */
     private static final int SPECTRUM_BLOCKS = 2000;
 
@@ -50,9 +53,6 @@ final class NoiseEstimator {
 
     private static final double SHARED_SMOOTHED = 0.6;
 
-    /** Colour noise is at no frequency stronger than this many times the brightness's at its strongest. */
-    private static final double COLOUR = 2;
-
     /** The least variance at a frequency, as a share of the largest. */
     private static final double FLOOR = 0.05;
 
@@ -60,6 +60,9 @@ final class NoiseEstimator {
     private static final double SPARSE = 4;
 
     private static final double SPARSE_FLOOR = 0.6;
+
+    /** It keeps its middle frequencies, so its low ones hold little more noise than those. */
+    private static final double SPARSE_RISE = 1.7;
 
     /** The least variance of a component, as a share of what was expected. */
     private static final double FAINT = 1e-4;
@@ -81,7 +84,10 @@ final class NoiseEstimator {
         this.workspace = workspace;
         this.sample = sample;
         cosines = workspace.upload(Cosines.ofBlock(SIDE));
-        blocks = sample.unclipped(new Span(0, sample.clippings.size()), MOST_CLIPPED_STABILIZED);
+        blocks = sample.unclipped(
+                IntStream.range(0, sample.corners.length).toArray(),
+                new Span(0, sample.clippings.size()),
+                MOST_CLIPPED_STABILIZED);
         ranges = forEachChannel(this::byBrightness);
     }
 
@@ -104,7 +110,7 @@ final class NoiseEstimator {
         try (Workspace scope = workspace.scope()) {
             float[] coefficients = transform(scope, sample.cut(scope, channel, value -> value));
             int[] order = FlatBlocks.sorted(
-                    sample.unclipped(new Span(channel, 1), MOST_CLIPPED), block -> coefficients[block * AREA]);
+                    sample.unclipped(blocks, new Span(channel, 1), MOST_CLIPPED), block -> coefficients[block * AREA]);
             int count = Math.max(1, Math.min(RANGES, order.length / RANGE_BLOCKS));
             return IntStream.range(0, count)
                     .mapToObj(range -> Span.piece(range, count, order.length))
@@ -170,7 +176,9 @@ final class NoiseEstimator {
 
     private static NoiseCurve.Point point(FlatBlocks range, Band band) {
         double rounding = ROUNDING * (range.level(Band.LOW) + Math.pow(range.brightness(), 2)) + Double.MIN_NORMAL;
-        return new NoiseCurve.Point(range.brightness(), range.noise(band) + rounding, Math.pow(range.growth(band), -2));
+        double growth = range.growth(band);
+        double variance = range.noise(band) * Math.max(1, growth / MOST_GROWTH);
+        return new NoiseCurve.Point(range.brightness(), variance + rounding, 1 / (growth * growth));
     }
 
     private List<NoiseSpectrum> spectra(List<FlatBlocks> components) {
@@ -178,18 +186,23 @@ final class NoiseEstimator {
         List<FlatBlocks> colours = components.subList(1, components.size());
         boolean smoothed = isUneven(brightness) && !isTexture(brightness, colours);
         double strongest = Math.max(FAINT, smoothed ? plateau(brightness) : brightness.noise(Band.HIGH));
-        double floor = brightness.kurtosis(Band.HIGH) > SPARSE ? SPARSE_FLOOR : FLOOR;
+        double floor = isSparse(brightness) ? SPARSE_FLOOR : FLOOR;
         List<NoiseSpectrum> spectra = new ArrayList<>();
         spectra.add(
                 smoothed ? NoiseSpectrum.of(brightness.spectrum(strongest), floor) : NoiseSpectrum.white(strongest));
         for (FlatBlocks colour : colours) {
+            // Colour noise above the brightness's strongest is the picture's own.
             double white = Math.max(FAINT * strongest, colour.noise(Band.HIGH));
             spectra.add(
                     isUneven(colour)
-                            ? NoiseSpectrum.of(colour.spectrum(Math.max(COLOUR * strongest, white)), FLOOR)
+                            ? NoiseSpectrum.of(colour.spectrum(Math.max(strongest, white)), FLOOR)
                             : NoiseSpectrum.white(white));
         }
         return spectra;
+    }
+
+    private static boolean isSparse(FlatBlocks component) {
+        return component.kurtosis(Band.HIGH) > SPARSE;
     }
 
     private static double rise(FlatBlocks component) {
@@ -208,7 +221,8 @@ final class NoiseEstimator {
     /** The noise at low frequencies. They hold much of the picture, so their rise counts only as far as it does not grow. */
     private static double plateau(FlatBlocks component) {
         double rise = rise(component);
-        return component.noise(Band.MIDDLE) * Math.min(rise, 1 + rise / Math.pow(component.growth(Band.LOW), 2));
+        double most = isSparse(component) ? Math.min(SPARSE_RISE, rise) : rise;
+        return component.noise(Band.MIDDLE) * Math.min(most, 1 + rise / Math.pow(component.growth(Band.LOW), 2));
     }
 
     private boolean isUneven(FlatBlocks component) {

@@ -15,6 +15,9 @@ final class NoiseSpectrum {
     /** Smoothed noise is measured too low and varies over the picture, and too weak a filter costs more than too strong a one. */
     private static final double MARGIN = 1.5;
 
+    /** Differences of colour are mostly flat, where a stronger filter gains more than it loses at their edges. */
+    private static final double COLOUR_MARGIN = 1.25;
+
     private final double variance;
 
     /** The covariance of a block's pixels over the variance, or nothing for white noise. */
@@ -58,8 +61,11 @@ final class NoiseSpectrum {
     }
 
     /** The variance to filter with. */
-    double assumedVariance() {
-        return isWhite() ? variance : MARGIN * variance;
+    double assumedVariance(boolean colour) {
+        if (isWhite()) {
+            return colour ? COLOUR_MARGIN * variance : variance;
+        }
+        return MARGIN * variance;
     }
 
     boolean isWhite() {

@@ -146,7 +146,7 @@ final class Refinement {
             count(groups, rows.first() * width + columns.first(), columns.count());
 
             for (int component = 0; component < sums.size(); component++) {
-                double variance = noise.get(component).assumedVariance();
+                double variance = noise.get(component).assumedVariance(component > 0);
                 double[] variances = new double[references.length];
                 Arrays.fill(variances, pass.strength() * variance);
                 if (!losses.isEmpty()) {
