@@ -1,5 +1,8 @@
 package dev.sarm.cli;
 
+import javax.imageio.ImageIO;
+import java.awt.image.BufferedImage;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -69,7 +72,18 @@ class PictureCommandsTest {
         assertThat(sarm("denoise in.d/b.tif -o b.png").err()).contains("2 pages; use .tif");
     }
 
-    @Test
+    /** The default quality of 75 leaves the noise a few spikes at high frequencies, and blotches of colour. */
+@Test
+void theNoiseOfAJpegGoesWithNoOptions() throws IOException {
+BufferedImage image = new BufferedImage(96, 96, BufferedImage.TYPE_3BYTE_BGR);
+image.getRaster().setPixels(0, 0, 96, 96, Tensor.table(96, 96 * 3, (y, at) -> 128.5 + 15 * random.nextGaussian()).toDoubleArray());
+ImageIO.write(image, "jpg", folder.resolve("noisy.jpg").toFile());
+
+assertThat((Double) sarm("denoise noisy.jpg -o clean.png --json").json().get("sigma")).isBetween(7.0, 13.0);
+assertNear(Picture.read(folder.resolve("clean.png")).pixels(), 128, 3);
+}
+
+@Test
     void filledPixelsBecomeOpaqueAndTheOthersStay() throws IOException {
         Tensor alpha =
                 Tensor.table(40, 40, (y, x) -> x == 7 ? 0 : x == 30 ? 128 : 255).reshape(40, 40, 1);
