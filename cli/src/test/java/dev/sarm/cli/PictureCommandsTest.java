@@ -1,8 +1,5 @@
 package dev.sarm.cli;
 
-import javax.imageio.ImageIO;
-import java.awt.image.BufferedImage;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -11,6 +8,7 @@ import dev.sarm.io.Picture;
 import dev.sarm.io.SampleType;
 import dev.sarm.io.picture.PictureMetadata;
 import dev.sarm.tensor.Tensor;
+import java.awt.image.BufferedImage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,6 +16,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import javax.imageio.ImageIO;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -73,17 +72,25 @@ class PictureCommandsTest {
     }
 
     /** The default quality of 75 leaves the noise a few spikes at high frequencies, and blotches of colour. */
-@Test
-void theNoiseOfAJpegGoesWithNoOptions() throws IOException {
-BufferedImage image = new BufferedImage(96, 96, BufferedImage.TYPE_3BYTE_BGR);
-image.getRaster().setPixels(0, 0, 96, 96, Tensor.table(96, 96 * 3, (y, at) -> 128.5 + 15 * random.nextGaussian()).toDoubleArray());
-ImageIO.write(image, "jpg", folder.resolve("noisy.jpg").toFile());
+    @Test
+    void theNoiseOfAJpegGoesWithNoOptions() throws IOException {
+        BufferedImage image = new BufferedImage(96, 96, BufferedImage.TYPE_3BYTE_BGR);
+        image.getRaster()
+                .setPixels(
+                        0,
+                        0,
+                        96,
+                        96,
+                        Tensor.table(96, 96 * 3, (y, at) -> 128.5 + 15 * random.nextGaussian())
+                                .toDoubleArray());
+        ImageIO.write(image, "jpg", folder.resolve("noisy.jpg").toFile());
 
-assertThat((Double) sarm("denoise noisy.jpg -o clean.png --json").json().get("sigma")).isBetween(7.0, 13.0);
-assertNear(Picture.read(folder.resolve("clean.png")).pixels(), 128, 3);
-}
+        assertThat((Double) sarm("denoise noisy.jpg -o clean.png --json").json().get("sigma"))
+                .isBetween(7.0, 13.0);
+        assertNear(Picture.read(folder.resolve("clean.png")).pixels(), 128, 3);
+    }
 
-@Test
+    @Test
     void filledPixelsBecomeOpaqueAndTheOthersStay() throws IOException {
         Tensor alpha =
                 Tensor.table(40, 40, (y, x) -> x == 7 ? 0 : x == 30 ? 128 : 255).reshape(40, 40, 1);

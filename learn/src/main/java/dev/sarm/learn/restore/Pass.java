@@ -36,7 +36,8 @@ record Pass(PatchSearch search, int stride, double kept, double strength, List<D
                 new PatchSearch(strong ? 6 : 5, reach, strong ? 80 : 64),
                 best ? 3 : 4,
                 white ? (best ? 0.2 : 0.3) : 0.7));
-        passes.add(new Pass(new PatchSearch(8, reach, (strong && !best) ? 64 : 48), best ? 4 : 5, 1, 1, STEEP, TAPERING));
+        passes.add(
+                new Pass(new PatchSearch(8, reach, (strong && !best) ? 64 : 48), best ? 4 : 5, 1, 1, STEEP, TAPERING));
         if (best) {
             int[] sides = strong ? new int[] {8, 8, 8, 7, 6, 5} : new int[] {8, 7, 6, 6, 5, 4};
             double[] kept = {0.45, 0.6, 0.6, 0.55, 0.5, 0.4};

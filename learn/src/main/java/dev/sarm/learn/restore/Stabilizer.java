@@ -8,7 +8,7 @@ import java.util.stream.IntStream;
  * Maps a channel's values so that its noise has a variance near 1 at every brightness, and maps estimates back. A value
  * x is taken to be seen as y = clip(x + √curve(x) · ε) for a standard normal ε. The forward map f has the slope
  * 1 / sd(y | x). A denoiser estimates E(f(y) | x), so the way back inverts that and not f, which removes the bias of the
- * clipping too (Foi, 2009).
+ * clipping too.
  */
 record Stabilizer(DoubleUnaryOperator forward, DoubleUnaryOperator back) {
     private static final int KNOTS = 1024;
