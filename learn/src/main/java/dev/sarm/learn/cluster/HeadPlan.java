@@ -24,7 +24,7 @@ import java.util.function.Function;
  * @param manifest JSON
  */
 public record HeadPlan(String manifest, Map<String, Tensor> arrays) {
-    /** @param recipe as JSON, with every setting decided */
+    /** The plan for a recipe, given as JSON with every setting decided. */
     public static HeadPlan of(String recipe, Shape input, List<String> classes, Map<String, Tensor> arrays) {
         return new HeadPlan(
                 Json.line(Map.of(

@@ -28,7 +28,8 @@ final class Tail {
     double shareUpTo(double value) {
         int count = sorted.length;
         if (value < sorted[0]) {
-            return Math.pow(count / 2 + 2.0, (value - sorted[0]) / (sorted[count / 2] - sorted[0])) / (count + 1);
+            int middle = count / 2;
+            return Math.pow(middle + 2.0, (value - sorted[0]) / (sorted[middle] - sorted[0])) / (count + 1);
         }
         int atMost = 0;
         for (int step = Integer.highestOneBit(count); step > 0; step /= 2) {
