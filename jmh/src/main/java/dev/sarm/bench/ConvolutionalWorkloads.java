@@ -26,7 +26,7 @@ record ConvolutionalWorkloads(Options options) {
 
     /** The shortest fit that reaches an objective, with the rounds going up by a quarter. */
     Map<String, Double> learn(Tensor images, Dictionary start, double lambda, double wantedObjective) {
-        for (int rounds = 16; ; rounds += rounds / 4) {
+        for (int rounds = 8; ; rounds += rounds / 4) {
             ConvLearner learner = ConvLearner.builder()
                     .start(Start.from(start))
                     .lambda(lambda)

@@ -29,12 +29,14 @@ import java.util.stream.IntStream;
 /**
  * Convolutional dictionary learning in mini-batches. A round codes a few random crops by ADMM from zero, then moves the
  * filters down the gradient of the error. No codes are kept, so memory grows with neither the number of images nor, but
- * for reading one, their size. The default is 200 rounds.
+ * for reading one, their size. The default is 100 rounds.
  */
 public final class ConvLearner extends DictionaryLearner {
-    private static final int DEFAULT_ROUNDS = 200;
+    private static final int DEFAULT_ROUNDS = 100;
     private static final int CROP = 64;
-    private static final int BATCH_PIXELS = 16_384;
+
+    /** The steps on one crop depend on each other, so the crops of a batch are what keeps many cores busy. */
+    private static final int BATCH_PIXELS = 32_768;
 
     /** Rough codes point the filters the right way. With unit filters, one ρ suits data of any scale. */
     private static final int ADMM_STEPS = 16;
@@ -44,7 +46,7 @@ public final class ConvLearner extends DictionaryLearner {
     /** The step has halved after this many rounds. */
     private static final double HALF_STEP_ROUNDS = 50;
 
-    private static final double MOMENTUM = 0.8;
+    private static final double MOMENTUM = 0.7;
 
     /** A filter is dead when it goes unused for this many rounds. */
     private static final int PATIENCE = 10;
