@@ -33,6 +33,7 @@
       <!-- Contraction gives fused multiply-adds; nothing here lets the compiler reorder sums. -->
       <arg value="-Dplatform.compiler.default=-std=c++17 -O3 -fopenmp-simd -ffp-contract=fast -fno-math-errno ${warnings}"/>
       <arg value="dev.sarm.jni.CppKernels"/>
+      <arg value="dev.sarm.jni.CppSearch"/>
     </java>
     <condition property="succeeded"><equals arg1="${built}" arg2="0"/></condition>
     <fail if="usable" message="${log}" unless="succeeded"/>

@@ -24,8 +24,7 @@ final class CheckedCoder implements PreparedCoder {
         this.arena = arena;
         this.problem = problem;
         this.dictionary = dictionary;
-        Arena.Owned<Optional<Kernel.Coder>> fused =
-                arena.fuse(new Operation.Encode(problem, dictionary.view, expectedSignals), dictionary);
+        Arena.Owned<Optional<Kernel.Coder>> fused = fuse(expectedSignals);
         kernel = fused.resource();
         if (fused.value().isEmpty()) {
             coder = new ComposedCoder(workspace, problem, dictionary)::encode;
@@ -33,9 +32,18 @@ final class CheckedCoder implements PreparedCoder {
         }
         BiFunction<Matrix, Optional<Matrix>, Coded> own =
                 (signals, observed) -> fused.value().get().run(signals.view, observed.map(mask -> mask.view));
-        coder = workspace.dtype() == DType.FLOAT64
+        coder = workspace.dtype() == DType.FLOAT64 || problem instanceof CodingProblem.Shortlist
                 ? own
                 : new Float64Retry(workspace, problem, dictionary, expectedSignals).around(own);
+    }
+
+    /** Exact pursuit is the case of a list that holds every atom, so its kernel beats the reference of signed shortlists. */
+    private Arena.Owned<Optional<Kernel.Coder>> fuse(long expectedSignals) {
+        Arena.Owned<Optional<Kernel.Coder>> own =
+                arena.fuse(new Operation.Encode(problem, dictionary.view, expectedSignals), dictionary);
+        return own.value().isEmpty() && problem instanceof CodingProblem.Shortlist list && !list.nonNegative()
+                ? arena.fuse(new Operation.Encode(list.exact(), dictionary.view, expectedSignals), dictionary)
+                : own;
     }
 
     @Override
@@ -65,7 +73,7 @@ final class CheckedCoder implements PreparedCoder {
         mask.requireShape(signals.rows(), dictionary.columns());
         require(
                 observed.isEmpty() || problem instanceof CodingProblem.Pursuit,
-                "only pursuit can leave out missing values");
+                "only exact pursuit can leave out missing values");
         return arena.call(
                 kernel,
                 () -> {

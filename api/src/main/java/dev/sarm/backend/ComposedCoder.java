@@ -16,7 +16,7 @@ import java.util.Optional;
 import java.util.SortedMap;
 
 /**
- * The reference of both coders. It hands each signal to {@link ComposedPursuit} or {@link ComposedLasso}, at unit norm
+ * The reference of the coders. It hands each signal to {@link ComposedPursuit}, {@link ComposedShortlist} or {@link ComposedLasso}, at unit norm
  * and in float64 whatever the workspace's precision, so that they need no care for overflow or offsets.
  */
 final class ComposedCoder {
@@ -33,7 +33,7 @@ final class ComposedCoder {
     ComposedCoder(Workspace workspace, CodingProblem problem, Matrix dictionary) {
         this.workspace = workspace;
         this.problem = problem;
-        limits = CodingLimits.of(problem, dictionary.view);
+        limits = CodingLimits.of(problem.bounding(), dictionary.view);
         wide = workspace.inFloat64();
         inverseNorms = Arrays.stream(finiteNorms(dictionary, "an atom"))
                 .map(norm -> norm < Double.MIN_NORMAL ? 0 : 1 / norm)
@@ -78,6 +78,17 @@ final class ComposedCoder {
                     .toArray();
             return new ComposedLasso(
                             scope, units, signal, new ComposedLasso.Penalties(lambdas, ridges, net.nonNegative()))
+                    .solve();
+        }
+        if (problem instanceof CodingProblem.Shortlist list) {
+            CodingProblem.Shortlist scaled = new CodingProblem.Shortlist(
+                    limits.capacity(),
+                    Math.min(2, list.residual() / norm),
+                    list.length(),
+                    list.steps(),
+                    list.nonNegative());
+            return new ComposedShortlist(
+                            scope, units, signal, scaled, workspace.dtype().epsilon())
                     .solve();
         }
         CodingProblem.Pursuit pursuit = (CodingProblem.Pursuit) problem;

@@ -6,8 +6,10 @@ import java.nio.Buffer;
 import java.nio.DoubleBuffer;
 import java.nio.FloatBuffer;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +40,31 @@ public final class Tensor {
     /** A float64 tensor with a copy of the values. */
     public static Tensor of(double[] values, int... extents) {
         return new Tensor(Shape.of(extents), DoubleBuffer.wrap(values.clone()));
+    }
+
+    /** A float32 matrix with a copy of the rows, which must be equally long. */
+    public static Tensor of(float[][] rows) {
+        return ofRows(DType.FLOAT32, Arrays.stream(rows).map(FloatBuffer::wrap).toList());
+    }
+
+    /** A float64 matrix with a copy of the rows, which must be equally long. */
+    public static Tensor of(double[][] rows) {
+        return ofRows(DType.FLOAT64, Arrays.stream(rows).map(DoubleBuffer::wrap).toList());
+    }
+
+    private static Tensor ofRows(DType dtype, List<? extends Buffer> rows) {
+        int columns = rows.isEmpty() ? 0 : rows.get(0).limit();
+        return build(dtype, Shape.of(rows.size(), columns), values -> {
+            for (int row = 0; row < rows.size(); row++) {
+                require(
+                        rows.get(row).limit() == columns,
+                        "row %s has %s values, but row 0 has %s",
+                        row,
+                        rows.get(row).limit(),
+                        columns);
+                Buffers.copy(rows.get(row), 0, values, row * columns, columns);
+            }
+        });
     }
 
     /** A tensor of the values in the given precision. */
@@ -104,6 +131,20 @@ public final class Tensor {
         double[] copy = new double[shape.size()];
         Buffers.copy(values, 0, DoubleBuffer.wrap(copy), 0, copy.length);
         return copy;
+    }
+
+    /** An array for each entry of the first axis. */
+    public float[][] toFloatRows() {
+        return IntStream.range(0, shape.extent(0))
+                .mapToObj(row -> rows(row, 1).toFloatArray())
+                .toArray(float[][]::new);
+    }
+
+    /** An array for each entry of the first axis. */
+    public double[][] toDoubleRows() {
+        return IntStream.range(0, shape.extent(0))
+                .mapToObj(row -> rows(row, 1).toDoubleArray())
+                .toArray(double[][]::new);
     }
 
     /** The same values under another shape, with no copy. */

@@ -53,6 +53,13 @@ final class CodingCases {
                         bench -> lasso(bench, flag, n[0], n[1], n[2])));
             }
         }
+        for (int[] n : new int[][] {{1, 1, 1}, {5, 3, 8}, {7, 130, 33}}) {
+            for (boolean flag : new boolean[] {false, true}) {
+                cases.add(new Case(
+                        (flag ? "non-negative shortlists " : "shortlists ") + Shape.of(n),
+                        bench -> shortlists(bench, flag, n[0], n[1], n[2])));
+            }
+        }
         // More atoms than a GPU's block keeps in registers, and more directions than fit its shared memory.
         cases.add(new Case("ormp with 2100 atoms", bench -> pursuit(bench, true, 2, 2100, 40)));
         return cases;
@@ -112,6 +119,56 @@ final class CodingCases {
         }
     }
 
+    /** A list of all atoms is exact. Shorter lists still give the least-squares fit on their atoms, and a good one. */
+    private static void shortlists(Bench bench, boolean nonNegative, int count, int size, int dimension) {
+        double[][] atoms = bench.gaussian(size, dimension);
+        double[][] signals = bench.gaussian(count, dimension);
+        int sparsity = Math.min(size, Math.max(1, dimension / 3));
+        double tolerance = 1000 * bench.workspace.dtype().epsilon();
+        double[][] exact = Arrays.stream(signals)
+                .map(signal -> pursue(atoms, signal, sparsity, true))
+                .toArray(double[][]::new);
+        for (int length : new int[] {size, Math.min(size, 20)}) {
+            Tensor dense = bench.workspace
+                    .sparse()
+                    .prepare(
+                            new CodingProblem.Shortlist(sparsity, 0, length, Math.min(length, 3), nonNegative),
+                            bench.input(atoms),
+                            count)
+                    .encode(bench.input(signals), Optional.empty())
+                    .toDense();
+            double[][] z = matrix(count, size, dense::get);
+            double[][] residuals = residuals(signals, z, atoms);
+            double[][] slopes = Reference.product(residuals, Reference.transposed(atoms));
+            double[][] violations = matrix(
+                    count,
+                    size,
+                    (i, j) -> z[i][j] != 0
+                            ? slopes[i][j]
+                            : Arrays.stream(z[i]).filter(value -> value != 0).count() < sparsity
+                                    ? Math.max(0, slopes[i][j])
+                                    : 0);
+            bench.expect(Reference.flat(violations), new double[count * size], dimension * tolerance);
+            assertThat(Arrays.stream(z))
+                    .allMatch(code ->
+                            Arrays.stream(code).filter(value -> value != 0).count() <= sparsity);
+            if (nonNegative) {
+                assertThat(Arrays.stream(Reference.flat(z))).allMatch(value -> value >= 0);
+            } else if (length == size) {
+                bench.expect(Reference.flat(z), Reference.flat(exact), tolerance);
+            } else {
+                double[] left = Reference.flat(residuals);
+                double[] least = Reference.flat(residuals(signals, exact, atoms));
+                assertThat(dot(left, left)).isLessThan(1.3 * dot(least, least));
+            }
+        }
+    }
+
+    private static double[][] residuals(double[][] signals, double[][] codes, double[][] atoms) {
+        double[][] fitted = Reference.product(codes, atoms);
+        return matrix(signals.length, atoms[0].length, (i, j) -> signals[i][j] - fitted[i][j]);
+    }
+
     /** Keeps each atom's part outside the span of the chosen ones, and the combination of atoms that makes that part. */
     private static double[] pursue(double[][] atoms, double[] signal, int sparsity, boolean orderRecursive) {
         double[][] outside = Arrays.stream(atoms).map(double[]::clone).toArray(double[][]::new);
@@ -156,9 +213,7 @@ final class CodingCases {
                     .encode(bench.input(signals), Optional.empty());
             Tensor dense = codes.toDense();
             double[][] z = matrix(count, size, dense::get);
-            double[][] fitted = Reference.product(z, atoms);
-            double[][] slopes = Reference.product(
-                    matrix(count, dimension, (i, j) -> signals[i][j] - fitted[i][j]), Reference.transposed(atoms));
+            double[][] slopes = Reference.product(residuals(signals, z, atoms), Reference.transposed(atoms));
             double[][] violations = matrix(
                     count,
                     size,

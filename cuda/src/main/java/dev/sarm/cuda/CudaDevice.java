@@ -1,6 +1,7 @@
 package dev.sarm.cuda;
 
 import dev.sarm.ops.Binary;
+import dev.sarm.ops.CodingProblem;
 import dev.sarm.ops.Product;
 import dev.sarm.ops.Reduction;
 import dev.sarm.ops.Unary;
@@ -65,7 +66,10 @@ final class CudaDevice implements Device {
                         op -> op.convolution().rectified(),
                         op -> Scratch.handOver(this, memory -> new CudaConvolution(this, op.convolution(), memory)))
                 .offer(Operation.Syrk.class, op -> () -> syrk(op.alpha(), op.a(), op.beta(), op.c()))
-                .offer(Operation.Encode.class, op -> Scratch.handOver(this, memory -> new CudaCoder(this, op, memory)))
+                .offer(
+                        Operation.Encode.class,
+                        op -> !(op.problem() instanceof CodingProblem.Shortlist),
+                        op -> Scratch.handOver(this, memory -> new CudaCoder(this, op, memory)))
                 .offer(
                         Operation.Shrink.class,
                         op -> () -> kernels.run(

@@ -2,6 +2,7 @@ package dev.sarm.cpu;
 
 import dev.sarm.spi.Memory;
 import dev.sarm.spi.View;
+import dev.sarm.tensor.DType;
 import dev.sarm.tensor.StopReason;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,9 @@ public interface SparseKernels {
 
     /** The elastic net on each signal of a block, with one λ and one ridge penalty for each unit atom. */
     void lasso(PackedAtoms atoms, CodeBlock block, boolean nonNegative, Memory lambdas, Memory ridges);
+
+    /** The kernels for large dictionaries, in the precision that these have. */
+    SearchKernels search(DType dtype);
 
     /** out[i][j] = scales[j] · (signals[i] · atoms[j]), straight from the rows of the atoms. */
     void correlate(View signals, View atoms, Memory scales, View out);

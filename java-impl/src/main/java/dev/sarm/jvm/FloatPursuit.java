@@ -4,6 +4,7 @@ import static dev.sarm.jvm.FloatHeap.array;
 
 import dev.sarm.cpu.CodeBlock;
 import dev.sarm.cpu.PackedAtoms;
+import dev.sarm.cpu.PursuitBounds;
 import dev.sarm.spi.Coded;
 import dev.sarm.spi.Memory;
 import dev.sarm.spi.View;
@@ -18,14 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class FloatPursuit {
     private static final float EPSILON = (float) FloatParts.DTYPE.epsilon();
-
-    /** An atom with less of its squared norm outside the chosen ones' span counts as lying in it. */
-    private static final float DEPENDENT = Math.max(100 * EPSILON, (float) 1e-12);
-
-    /** In float32, a step that takes less of the signal's norm, or divides by more, keeps only about four digits. */
-    private static final double FAINT_AMOUNT = 1e-3;
-
-    private static final double WEAK_INVERSE_PIVOT = 50;
+    private static final float DEPENDENT = (float) PursuitBounds.dependent(EPSILON);
 
     private final PackedAtoms atoms;
     private final FloatAtoms gram;
@@ -45,6 +39,9 @@ final class FloatPursuit {
     private int directions;
     private int directionRows;
     private int count;
+
+    /** The least squared pivot. */
+    private double weakest;
 
     FloatPursuit(PackedAtoms atoms, int capacity, boolean orderRecursive, FloatRows rows) {
         this.atoms = atoms;
@@ -82,6 +79,7 @@ final class FloatPursuit {
                 findScales(array(observedSquares), row * atoms.stride());
             }
             count = 0;
+            weakest = 1;
             StopReason reason = residual > 0 && norm <= residual
                     ? StopReason.RESIDUAL
                     : norm < Float.MIN_NORMAL
@@ -106,13 +104,7 @@ final class FloatPursuit {
 
     /** Whether rounding may have hidden a gain, or decided more than a stray step. See {@link Coded}. */
     private boolean isUnresolved(StopReason reason, double norm) {
-        int faint = 0;
-        boolean weak = false;
-        for (int i = 0; i < count; i++) {
-            faint += Math.abs(amounts[i]) < FAINT_AMOUNT ? 1 : 0;
-            weak |= inversePivots[i] > WEAK_INVERSE_PIVOT;
-        }
-        return weak || faint >= (count > 2 ? 2 : 1) || (reason == StopReason.NO_GAIN && norm > 0);
+        return PursuitBounds.isDoubtful(amounts, count, weakest) || (reason == StopReason.NO_GAIN && norm > 0);
     }
 
     /** What gives each atom unit norm over the known values, or 0 if it has next to none there. */
@@ -135,7 +127,6 @@ final class FloatPursuit {
         }
         int atom = rows.begin(products, at, (float) (1 / norm), state, start, padded, noise(1));
         double energy = 1;
-        double weakest = 1;
         while (atom >= 0) {
             double remaining = state[start + padded + atom];
             double inversePivot = 1 / Math.sqrt(remaining);
@@ -146,8 +137,7 @@ final class FloatPursuit {
             chosen[step] = atom;
             inversePivots[step] = inversePivot;
             amounts[step] = amount;
-            // The energy is known only to rounding, so a target below that is never claimed.
-            if (target > 0 && Math.max(0, energy) + 4 * EPSILON <= target * target) {
+            if (PursuitBounds.reached(EPSILON, energy, target)) {
                 return StopReason.RESIDUAL;
             }
             if (count == chosen.length) {
@@ -203,9 +193,8 @@ final class FloatPursuit {
                 atoms.padded());
     }
 
-    /** The square of a correlation that is only rounding, which grows with the steps and as the pivots shrink. */
     private static float noise(double growth) {
-        return (float) (16 * EPSILON * EPSILON * growth);
+        return (float) PursuitBounds.noise(EPSILON, growth);
     }
 
     /** Turns the amounts of the directions into coefficients of the atoms. */

@@ -6,10 +6,12 @@ import static dev.sarm.jvm.HeapMemory.offset;
 
 import dev.sarm.cpu.CodeBlock;
 import dev.sarm.cpu.PackedAtoms;
+import dev.sarm.cpu.SearchKernels;
 import dev.sarm.cpu.SparseKernels;
 import dev.sarm.cpu.Stamps;
 import dev.sarm.spi.Memory;
 import dev.sarm.spi.View;
+import dev.sarm.tensor.DType;
 import org.jspecify.annotations.Nullable;
 
 /** The sparse kernels of the Java backend. The arrays of a block and of its atoms all start at index 0. */
@@ -34,6 +36,11 @@ record FloatSparse(boolean vectors) implements SparseKernels {
     public void lasso(PackedAtoms atoms, CodeBlock block, boolean nonNegative, Memory lambdas, Memory ridges) {
         InverseGram inverse = new InverseGram(vectors ? new DoubleVectorRows() : new DoubleRows());
         new FloatLasso(atoms, block.capacity(), nonNegative, lambdas, ridges, newRows(), inverse).run(block);
+    }
+
+    @Override
+    public SearchKernels search(DType dtype) {
+        return vectors ? new FloatVectorSearch() : new FloatSearch();
     }
 
     @Override

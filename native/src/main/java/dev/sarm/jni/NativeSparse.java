@@ -4,10 +4,12 @@ import static dev.sarm.jni.NativeMemory.address;
 
 import dev.sarm.cpu.CodeBlock;
 import dev.sarm.cpu.PackedAtoms;
+import dev.sarm.cpu.SearchKernels;
 import dev.sarm.cpu.SparseKernels;
 import dev.sarm.cpu.Stamps;
 import dev.sarm.spi.Memory;
 import dev.sarm.spi.View;
+import dev.sarm.tensor.DType;
 import org.jspecify.annotations.Nullable;
 
 /** Passes the inner loops of sparse coding to C++. */
@@ -34,6 +36,11 @@ record NativeSparse(CppKernels.Table cpp) implements SparseKernels {
     public void lasso(PackedAtoms atoms, CodeBlock block, boolean nonNegative, Memory lambdas, Memory ridges) {
         requireMemory(cpp.lasso(
                 sizes(atoms, block), addresses(atoms, block), nonNegative, address(lambdas), address(ridges)));
+    }
+
+    @Override
+    public SearchKernels search(DType dtype) {
+        return NativeSearch.of(cpp.lanes() * dtype.bytes(), dtype);
     }
 
     private static int[] sizes(PackedAtoms atoms, CodeBlock block) {
@@ -66,7 +73,7 @@ record NativeSparse(CppKernels.Table cpp) implements SparseKernels {
         return memory == null ? 0 : address(memory);
     }
 
-    private static void requireMemory(boolean hadEnough) {
+    static void requireMemory(boolean hadEnough) {
         if (!hadEnough) {
             throw new OutOfMemoryError("cannot allocate a coder's working memory outside the heap");
         }

@@ -101,7 +101,10 @@ public record Dictionary(Tensor atoms) {
     }
 
     public Tensor reconstruct(SparseCodes codes, Options options) {
-        SparseMatrix coefficients = codes.coefficients();
+        return reconstruct(codes.coefficients(), options);
+    }
+
+    public Tensor reconstruct(SparseMatrix coefficients, Options options) {
         require(
                 coefficients.columns() == size(),
                 "the codes are for %s atoms, but the dictionary has %s",

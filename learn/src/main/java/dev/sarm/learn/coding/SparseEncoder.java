@@ -8,11 +8,13 @@ import dev.sarm.learn.data.Samples;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Pipeline;
 import dev.sarm.ops.CodingProblem;
+import dev.sarm.spi.Counts;
 import dev.sarm.tensor.InvalidInputException;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.SparseCodes;
 import dev.sarm.tensor.SparseMatrix;
 import dev.sarm.tensor.Tensor;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +27,11 @@ import java.util.stream.IntStream;
 /** Feeds blocks of signals to a backend's fused coder. */
 final class SparseEncoder extends Encoder {
     private static final int BATCH_ROWS = 1 << 17;
+
+    /** With so many atoms the coder shares its products among signals, so it gets many at once and cuts them up itself. */
+    private static final int MANY_ATOMS = 2048;
+
+    private static final int LARGE_BLOCK_VALUES = 1 << 22;
 
     private final PreparedCoder coder;
     private final Pipeline plain;
@@ -71,13 +78,30 @@ final class SparseEncoder extends Encoder {
             rows = Math.min(BATCH_ROWS, signals.count() - from);
             Map<Integer, SparseCodes> blocks = Collections.synchronizedMap(new TreeMap<>());
             int offset = from;
-            input.forEachBlock(IntStream.range(from, from + rows).toArray(), (first, block) -> {
+            forEachBlock(input, IntStream.range(from, from + rows).toArray(), (first, block) -> {
                 Optional<Matrix> observed =
                         block.columns() == size ? Optional.empty() : Optional.of(block.columns(size, size));
                 blocks.put(first, finite(coder.encode(block.columns(0, size), observed), offset + first));
                 done.accept(block.rows());
             });
             consumer.accept(SparseCodes.concat(List.copyOf(blocks.values())));
+        }
+    }
+
+    private void forEachBlock(Features input, int[] positions, Features.BlockConsumer consumer) {
+        if (dictionary.size() < MANY_ATOMS) {
+            input.forEachBlock(positions, consumer);
+            return;
+        }
+        int size = Counts.evenSize(
+                positions.length, LARGE_BLOCK_VALUES / input.shape().size());
+        for (int first = 0; first < positions.length; first += size) {
+            try (Workspace scope = workspace.scope()) {
+                consumer.accept(
+                        first,
+                        input.select(
+                                scope, Arrays.copyOfRange(positions, first, Math.min(positions.length, first + size))));
+            }
         }
     }
 

@@ -120,7 +120,8 @@ final class OnlineState {
     }
 
     private boolean isSigned() {
-        return !(problem instanceof CodingProblem.ElasticNet net && net.nonNegative());
+        return !(problem instanceof CodingProblem.ElasticNet net && net.nonNegative())
+                && !(problem instanceof CodingProblem.Shortlist list && list.nonNegative());
     }
 
     private void forget(int atom) {
