@@ -14,6 +14,7 @@ import dev.sarm.learn.data.Samples;
 import dev.sarm.learn.dictionary.Checkpoint;
 import dev.sarm.learn.dictionary.DictionaryLearner;
 import dev.sarm.learn.dictionary.KSvd;
+import dev.sarm.learn.dictionary.MiniBatchLearner;
 import dev.sarm.learn.dictionary.OnlineLearner;
 import dev.sarm.learn.dictionary.Start;
 import dev.sarm.tensor.SparseMatrix;
@@ -44,7 +45,8 @@ class LearnerContractTest {
 
     static Stream<Arguments> backendsAndLearners() {
         return Backends.names().stream()
-                .flatMap(name -> Stream.of("ksvd", "online", "online lasso").map(kind -> Arguments.of(name, kind)));
+                .flatMap(name ->
+                        Stream.of("ksvd", "online", "minibatch", "online lasso").map(kind -> Arguments.of(name, kind)));
     }
 
     @Parameter(0)
@@ -58,6 +60,7 @@ class LearnerContractTest {
                 switch (kind) {
                     case "ksvd" -> KSvd.builder().sparsity(2);
                     case "online" -> OnlineLearner.builder().sparsity(2);
+                    case "minibatch" -> MiniBatchLearner.builder().sparsity(2);
                     default -> OnlineLearner.builder().coder(Lasso.withLambda(0.2 * unit));
                 };
         return builder.atoms(12).rounds(20).options(Options.on(Backends.get(backend)));
@@ -91,6 +94,7 @@ class LearnerContractTest {
                     switch (kind) {
                         case "ksvd" -> KSvd.builder().sparsity(3);
                         case "online" -> OnlineLearner.builder().sparsity(3);
+                        case "minibatch" -> MiniBatchLearner.builder().sparsity(3);
                         default -> OnlineLearner.builder().coder(Lasso.withLambda(0.3));
                     };
             assertThat(data.recovered(builder.atoms(50)

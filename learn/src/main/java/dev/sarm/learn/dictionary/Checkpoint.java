@@ -31,6 +31,20 @@ public record Checkpoint(String fit, int rounds, Map<String, Tensor> arrays) {
         return Dictionary.of(Objects.requireNonNull(arrays.get(ATOMS)));
     }
 
+    /** The method of its learner: ksvd, online, minibatch or conv. */
+    public String method() {
+        return fit.replaceFirst("(?s),.*", "");
+    }
+
+    /** Whether its fit is on so many signals. */
+    public boolean isOn(int signals) {
+        return fit.contains(onSignals(signals));
+    }
+
+    static String onSignals(int count) {
+        return ", on " + count + " signals";
+    }
+
     /** An array of this shape, which the checkpoints of earlier releases lack. */
     Optional<Tensor> optional(String name, int... extents) {
         return arrays.containsKey(name) ? Optional.of(weights().get(name, extents)) : Optional.empty();

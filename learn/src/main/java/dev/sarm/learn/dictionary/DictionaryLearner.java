@@ -24,16 +24,16 @@ import java.util.Random;
 import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.IntSupplier;
-import java.util.function.LongConsumer;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32;
 
 /**
  * Learns unit atoms in rounds. A learner is immutable, and the same seed gives the same bits, whether or not the fit
- * was resumed. A fit throws {@link CancellationException} when its thread is interrupted.
+ * was resumed, unless it has a time limit. A fit throws {@link CancellationException} when its thread is interrupted.
  */
 public abstract class DictionaryLearner {
+    private static final String STAGE = "dictionary";
     private static final int FINGERPRINT_SAMPLES = 32;
 
     /** All signals are read once, so many values at a time, to refuse NaN before any long work. */
@@ -42,7 +42,8 @@ public abstract class DictionaryLearner {
     final int atoms;
     final long seed;
     final Start start;
-    private final OptionalInt rounds;
+    final OptionalInt rounds;
+    final Optional<Duration> timeLimit;
     private final Optional<Backend> backend;
     private final Progress progress;
     private final Duration checkpointInterval;
@@ -62,6 +63,7 @@ public abstract class DictionaryLearner {
                 given.orElse(0));
         seed = builder.seed;
         rounds = builder.rounds;
+        timeLimit = builder.timeLimit;
         backend = builder.backend;
         progress = builder.progress;
         checkpointInterval = builder.checkpointInterval;
@@ -73,9 +75,12 @@ public abstract class DictionaryLearner {
         /** Runs one round, counted from 0, with random choices of its own and so many rounds still to come. */
         void advance(int round, int remaining, Random random);
 
-        /** The rounds that its progress so far calls for. They raise the default, but never a number that was given. */
-        default int roundsWanted() {
-            return 0;
+        /**
+         * The rounds that its progress so far calls for, in place of the default. They never change a number that was
+         * given.
+         */
+        default int roundsWanted(int byDefault) {
+            return byDefault;
         }
 
         /** The arrays of a {@link Checkpoint}. */
@@ -109,15 +114,16 @@ public abstract class DictionaryLearner {
      * @hidden
      */
     public final Dictionary fit(Features signals) {
-        return run(signals, describe(), Optional.empty());
+        return run(signals, describe(), Optional.empty(), System.nanoTime());
     }
 
     private Dictionary run(Samples signals, Optional<Checkpoint> from) {
+        long began = System.nanoTime();
         return inWorkspace(signals, input -> {
-            String fit = identity(signals.shape()) + ", on " + signals.count() + " signals with fingerprint "
+            String fit = identity(signals.shape()) + Checkpoint.onSignals(signals.count()) + " with fingerprint "
                     + fingerprint(signals);
             from.ifPresent(checkpoint -> requireSameFit(checkpoint, fit));
-            return run(input, fit, from);
+            return run(input, fit, from, began);
         });
     }
 
@@ -160,24 +166,30 @@ public abstract class DictionaryLearner {
         return Long.toHexString(checksum.getValue());
     }
 
-    private Dictionary run(Features signals, String name, Optional<Checkpoint> from) {
+    private Dictionary run(Features signals, String name, Optional<Checkpoint> from, long began) {
         int first = from.map(Checkpoint::rounds).orElse(0);
         int planned = Math.max(first, rounds.orElseGet(() -> defaultRounds(signals.count(), signals.shape())));
         Fit fit = open(signals, from);
-        IntSupplier total = () -> rounds.isPresent() ? planned : Math.max(planned, fit.roundsWanted());
-        LongConsumer done = signals.progress().begin("dictionary", planned - first);
+        Pace pace = new Pace(timeLimit, began);
+        IntUnaryOperator totalAt = round -> (int) Math.max(
+                round,
+                Math.min(
+                        rounds.isPresent() ? planned : fit.roundsWanted(planned),
+                        round + pace.roundsLeft(round - first)));
+        int total = totalAt.applyAsInt(first);
+        signals.progress().update(STAGE, 0, total - first);
         long saved = System.nanoTime();
         int round = first;
-        for (; round < total.getAsInt(); round++) {
-            fit.advance(round, total.getAsInt() - 1 - round, random(round));
+        while (round < total) {
+            fit.advance(round, total - 1 - round, random(round));
+            round++;
             if (checkpoints.isPresent()
                     && Duration.ofNanos(System.nanoTime() - saved).compareTo(checkpointInterval) >= 0) {
-                checkpoints.get().accept(new Checkpoint(name, round + 1, fit.state()));
+                checkpoints.get().accept(new Checkpoint(name, round, fit.state()));
                 saved = System.nanoTime();
             }
-            if (round < planned) {
-                done.accept(1);
-            }
+            total = totalAt.applyAsInt(round);
+            signals.progress().update(STAGE, round - first, total - first);
         }
         return new Checkpoint(name, round, fit.state()).dictionary();
     }
@@ -190,6 +202,7 @@ public abstract class DictionaryLearner {
     public abstract static class Builder<B extends Builder<B>> {
         private OptionalInt atoms = OptionalInt.empty();
         private OptionalInt rounds = OptionalInt.empty();
+        private Optional<Duration> timeLimit = Optional.empty();
         private Start start = Start.fromData();
         private long seed;
         private Optional<Backend> backend = Optional.empty();
@@ -216,6 +229,13 @@ public abstract class DictionaryLearner {
         public final B rounds(int count) {
             require(count >= 0, "the number of rounds must not be negative, but is %s", count);
             rounds = OptionalInt.of(count);
+            return self();
+        }
+
+        /** Plans the rounds so that the fit ends in about this time at the latest. It runs at least one. */
+        public final B timeLimit(Duration limit) {
+            require(!limit.isNegative() && !limit.isZero(), "the time limit must be above 0 seconds");
+            timeLimit = Optional.of(limit);
             return self();
         }
 

@@ -193,12 +193,12 @@ public final class KSvd extends DictionaryLearner {
         }
 
         @Override
-        public int roundsWanted() {
+        public int roundsWanted(int byDefault) {
             int lastFast = IntStream.range(SETTLING_ROUNDS, history.length)
                     .filter(round -> history[round] < FAST * history[round - SETTLING_ROUNDS])
                     .max()
                     .orElse(0);
-            return Math.min(MOST_ROUNDS, lastFast + 3 * SETTLING_ROUNDS);
+            return Math.max(byDefault, Math.min(MOST_ROUNDS, lastFast + 3 * SETTLING_ROUNDS));
         }
 
         @Override

@@ -1,0 +1,219 @@
+package dev.sarm.learn.dictionary;
+
+import static dev.sarm.tensor.InvalidInputException.require;
+
+import dev.sarm.backend.Matrix;
+import dev.sarm.backend.Workspace;
+import dev.sarm.learn.Progress;
+import dev.sarm.learn.atoms.Coding;
+import dev.sarm.learn.coding.MaskedSamples;
+import dev.sarm.learn.coding.Omp;
+import dev.sarm.learn.coding.Shortlists;
+import dev.sarm.learn.coding.SparseCoder;
+import dev.sarm.learn.data.Samples;
+import dev.sarm.learn.flow.Features;
+import dev.sarm.learn.flow.Pipeline;
+import dev.sarm.learn.support.Batches;
+import dev.sarm.learn.support.Budget;
+import dev.sarm.learn.support.Rows;
+import dev.sarm.ops.CodingProblem;
+import dev.sarm.spi.Counts;
+import dev.sarm.spi.Lazy;
+import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Random;
+import java.util.function.Supplier;
+
+/**
+ * Learns large dictionaries, in time and memory that are linear in the atoms. A round codes one mini-batch, and moves
+ * every atom towards the residuals of its users:
+ *
+ * <pre>
+ * d_j ← d_j + η · z_jᵀ (X − Z D) / ‖z_j‖², scaled to unit norm
+ * </pre>
+ *
+ * η comes from a line search, shrinks with the rounds, and falls to zero over the last third of them. By default the fit goes on while the error on held-out signals falls fast.
+ */
+public final class MiniBatchLearner extends DictionaryLearner {
+    /** A batch uses the average atom about so often. */
+    private static final int USES_PER_BATCH = 32;
+
+    private static final int LEAST_BATCH = 512;
+
+    /** A batch and its residuals take at most a few hundred megabytes. */
+    private static final int MOST_BATCH_VALUES = 1 << 25;
+
+    /** What a coder that has no fixed sparsity is taken to use. */
+    private static final int TYPICAL_SUPPORT = 32;
+
+    private final CodingProblem problem;
+    private final OptionalInt batchSize;
+    private final Optional<Samples> heldOut;
+
+    private MiniBatchLearner(Builder builder) {
+        super(builder);
+        problem =
+                builder.coder.orElseGet(() -> coderFor(atoms, builder.sparsity)).problem();
+        batchSize = builder.batchSize;
+        heldOut = builder.heldOut;
+    }
+
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /** Whether this learner is a better choice than {@link KSvd}, whose twenty passes grow long with these sizes. */
+    public static boolean suits(int atoms, int signals) {
+        return atoms > 4096 || (atoms >= 1024 && signals >= 16L * atoms) || signals > 2_000_000;
+    }
+
+    /** Whether {@link Shortlists} are much faster than exact pursuit at this size. */
+    public static boolean wantsShortlists(int atoms, int sparsity) {
+        return atoms >= 2048 && (long) atoms * sparsity >= 1 << 16;
+    }
+
+    /** Half as many lists, and shorter ones. Their codes leave a tenth more error, but move the atoms as well. */
+    public static Shortlists roughened(Shortlists coder) {
+        return coder.lists(32, 8);
+    }
+
+    private static SparseCoder coderFor(int atoms, int sparsity) {
+        return wantsShortlists(atoms, sparsity)
+                ? roughened(Shortlists.withSparsity(sparsity))
+                : Omp.withSparsity(sparsity).orderRecursive();
+    }
+
+    private int batchSize(Shape signal) {
+        int sparsity = problem.bounding() instanceof CodingProblem.Pursuit pursuit && pursuit.residual() == 0
+                ? Math.min(pursuit.sparsity(), signal.size())
+                : TYPICAL_SUPPORT;
+        return batchSize.orElse(Math.max(
+                1,
+                Math.min(MOST_BATCH_VALUES / signal.size(), Math.max(LEAST_BATCH, USES_PER_BATCH * atoms / sparsity))));
+    }
+
+    @Override
+    int defaultRounds(int signals, Shape signal) {
+        return Stopping.mostRounds(Counts.pieces(signals, batchSize(signal)));
+    }
+
+    @Override
+    String describe() {
+        return "minibatch, " + problem + (batchSize.isPresent() ? ", batches of " + batchSize.getAsInt() : "");
+    }
+
+    @Override
+    Fit open(Features signals, Optional<Checkpoint> from) {
+        Workspace workspace = signals.workspace();
+        Shape shape = signals.shape().times(atoms);
+        int size = Math.min(batchSize(signals.shape()), signals.count());
+        Budget.reserve(
+                workspace,
+                (2L * atoms + 3L * size) * signals.shape().size(),
+                "learning " + atoms + " atoms of " + signals.shape().size() + " values in batches of " + size);
+        Matrix dictionary = from.map(
+                        checkpoint -> workspace.upload(checkpoint.weights().get(Checkpoint.ATOMS, shape.extents())))
+                .orElseGet(() -> start.atoms(signals, atoms, random(-1)));
+        AtomDescent descent = new AtomDescent(workspace, dictionary, size, from);
+        Batches batches = new Batches(signals.count(), size, pass -> random(-2L - pass));
+        Matrix buffer = workspace.zeros(size, dictionary.columns());
+        Stopping stopping = new Stopping(timeLimit.isPresent(), Counts.pieces(signals.count(), size), from);
+        Supplier<Matrix> judges = new Lazy<>(() -> judges(signals));
+        return new Fit() {
+            @Override
+            public void advance(int round, int remaining, Random random) {
+                int[] positions = batches.of(round);
+                Matrix batch = buffer.rows(0, positions.length);
+                signals.compute(positions, batch);
+                try (Workspace scope = workspace.scope()) {
+                    descent.step(Coding.of(scope, problem, dictionary, batch), round, remaining, random);
+                    if (rounds.isEmpty() && stopping.checksAfter(round + 1)) {
+                        stopping.hear(Rows.typicalNorm(
+                                scope,
+                                Coding.of(scope, problem, dictionary, judges.get())
+                                        .residuals()));
+                    }
+                }
+            }
+
+            @Override
+            public int roundsWanted(int byDefault) {
+                return Math.min(byDefault, stopping.rounds());
+            }
+
+            @Override
+            public Map<String, Tensor> state() {
+                Map<String, Tensor> arrays = new HashMap<>();
+                arrays.put(Checkpoint.ATOMS, workspace.download(dictionary).reshape(shape.extents()));
+                descent.saveTo(arrays);
+                stopping.saveTo(arrays);
+                return arrays;
+            }
+        };
+    }
+
+    /** The signals whose error decides when to stop. */
+    private Matrix judges(Features signals) {
+        Features source = heldOut.map(held -> {
+                    require(
+                            held.shape().size() == signals.shape().size(),
+                            "each held-out signal is %s, but each of the others is %s",
+                            held.shape(),
+                            signals.shape());
+                    return new Pipeline(signals.workspace(), held.shape(), List.of()).over(held, Progress.NONE);
+                })
+                .orElse(signals);
+        return source.sample(signals.workspace(), Stopping.JUDGES, random(Long.MIN_VALUE));
+    }
+
+    /** Settings for learning in mini-batches. */
+    public static final class Builder extends DictionaryLearner.Builder<Builder> {
+        private int sparsity = 8;
+        private Optional<SparseCoder> coder = Optional.empty();
+        private OptionalInt batchSize = OptionalInt.empty();
+        private Optional<Samples> heldOut = Optional.empty();
+
+        private Builder() {}
+
+        /** Codes with at most so many atoms, by shortlists where they pay. The default is 8. */
+        public Builder sparsity(int count) {
+            sparsity = count;
+            coder = Optional.empty();
+            return this;
+        }
+
+        public Builder coder(SparseCoder sparseCoder) {
+            coder = Optional.of(sparseCoder);
+            return this;
+        }
+
+        /** The signals in one round. By default they use the average atom 32 times. */
+        public Builder batchSize(int count) {
+            require(count >= 1, "a batch needs at least one signal, not %s", count);
+            batchSize = OptionalInt.of(count);
+            return this;
+        }
+
+        /** Signals that are not learned from, whose error decides when to stop. Without any, some of the others do. */
+        public Builder heldOut(Samples signals) {
+            MaskedSamples.requireNone(signals);
+            heldOut = Optional.of(signals).filter(given -> given.count() > 0);
+            return this;
+        }
+
+        @Override
+        Builder self() {
+            return this;
+        }
+
+        @Override
+        public MiniBatchLearner build() {
+            return new MiniBatchLearner(this);
+        }
+    }
+}
