@@ -1,6 +1,7 @@
 package dev.sarm.io;
 
 import dev.sarm.io.array.ArrayFile;
+import dev.sarm.io.array.ArraySeries;
 import dev.sarm.io.array.MatlabFile;
 import dev.sarm.io.array.NpyFormat;
 import dev.sarm.io.array.StoredArray;
@@ -16,6 +17,7 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
@@ -25,6 +27,11 @@ public final class DataFiles {
 
     public static Samples readSamples(Path path) throws IOException {
         return DataReader.STANDARD.readSamples(path);
+    }
+
+    /** The rows of many .npy and safetensors files, or folders of them, as one set that is read as it is used. */
+    public static Samples readSamples(List<Path> paths) throws IOException {
+        return DataReader.requireAxes(ArraySeries.read(paths), paths.get(0));
     }
 
     /** The samples in the form that a model takes. */
@@ -63,7 +70,7 @@ public final class DataFiles {
     }
 
     /**
-     * The whole array of an IDX, .npy, .npz or MATLAB file, in float32 if its type fits that and otherwise in float64. A
+     * The whole array of an IDX, .npy, .npz, safetensors or MATLAB file, in float32 if its type fits that and otherwise in float64. A
      * path of the form {@code FILE:NAME} picks one of several.
      */
     public static Tensor readTensor(Path file) throws IOException {

@@ -2,7 +2,9 @@ package dev.sarm.io;
 
 import static dev.sarm.tensor.InvalidInputException.require;
 
+import dev.sarm.io.array.ArraySeries;
 import dev.sarm.io.array.CifarFiles;
+import dev.sarm.io.array.Safetensors;
 import dev.sarm.io.picture.PictureFormat;
 import dev.sarm.io.support.Reading;
 import dev.sarm.io.support.Source;
@@ -36,12 +38,28 @@ enum Format {
             Pattern.compile("\u0080[\2-\5]"), "a Python pickle; save its arrays as .npz",
             Pattern.compile("%%MatrixMarket"), "a Matrix Market file; save it with scipy.sparse.save_npz");
 
+    /** Whether a folder has arrays, and neither pictures nor other folders. */
+    private static boolean holdsArrays(Path folder) throws IOException {
+        if (ArraySeries.filesOf(folder).isEmpty()) {
+            return false;
+        }
+        for (Path entry : ArraySeries.entries(folder)) {
+            if (Files.isDirectory(entry) || Picture.isPicture(entry)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     static Format of(Path file) throws IOException {
+        if (Safetensors.holds(file)) {
+            return ARCHIVE;
+        }
         if (CifarFiles.holds(file)) {
             return CIFAR;
         }
         if (Files.isDirectory(file)) {
-            return PICTURES;
+            return holdsArrays(file) ? ARRAY : PICTURES;
         }
         Reading.requirePlainFile(file);
         String start = Source.start(file, SNIFFED);
@@ -63,7 +81,7 @@ enum Format {
         boolean wide = start.startsWith("\u00FF\u00FE") || start.startsWith("\u00FE\u00FF");
         require(
                 wide || start.chars().noneMatch(letter -> letter < '\t'),
-                "this is not an IDX, .npy, .npz, MATLAB or whole CIFAR file, a picture, or text in UTF-8");
+                "this is not an IDX, .npy, .npz, safetensors, MATLAB or whole CIFAR file, a picture, or text in UTF-8");
         return LibsvmFile.startsLike(start) ? LIBSVM : TABLE;
     }
 }

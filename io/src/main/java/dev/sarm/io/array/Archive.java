@@ -16,7 +16,7 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 
 /** A zip file whose entries are checked against their CRCs, which {@link ZipFile} does not do. */
-public final class Archive implements AutoCloseable {
+public final class Archive implements NamedArrays {
     private final ZipFile zip;
 
     public Archive(Path path) throws IOException {
@@ -34,6 +34,7 @@ public final class Archive implements AutoCloseable {
     }
 
     /** The names of the .npy entries, without that ending. */
+    @Override
     public List<String> arrayNames() {
         return names().stream()
                 .filter(name -> name.endsWith(".npy"))
@@ -41,12 +42,13 @@ public final class Archive implements AutoCloseable {
                 .toList();
     }
 
+    @Override
     public StoredArray array(String name) throws IOException {
         return read(name + ".npy", in -> StoredArray.read(in, Optional.empty()));
     }
 
-    /** Nothing for an entry that could be neither samples nor labels, such as a single number. */
-    Optional<ArrayHeader> header(String name) throws IOException {
+    @Override
+    public Optional<ArrayHeader> header(String name) throws IOException {
         try (InputStream in = zip.getInputStream(zip.getEntry(name + ".npy"))) {
             return Optional.of(ArrayHeader.read(in));
         } catch (InvalidInputException unusable) {

@@ -15,17 +15,22 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** IDX and .npy files, and .npz archives of named arrays or of one sparse matrix. */
+/** IDX and .npy files, safetensors files, .npz archives of named arrays or of one sparse matrix, and folders of arrays. */
 public final class ArrayFile {
     private ArrayFile() {}
 
     public static Contents read(Source source, Optional<String> labelsName) throws IOException {
-        if (!Archive.startsLikeZip(source.file())) {
+        if (Files.isDirectory(source.file())) {
+            return unlabelled(ArraySeries.read(List.of(source.file())), labelsName);
+        }
+        if (!NamedArrays.areIn(source.file())) {
             return unlabelled(plain(source.file()).asRows(), labelsName);
         }
-        try (Archive archive = new Archive(source.file())) {
-            if (ScipyMatrix.isIn(archive) && source.array().isEmpty()) {
-                return unlabelled(ScipyMatrix.read(archive), labelsName);
+        try (NamedArrays archive = NamedArrays.open(source.file())) {
+            if (archive instanceof Archive zip
+                    && ScipyMatrix.isIn(zip)
+                    && source.array().isEmpty()) {
+                return unlabelled(ScipyMatrix.read(zip), labelsName);
             }
             String name = pick(archive, source.array(), false);
             Samples samples = archive.array(name).asRows();
@@ -55,7 +60,7 @@ public final class ArrayFile {
     private static String labelsOf(Path file, String samples, int count) throws IOException {
         List<String> fitting = new ArrayList<>();
         List<String> rivals = new ArrayList<>();
-        try (Archive archive = new Archive(file)) {
+        try (NamedArrays archive = NamedArrays.open(file)) {
             for (String name : archive.arrayNames()) {
                 Optional<ArrayHeader> header = archive.header(name).filter(found -> !name.equals(samples));
                 if (header.isPresent() && ArrayNames.suggestsLabels(name)) {
@@ -72,10 +77,10 @@ public final class ArrayFile {
 
     /** The array that the source names, or else the file's only one, or else that of a usual name. */
     public static Contents.Found labels(Source source) throws IOException {
-        if (!Archive.startsLikeZip(source.file())) {
+        if (!NamedArrays.areIn(source.file())) {
             return new Contents.Found(plain(source.file()).toLabels(), "the array");
         }
-        try (Archive archive = new Archive(source.file())) {
+        try (NamedArrays archive = NamedArrays.open(source.file())) {
             String name = pick(archive, source.array(), true);
             return new Contents.Found(archive.array(name).toLabels(), "the array '" + name + "'");
         }
@@ -83,10 +88,10 @@ public final class ArrayFile {
 
     /** The array that the source names, or else the file's only one, or else that of a usual name for samples. */
     public static StoredArray array(Source source) throws IOException {
-        if (!Archive.startsLikeZip(source.file())) {
+        if (!NamedArrays.areIn(source.file())) {
             return plain(source.file());
         }
-        try (Archive archive = new Archive(source.file())) {
+        try (NamedArrays archive = NamedArrays.open(source.file())) {
             return archive.array(pick(archive, source.array(), false));
         }
     }
@@ -97,11 +102,13 @@ public final class ArrayFile {
         }
     }
 
-    private static String pick(Archive archive, Optional<String> requested, boolean labels) {
+    static String pick(NamedArrays archive, Optional<String> requested, boolean labels) {
         List<String> names = archive.arrayNames();
         require(
                 !names.isEmpty(),
-                "this zip file holds no NumPy array; unpack a folder of pictures, and save a spreadsheet as CSV");
+                archive instanceof Archive
+                        ? "this zip file holds no NumPy array; unpack a folder of pictures, and save a spreadsheet as CSV"
+                        : "the file holds no array");
         Optional<String> found = requested.isPresent()
                 ? requested
                         .filter(names::contains)

@@ -11,7 +11,8 @@ import java.util.regex.Pattern;
 
 /** Pairs the array of samples with that of their labels, among the named arrays of one file. */
 final class ArrayNames {
-    private static final Pattern SAMPLES = role("featuremat|features|feats?|fea|images?|imgs?|data|x");
+    private static final Pattern SAMPLES =
+            role("featuremat|features|feats?|fea|images?|imgs?|activations?|embeddings?|data|x");
     private static final Pattern LABELS = role("labelmat|labels?|targets?|gnd|y");
     private static final Pattern PART = Pattern.compile("train|test|val");
 

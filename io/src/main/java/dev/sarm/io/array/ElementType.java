@@ -19,7 +19,8 @@ import java.util.regex.Pattern;
 /**
  * How one value is stored.
  *
- * @param kind NumPy's letter: b for boolean, i and u for integers, f for floats, U and S for text
+ * @param kind NumPy's letter: b for boolean, i and u for integers, f for floats, U and S for text; or our own
+ *     B for bfloat16
  */
 public record ElementType(char kind, int bytes, ByteOrder order) {
     private static final Pattern DESCRIPTOR = Pattern.compile("([<>|=]?)(b1|[iu][1248]|f[248]|[US][1-9]\\d{0,4})");
@@ -43,6 +44,10 @@ public record ElementType(char kind, int bytes, ByteOrder order) {
         return kind == 'U' || kind == 'S';
     }
 
+    private boolean isFloat() {
+        return kind == 'f' || kind == 'B';
+    }
+
     /** The narrowest precision that holds these numbers. */
     DType precision() {
         return bytes <= 2 || (kind == 'f' && bytes == 4) ? DType.FLOAT32 : DType.FLOAT64;
@@ -54,6 +59,13 @@ public record ElementType(char kind, int bytes, ByteOrder order) {
         ByteBuffer source = ByteBuffer.wrap(raw).order(order);
         if (kind == 'f' && bytes > 2) {
             Buffers.copy(precision().view(source), 0, target, index, count);
+        } else if (isFloat()) {
+            short[] bits = new short[count];
+            source.asShortBuffer().get(bits);
+            float[] out = ((FloatBuffer) target).array();
+            for (int i = 0; i < count; i++) {
+                out[index + i] = widened(bits[i]);
+            }
         } else if (target instanceof FloatBuffer floats) {
             float[] out = floats.array();
             if (kind == 'u' && bytes == 1) {
@@ -77,10 +89,10 @@ public record ElementType(char kind, int bytes, ByteOrder order) {
     }
 
     private double number(ByteBuffer source, int index) {
-        if (kind == 'f') {
+        if (isFloat()) {
             return bytes == 8
                     ? source.getDouble(8 * index)
-                    : bytes == 4 ? source.getFloat(4 * index) : half(source.getShort(2 * index));
+                    : bytes == 4 ? source.getFloat(4 * index) : widened(source.getShort(2 * index));
         }
         long value = integer(source, index);
         return kind == 'u' && value < 0 ? value + 0x1p64 : value;
@@ -97,14 +109,17 @@ public record ElementType(char kind, int bytes, ByteOrder order) {
         return kind == 'i' ? signed : signed & (-1L >>> (64 - 8 * bytes));
     }
 
-    /** IEEE binary16, which Java 17 cannot convert. */
-    private static double half(short bits) {
-        int exponent = (bits >> 10) & 31;
-        int fraction = bits & 1023;
-        double magnitude = exponent == 31
-                ? (fraction == 0 ? Double.POSITIVE_INFINITY : Double.NaN)
-                : Math.scalb((double) (exponent == 0 ? fraction : fraction + 1024), Math.max(exponent, 1) - 25);
-        return bits < 0 ? -magnitude : magnitude;
+    /** A bfloat16 is the upper half of a float. */
+    private float widened(short bits) {
+        return kind == 'B' ? Float.intBitsToFloat(bits << 16) : half(bits);
+    }
+
+    /** IEEE binary16, which Java 17 cannot convert. In a float's places, its fields are the value over 2¹¹². */
+    private static float half(short bits) {
+        int fields = (bits << 13) & 0x8FFF_E000;
+        return (bits & 0x7C00) == 0x7C00
+                ? Float.intBitsToFloat(fields | 0x7F80_0000)
+                : Float.intBitsToFloat(fields) * 0x1p112f;
     }
 
     /** One value as the name of a class. A number gets the same name in every type: 3, not 3.0. */
@@ -121,7 +136,7 @@ public record ElementType(char kind, int bytes, ByteOrder order) {
             return padded.substring(0, end);
         }
         ByteBuffer source = ByteBuffer.wrap(raw).order(order);
-        if (kind != 'f') {
+        if (!isFloat()) {
             return kind == 'i' ? Long.toString(integer(source, 0)) : Long.toUnsignedString(integer(source, 0));
         }
         double value = number(source, 0);

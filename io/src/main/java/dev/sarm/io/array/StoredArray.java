@@ -33,7 +33,7 @@ public final class StoredArray implements Samples {
     private final Shape shape;
     private final ByteSource bytes;
 
-    private StoredArray(ArrayHeader header, ByteSource bytes) {
+    StoredArray(ArrayHeader header, ByteSource bytes) {
         this.header = header;
         this.bytes = bytes;
         shape = header.rowShape();
@@ -45,6 +45,11 @@ public final class StoredArray implements Samples {
      * @param file the file that the stream reads, from which a large array can then be read in place
      */
     public static StoredArray read(InputStream source, Optional<Path> file) throws IOException {
+        return read(source, file, ByteSource.HEAP_LIMIT);
+    }
+
+    /** An array of more than so many bytes stays in its file, unless it is gzipped. */
+    static StoredArray read(InputStream source, Optional<Path> file, long heapBytes) throws IOException {
         InputStream in = new BufferedInputStream(source, 1 << 16);
         boolean gzipped = Source.isGzipped(in);
         try (InputStream plain = gzipped ? new GZIPInputStream(in, 1 << 16) : in) {
@@ -54,7 +59,7 @@ public final class StoredArray implements Samples {
             if (inPlace) {
                 ByteSource.requireLength(length, Files.size(file.get()) - header.length());
             }
-            ByteSource bytes = (inPlace && length > ByteSource.HEAP_LIMIT)
+            ByteSource bytes = (inPlace && length > heapBytes)
                     ? ByteSource.inFile(file.get(), header.length(), length)
                     : ByteSource.copied(plain, length);
             return new StoredArray(header, header.columnMajor() ? ColumnMajor.toRows(header, bytes) : bytes);
