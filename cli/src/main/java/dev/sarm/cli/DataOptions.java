@@ -11,7 +11,7 @@ import picocli.CommandLine.Spec;
 /** The options that say how to read DATA, where the file alone does not. */
 final class DataOptions {
     static final String HELP =
-            "A folder of pictures, a picture, or a CSV, LIBSVM, MATLAB, CIFAR, IDX, .npy or .npz file. FILE:NAME picks one array.";
+            "A folder of pictures, a picture, or a CSV, LIBSVM, MATLAB, CIFAR, IDX, .npy, .npz or safetensors file. FILE:NAME picks one array.";
 
     @Option(
             names = "--labels",

@@ -4,6 +4,7 @@ import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.io.DataFiles;
 import dev.sarm.io.DataReader;
+import dev.sarm.io.DictionaryFile;
 import dev.sarm.learn.Options;
 import dev.sarm.learn.coding.Arm;
 import dev.sarm.learn.coding.Coder;
@@ -12,6 +13,7 @@ import dev.sarm.learn.coding.ConvLasso;
 import dev.sarm.learn.coding.Dictionary;
 import dev.sarm.learn.coding.Encoder;
 import dev.sarm.learn.coding.MaskedSamples;
+import dev.sarm.learn.coding.Shortlists;
 import dev.sarm.learn.coding.SparseCoder;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.ops.Boundary;
@@ -21,6 +23,7 @@ import dev.sarm.tensor.Shape;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +47,7 @@ final class EncodeCommand extends ComputingCommand {
     enum Method {
         OMP("--sparsity --residual --mask --signed"),
         ORMP("--sparsity --residual --mask --signed"),
+        SHORTLIST("--sparsity --residual --lists --signed --non-negative"),
         LASSO("--lambda --ridge --signed --non-negative"),
         ARM("--lambda --zeros --weights --sparsity --slope --iterations --signed --non-negative"),
         CONV_ARM("--lambda --zeros --iterations --rho --boundary --signed --non-negative"),
@@ -73,11 +77,14 @@ final class EncodeCommand extends ComputingCommand {
         }
     }
 
-    @Parameters(index = "0", paramLabel = "DICT", description = "An array with one atom in each row.")
+    @Parameters(index = "0", paramLabel = "DICT", description = Inputs.DICTIONARY_HELP)
     Path dictionaryFile;
 
-    @Parameters(index = "1", paramLabel = "DATA", description = DataOptions.HELP)
-    Path data;
+    @Parameters(index = "1..*", arity = "1..*", paramLabel = "DATA", description = SignalOptions.HELP)
+    List<Path> data;
+
+    @Mixin
+    SignalOptions cutting = new SignalOptions();
 
     @Mixin
     DataOptions reading = new DataOptions();
@@ -85,13 +92,24 @@ final class EncodeCommand extends ComputingCommand {
     @Option(names = "--method", required = true, paramLabel = "NAME", description = "${COMPLETION-CANDIDATES}.")
     Method method;
 
-    @Option(names = "--sparsity", paramLabel = "K", description = "At most K atoms for each signal (omp, ormp, arm).")
+    @Option(
+            names = "--sparsity",
+            paramLabel = "K",
+            description = "At most K atoms for each signal (the pursuits, arm).")
     @Nullable
     Integer sparsity;
 
-    @Option(names = "--residual", paramLabel = "R", description = "Stop at this residual norm (omp, ormp).")
+    @Option(names = "--residual", paramLabel = "R", description = "Stop at this residual norm (the pursuits).")
     @Nullable
     Double residual;
+
+    @Option(
+            names = "--lists",
+            split = ",",
+            paramLabel = "LENGTH,STEPS",
+            hideParamSyntax = true,
+            description = "The atoms on a list, and the steps taken from it (shortlist; default: 48,4).")
+    int @Nullable [] lists;
 
     @Option(
             names = "--mask",
@@ -168,13 +186,22 @@ final class EncodeCommand extends ComputingCommand {
         require(!signed || !nonNegative, "give --signed or --non-negative, but not both");
         Inputs.requireOutput(output, dictionaryFile, mask, weights);
         Inputs.requireApart(output, reading.reader(), data);
-        Dictionary dictionary = Inputs.dictionary(dictionaryFile);
+        DictionaryFile file = DictionaryFile.read(dictionaryFile);
+        Dictionary dictionary = file.dictionary();
         boolean convolutional = method == Method.CONV_ARM || method == Method.CONV_LASSO;
-        Samples given = convolutional
-                ? Inputs.images(reading.reader(), data, dictionary)
-                : Inputs.signals(reading.reader(), data);
+        if (convolutional) {
+            refuse("--method " + method, "--patch");
+            require(file.offset().isEmpty(), "%s: filters cannot have an offset", dictionaryFile);
+        }
+        Samples read = cutting.read(
+                data,
+                one -> convolutional
+                        ? Inputs.images(reading.reader(), one, dictionary)
+                        : Inputs.signals(reading.reader(), one));
+        Path name = Inputs.nameOf(data);
+        Samples given = convolutional ? read : Inputs.naming(name, () -> file.centered(read));
         Samples signals = mask == null ? given : new MaskedSamples(given, Inputs.signals(DataReader.STANDARD, mask));
-        Inputs.check(data, () -> signals.requireFinite(dtype));
+        Inputs.check(name, () -> signals.requireFinite(dtype));
         report("samples", signals.count(), "samples   " + signals.count());
         Shape code = convolutional
                 ? FilterBank.of(dictionary.atoms(), signals.shape(), boundary).codes()
@@ -185,7 +212,7 @@ final class EncodeCommand extends ComputingCommand {
             writer.writeSolutions(solutions -> solver.solve(dictionary, signals, options, solutions));
         } else {
             try (Encoder encoder = stopwatch.time(() -> coder.prepare(dictionary, signals.count(), options))) {
-                Inputs.check(data, () -> encoder.codeShape(signals.shape()));
+                Inputs.check(name, () -> encoder.codeShape(signals.shape()));
                 if (coder instanceof SparseCoder) {
                     writer.writeSparse(batches -> encoder.encode(signals, batches));
                 } else {
@@ -200,11 +227,18 @@ final class EncodeCommand extends ComputingCommand {
         return switch (method) {
             case OMP -> Coders.pursuit(sparsity, residual);
             case ORMP -> Coders.pursuit(sparsity, residual).orderRecursive();
+            case SHORTLIST -> shortlists();
             case LASSO -> Coders.lasso(requiredLambda(), nonNegative).ridge(ridge);
             case ARM -> arm(dictionary, signals, options);
             case CONV_ARM -> convArm(dictionary, signals, options);
             case CONV_LASSO -> convLasso();
         };
+    }
+
+    private Shortlists shortlists() {
+        require(lists == null || lists.length == 2, "--lists takes LENGTH,STEPS");
+        Shortlists coder = Coders.shortlists(sparsity, residual, nonNegative);
+        return lists == null ? coder : coder.lists(lists[0], lists[1]);
     }
 
     private ConvArm convArm(Dictionary filters, Samples images, Options options) {

@@ -4,7 +4,9 @@ import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.io.DataFiles;
 import dev.sarm.io.DataReader;
+import dev.sarm.io.DictionaryFile;
 import dev.sarm.io.Picture;
+import dev.sarm.io.array.ArraySeries;
 import dev.sarm.io.support.AtomicFile;
 import dev.sarm.io.support.Destination;
 import dev.sarm.learn.Classifier;
@@ -16,12 +18,15 @@ import dev.sarm.tensor.Tensor;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks on the files that a command is given, made before any long work. */
 final class Inputs {
+    static final String DICTIONARY_HELP = "An array with one atom in each row, or safetensors with W_dec and b_dec.";
+
     private Inputs() {}
 
     /** The samples of a file. An array that has the shape of one sample of the model is that one sample. */
@@ -58,8 +63,12 @@ final class Inputs {
     }
 
     static Dictionary dictionary(Path file) throws IOException {
-        Tensor atoms = DataFiles.readTensor(file);
-        return naming(file, () -> Dictionary.of(atoms));
+        return DictionaryFile.read(file).dictionary();
+    }
+
+    /** What complaints call some files. */
+    static Path nameOf(List<Path> files) {
+        return files.size() == 1 ? files.get(0) : Path.of(files.get(0) + " and " + (files.size() - 1) + " more");
     }
 
     /** Names the file in any complaint about its contents. */
@@ -100,6 +109,15 @@ final class Inputs {
                 "cannot write %s: it is one of the pictures in %s",
                 output,
                 data);
+    }
+
+    static void requireApart(Path output, DataReader reader, List<Path> data) throws IOException {
+        for (Path path : data) {
+            requireApart(output, reader, path);
+            if (Files.isDirectory(path)) {
+                requireOutput(output, ArraySeries.filesOf(path).toArray(Path[]::new));
+            }
+        }
     }
 
     /** A device or a pipe loses nothing by being named twice. */

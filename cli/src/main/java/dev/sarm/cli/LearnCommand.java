@@ -3,23 +3,34 @@ package dev.sarm.cli;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.io.CheckpointFile;
-import dev.sarm.io.DataFiles;
+import dev.sarm.io.DictionaryFile;
 import dev.sarm.io.support.Destination;
 import dev.sarm.learn.Options;
 import dev.sarm.learn.coding.Dictionary;
 import dev.sarm.learn.coding.Omp;
+import dev.sarm.learn.coding.Shortlists;
+import dev.sarm.learn.coding.SparseCoder;
+import dev.sarm.learn.data.Centered;
+import dev.sarm.learn.data.Holdout;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.learn.dictionary.Checkpoint;
 import dev.sarm.learn.dictionary.ConvLearner;
 import dev.sarm.learn.dictionary.DictionaryLearner;
+import dev.sarm.learn.dictionary.DictionaryScore;
 import dev.sarm.learn.dictionary.KSvd;
+import dev.sarm.learn.dictionary.MiniBatchLearner;
 import dev.sarm.learn.dictionary.OnlineLearner;
 import dev.sarm.learn.dictionary.Start;
+import dev.sarm.spi.Counts;
+import dev.sarm.tensor.Tensor;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -33,17 +44,37 @@ import picocli.CommandLine.Parameters;
         footer = {
             "%nExamples:",
             "  sarm learn patches.npy --atoms 256 --sparsity 8 -o dict.npy",
+            "  sarm learn activations/ --atoms 16384 --sparsity 32 --center -o dict.safetensors",
+            "  sarm learn photo.png --patch 8 --atoms 256 -o dict.npy",
             "  sarm learn photos/ --method conv --atoms 32 --size 8 -o filters.npy"
         })
 final class LearnCommand extends ComputingCommand {
+    private static final int DEFAULT_SPARSITY = 8;
+
+    /** By default one in so many samples is held out, if there are so many for each atom. */
+    private static final int HELD_OUT_ONE_IN = 20;
+
+    /** Fewer would judge nothing. */
+    private static final int LEAST_HELD_OUT = 100;
+
+    /** So many signals give the unexplained share to about 1% of itself. */
+    private static final int SCORED = 8192;
+
+    /** An atom counts as unused if signals that use the average atom so often have no use for it. */
+    private static final int USES = 64;
+
     enum Method {
         KSVD,
         ONLINE,
+        MINIBATCH,
         CONV
     }
 
-    @Parameters(paramLabel = "DATA", description = DataOptions.HELP)
-    Path data;
+    @Parameters(arity = "1..*", paramLabel = "DATA", description = SignalOptions.HELP)
+    List<Path> data;
+
+    @Mixin
+    SignalOptions cutting = new SignalOptions();
 
     @Mixin
     DataOptions reading = new DataOptions();
@@ -55,26 +86,28 @@ final class LearnCommand extends ComputingCommand {
     @Option(
             names = "--method",
             paramLabel = "NAME",
-            description = "ksvd, online or conv (default: ksvd, or online with --lambda).")
+            description =
+                    "ksvd, online, minibatch or conv (default: minibatch at large sizes, else ksvd, or online with --lambda).")
     @Nullable
     Method method;
 
-    @Option(names = "--sparsity", paramLabel = "K", description = "Code by ormp with at most K atoms (default: 8).")
+    @Option(names = "--sparsity", paramLabel = "K", description = "Code by pursuit with at most K atoms (default: 8).")
     @Nullable
     Integer sparsity;
 
-    @Option(names = "--residual", paramLabel = "R", description = "Code by ormp down to this residual norm.")
+    @Option(names = "--residual", paramLabel = "R", description = "Code by pursuit down to this residual norm.")
     @Nullable
     Double residual;
 
     @Option(
             names = "--lambda",
             paramLabel = "L",
-            description = "Code by the lasso (online), or with this penalty (conv; default: the pixels' RMS).")
+            description =
+                    "Code by the lasso (online, minibatch), or with this penalty (conv; default: the pixels' RMS).")
     @Nullable
     Double lambda;
 
-    @Option(names = "--non-negative", description = "Allow no negative codes (conv, and online with --lambda).")
+    @Option(names = "--non-negative", description = "Allow no negative codes (all but ksvd).")
     boolean nonNegative;
 
     @Option(names = "--size", paramLabel = "S", description = "The side of each filter (conv; default: 8).")
@@ -89,9 +122,26 @@ final class LearnCommand extends ComputingCommand {
             names = "--rounds",
             paramLabel = "N",
             description =
-                    "Passes for ksvd (default: 20 to 80), or mini-batches for online (default: one pass, at least 200) and conv (default: 200).")
+                    "Passes for ksvd (default: 20 to 80), or mini-batches for online (default: one pass, at least 200), conv (default: 100) and minibatch (default: while the held-out error falls fast).")
     @Nullable
     Integer rounds;
+
+    @Option(names = "--seconds", paramLabel = "S", description = "End the fit within about so many seconds.")
+    @Nullable
+    Double seconds;
+
+    @Option(
+            names = "--holdout",
+            paramLabel = "SHARE",
+            description =
+                    "The share of the samples that only judges the result (default: 0.05, at most 8,192; none if they are few).")
+    @Nullable
+    Double holdout;
+
+    @Option(
+            names = "--center",
+            description = "Take the mean sample off each, and write it as b_dec (needs a .safetensors output).")
+    boolean center;
 
     @Option(names = "--batch", paramLabel = "N", description = "The samples in a mini-batch.")
     @Nullable
@@ -113,8 +163,8 @@ final class LearnCommand extends ComputingCommand {
     @Option(
             names = {"-o", "--output"},
             required = true,
-            paramLabel = "DICT.npy",
-            description = "The dictionary to write.")
+            paramLabel = "DICT",
+            description = "The dictionary to write, as .npy or .safetensors.")
     Path output;
 
     @Override
@@ -122,78 +172,181 @@ final class LearnCommand extends ComputingCommand {
         Path startFile = start == null || start.equalsIgnoreCase("dct") ? null : Path.of(start);
         Inputs.requireOutput(output, startFile, checkpoint);
         Inputs.requireApart(output, reading.reader(), data);
-        DictionaryLearner.Builder<?> builder = builder().options(options);
-        Optional.ofNullable(atoms).ifPresent(builder::atoms);
-        Optional.ofNullable(rounds).ifPresent(builder::rounds);
-        if (start != null) {
-            builder.start(startFile == null ? Start.dct() : Start.from(Inputs.dictionary(startFile)));
-        }
-        Optional<Checkpoint> earlier =
-                checkpoint == null ? Optional.empty() : keepCheckpoints(builder, checkpoint, startFile);
-        DictionaryLearner learner = builder.build();
-        Samples signals = reading.reader().readSamples(data);
-        Inputs.check(data, () -> signals.requireFinite(dtype));
-        requireMorePicturesThanAtoms(signals);
+        Optional<DictionaryFile> first =
+                startFile == null ? Optional.empty() : Optional.of(DictionaryFile.read(startFile));
+        Optional<Tensor> firstOffset = first.flatMap(DictionaryFile::offset);
+        require(
+                (!center && firstOffset.isEmpty()) || DictionaryFile.keepsOffset(output),
+                "centred signals need an output that ends in .safetensors, which keeps their mean");
+        require(atoms != null || first.isPresent(), "give the number of atoms, or a dictionary to start from");
+        int count = atoms != null ? atoms : first.orElseThrow().dictionary().size();
+        Optional<Checkpoint> earlier = checkpoint == null ? Optional.empty() : earlierFit(checkpoint, startFile);
+        requireFittingOptions();
 
-        Dictionary dictionary = stopwatch.time(
-                () -> earlier.map(from -> learner.resume(from, signals)).orElseGet(() -> learner.fit(signals)));
-        DataFiles.writeNpy(dictionary.atoms(), output);
+        Samples read = cutting.read(data, reading.reader()::readSamples);
+        Inputs.check(Inputs.nameOf(data), () -> read.requireFinite(dtype));
+        requireMorePicturesThanAtoms(read);
+        Optional<Tensor> offset =
+                center ? Optional.of(stopwatch.time(() -> Centered.onMean(read).offset())) : firstOffset;
+        Samples all = offset.<Samples>map(mean -> Centered.on(mean, read)).orElse(read);
+        Method chosen = method != null ? method : chooseMethod(count, all.count(), earlier);
+        Holdout parts = Holdout.of(all, chosen == Method.CONV ? 0 : heldOut(count, all.count(), earlier));
+
+        DictionaryLearner.Builder<?> builder =
+                builder(chosen, count, parts.heldOut()).options(options).atoms(count);
+        Optional.ofNullable(rounds).ifPresent(builder::rounds);
+        Optional.ofNullable(seconds)
+                .ifPresent(limit -> builder.timeLimit(Duration.ofNanos((long) Math.ceil(limit * 1e9))));
+        if (start != null) {
+            builder.start(first.map(file -> Start.from(file.dictionary())).orElseGet(Start::dct));
+        }
+        Optional.ofNullable(checkpoint).ifPresent(file -> keepCheckpoints(builder, file));
+        DictionaryLearner learner = builder.build();
+        Dictionary dictionary = stopwatch.time(() ->
+                earlier.map(from -> learner.resume(from, parts.kept())).orElseGet(() -> learner.fit(parts.kept())));
+        new DictionaryFile(dictionary, offset).write(output);
+
         earlier.ifPresent(from -> report("resumed_after", from.rounds(), "resumed   after round " + from.rounds()));
+        String name = chosen.name().toLowerCase(Locale.ROOT);
         report(
                 "atoms",
-                dictionary.size(),
-                "learned   " + dictionary.size() + " atoms from " + signals.count() + " samples");
+                count,
+                "learned   " + count + " atoms from " + parts.kept().count() + " samples by " + name);
+        report("method", name);
+        if (chosen != Method.CONV) {
+            stopwatch.time(() -> score(dictionary, parts, options));
+        }
         reportOutput(output);
+    }
+
+    private void requireFittingOptions() {
+        if (method == Method.CONV) {
+            refuse("--method conv", "--sparsity", "--residual", "--batch", "--patch", "--center", "--holdout");
+            return;
+        }
+        if (method == Method.KSVD) {
+            refuse("--method ksvd", "--lambda", "--batch", "--non-negative");
+        }
+        require(size == null, "--size needs --method conv");
+        require(
+                lambda == null || (sparsity == null && residual == null),
+                "give --lambda, or --sparsity and --residual, but not both");
+        require(
+                holdout == null || (holdout >= 0 && holdout < 1),
+                "--holdout takes a share from 0 to below 1, not %s",
+                holdout);
+    }
+
+    /** A fit goes on by the method that began it. */
+    private Method chooseMethod(int count, int signals, Optional<Checkpoint> earlier) {
+        Method small = lambda == null && batch == null && !nonNegative ? Method.KSVD : Method.ONLINE;
+        boolean large = earlier.map(from -> from.method().equalsIgnoreCase(Method.MINIBATCH.name()))
+                .orElseGet(() -> MiniBatchLearner.suits(count, signals));
+        return large ? Method.MINIBATCH : small;
+    }
+
+    /** A fit that began on all samples goes on with all. */
+    private int heldOut(int count, int signals, Optional<Checkpoint> earlier) {
+        if (holdout != null) {
+            return (int) (holdout * signals);
+        }
+        boolean all = signals / HELD_OUT_ONE_IN < Math.max(LEAST_HELD_OUT, count)
+                || earlier.filter(from -> from.isOn(signals)).isPresent();
+        return all ? 0 : Math.min(SCORED, signals / HELD_OUT_ONE_IN);
+    }
+
+    private void score(Dictionary dictionary, Holdout parts, Options options) {
+        SparseCoder coder = coder(MiniBatchLearner.wantsShortlists(dictionary.size(), usualSparsity()));
+        int held = parts.heldOut().count();
+        Samples judges = held > 0 ? parts.heldOut() : spread(parts.kept(), SCORED);
+        DictionaryScore score = DictionaryScore.of(dictionary, coder, judges, options);
+        BitSet used = score.used();
+        int wanted = Counts.pieces(USES * dictionary.size(), usualSparsity());
+        if (used.cardinality() < dictionary.size() && wanted > judges.count()) {
+            used.or(DictionaryScore.of(dictionary, coder, spread(parts.kept(), wanted), options)
+                    .used());
+        }
+        report("held_out", held);
+        report(
+                "unexplained",
+                score.unexplained(),
+                String.format(
+                        Locale.ROOT,
+                        "unexplained %.4g of the variance of %d %s samples",
+                        score.unexplained(),
+                        judges.count(),
+                        held > 0 ? "held-out" : "training"));
+        int unused = dictionary.size() - used.cardinality();
+        report("unused", unused, "unused    " + unused + " atoms");
+    }
+
+    private static Samples spread(Samples samples, int most) {
+        return samples.select(Holdout.spread(samples.count(), most));
+    }
+
+    private int usualSparsity() {
+        return sparsity == null ? DEFAULT_SPARSITY : sparsity;
+    }
+
+    private SparseCoder coder(boolean shortlists) {
+        if (lambda != null) {
+            return Coders.lasso(lambda, nonNegative);
+        }
+        Integer most = sparsity == null && residual == null ? Integer.valueOf(DEFAULT_SPARSITY) : sparsity;
+        return shortlists || nonNegative
+                ? Coders.shortlists(most, residual, nonNegative)
+                : Coders.pursuit(most, residual).orderRecursive();
     }
 
     /** Each picture is one signal, so with too few the atoms would only be copies of them. */
     private void requireMorePicturesThanAtoms(Samples signals) {
         boolean wholePictures = method != Method.CONV
+                && cutting.side == null
                 && signals.shape().rank() == 3
                 && signals.name(0).isPresent();
         require(
                 !wholePictures || signals.count() > (atoms == null ? 1 : atoms),
                 "%s: each atom would be a whole picture of %s, which takes more pictures than atoms, not %s; "
-                        + "to learn small filters from the pictures' parts, give --method conv, without --sparsity, --residual or --batch",
-                data,
+                        + "to learn from the pictures' parts, give --patch 8, or --method conv without --sparsity, --residual or --batch",
+                Inputs.nameOf(data),
                 signals.shape(),
                 signals.count());
     }
 
     private ConvLearner.Builder convolutional() {
-        refuse("--method conv", "--sparsity", "--residual", "--batch");
         ConvLearner.Builder builder = ConvLearner.builder();
         Optional.ofNullable(size).ifPresent(builder::size);
         Optional.ofNullable(lambda).ifPresent(builder::lambda);
         return nonNegative ? builder.nonNegative() : builder;
     }
 
-    private DictionaryLearner.Builder<?> builder() {
-        if (method == Method.CONV) {
-            return convolutional();
-        }
-        require(size == null, "--size needs --method conv");
-        require(
-                lambda == null || (sparsity == null && residual == null),
-                "give --lambda, or --sparsity and --residual, but not both");
-        require(lambda != null || !nonNegative, "--non-negative needs --lambda");
-        Omp pursuit = Coders.pursuit(sparsity == null && residual == null ? Integer.valueOf(8) : sparsity, residual)
-                .orderRecursive();
-        if (method == Method.KSVD || (method == null && lambda == null)) {
-            refuse("--method ksvd", "--lambda", "--batch");
-            return KSvd.builder().coder(pursuit);
-        }
-        OnlineLearner.Builder online =
-                OnlineLearner.builder().coder(lambda == null ? pursuit : Coders.lasso(lambda, nonNegative));
-        return batch == null ? online : online.batchSize(batch);
+    private DictionaryLearner.Builder<?> builder(Method chosen, int count, Samples heldOut) {
+        return switch (chosen) {
+            case CONV -> convolutional();
+            case KSVD -> KSvd.builder().coder((Omp) coder(false));
+            case ONLINE -> {
+                OnlineLearner.Builder online = OnlineLearner.builder().coder(coder(false));
+                yield batch == null ? online : online.batchSize(batch);
+            }
+            case MINIBATCH -> {
+                SparseCoder coder = coder(MiniBatchLearner.wantsShortlists(count, usualSparsity()));
+                MiniBatchLearner.Builder learner = MiniBatchLearner.builder()
+                        .coder(coder instanceof Shortlists lists ? MiniBatchLearner.roughened(lists) : coder)
+                        .heldOut(heldOut);
+                yield batch == null ? learner : learner.batchSize(batch);
+            }
+        };
     }
 
-    /** Has checkpoints written to a file, and returns the one that is there already. */
-    private Optional<Checkpoint> keepCheckpoints(
-            DictionaryLearner.Builder<?> builder, Path file, @Nullable Path startFile) throws IOException {
+    /** The checkpoint that is in a file already. */
+    private Optional<Checkpoint> earlierFit(Path file, @Nullable Path startFile) throws IOException {
         Inputs.requireOutput(file, startFile);
         require(!Destination.of(file).isStream(), "--checkpoint needs a file that can be read back, not %s", file);
         Inputs.requireApart(file, reading.reader(), data);
+        return Files.exists(file) ? Optional.of(CheckpointFile.load(file)) : Optional.empty();
+    }
+
+    private void keepCheckpoints(DictionaryLearner.Builder<?> builder, Path file) {
         builder.checkpoints(
                 Duration.ofSeconds(checkpointSeconds),
                 state -> stopwatch.exclude(() -> {
@@ -203,6 +356,5 @@ final class LearnCommand extends ComputingCommand {
                         throw new UncheckedIOException(failure);
                     }
                 }));
-        return Files.exists(file) ? Optional.of(CheckpointFile.load(file)) : Optional.empty();
     }
 }

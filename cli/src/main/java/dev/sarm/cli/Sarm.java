@@ -50,6 +50,7 @@ public final class Sarm {
             FeaturesCommand.class,
             LearnCommand.class,
             EncodeCommand.class,
+            ReconstructCommand.class,
             DenoiseCommand.class,
             InpaintCommand.class,
             ShowCommand.class,

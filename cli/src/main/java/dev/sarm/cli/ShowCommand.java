@@ -5,6 +5,7 @@ import static dev.sarm.tensor.InvalidInputException.require;
 import dev.sarm.io.DataFiles;
 import dev.sarm.io.ModelFile;
 import dev.sarm.io.report.Mosaic;
+import dev.sarm.io.report.TopUsers;
 import dev.sarm.learn.Classifier;
 import dev.sarm.learn.coding.Dictionary;
 import dev.sarm.tensor.Shape;
@@ -21,10 +22,14 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "show",
-        description = "Draw a dictionary's atoms, or a model's filters, as a PNG mosaic.",
-        footer = {"%nExample:", "  sarm show model.sarm -o filters.png"})
+        description =
+                "Draw a dictionary's atoms, or a model's filters, as a PNG mosaic; or list the samples that use each atom most.",
+        footer = {"%nExamples:", "  sarm show model.sarm -o filters.png", "  sarm show codes.npz --top 10 -o users.csv"
+        })
 final class ShowCommand implements Callable<Integer> {
-    @Parameters(paramLabel = "MODEL|DICT", description = "A model file, or an array with one atom in each row.")
+    @Parameters(
+            paramLabel = "MODEL|DICT|CODES",
+            description = "A model file, a dictionary, or with --top what encode wrote.")
     Path input;
 
     @Option(
@@ -36,15 +41,27 @@ final class ShowCommand implements Callable<Integer> {
     int @Nullable [] shape;
 
     @Option(
+            names = "--top",
+            paramLabel = "N",
+            description = "List for each atom the N samples with the largest coefficients, as CSV.")
+    @Nullable
+    Integer top;
+
+    @Option(
             names = {"-o", "--output"},
             required = true,
-            paramLabel = "FILE.png",
-            description = "The picture to write.")
+            paramLabel = "FILE",
+            description = "The PNG picture, or the CSV, to write.")
     Path output;
 
     @Override
     public Integer call() throws IOException {
         Inputs.requireOutput(output, input);
+        if (top != null) {
+            require(shape == null, "--shape does not go with --top");
+            TopUsers.write(DataFiles.readSamples(input), top, output);
+            return 0;
+        }
         Mosaic.write(
                 ModelFile.hasManifest(DataFiles.fileOf(input))
                         ? banks(ModelFile.load(input))

@@ -9,7 +9,10 @@ import java.net.URLClassLoader;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 import org.junit.jupiter.api.BeforeAll;
@@ -17,7 +20,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Compiles and runs each Java example of the README and the library's page, in a folder with the files that they name. */
+/** Compiles and runs each Java example of the README and the pages on the library and on dictionaries, in a folder with the files that they name. */
 class ManualTest {
     private static final Pattern EXAMPLE = Pattern.compile("(?s)```java\n(.*?)```");
 
@@ -45,6 +48,16 @@ class ManualTest {
             }
             """;
 
+    /** An example that has imports takes nothing as given. */
+    private static final String WHOLE_PROGRAM = """
+            %s
+            public class Example {
+                public static void run(java.nio.file.Path folder) throws Exception {
+                    %s
+                }
+            }
+            """;
+
     @TempDir
     static Path folder;
 
@@ -59,8 +72,9 @@ class ManualTest {
     }
 
     static Stream<String> examples() throws IOException {
-        return EXAMPLE.matcher(
-                        Files.readString(Path.of("../README.md")) + Files.readString(Path.of("../docs/library.md")))
+        return EXAMPLE.matcher(Files.readString(Path.of("../README.md"))
+                        + Files.readString(Path.of("../docs/library.md"))
+                        + Files.readString(Path.of("../docs/dictionaries.md")))
                 .results()
                 .map(match -> match.group(1));
     }
@@ -68,8 +82,15 @@ class ManualTest {
     @ParameterizedTest(name = "example {index}")
     @MethodSource("examples")
     void anExampleRuns(String code, @TempDir Path build) throws IOException, ReflectiveOperationException {
+        Map<Boolean, String> lines = code.replace("Path.of(", "folder.resolve(")
+                .lines()
+                .collect(Collectors.partitioningBy(line -> line.startsWith("import "), Collectors.joining("\n")));
+        String imports = Objects.requireNonNull(lines.get(true));
         Path source = Files.writeString(
-                build.resolve("Example.java"), PROGRAM.formatted(code.replace("Path.of(", "folder.resolve(")));
+                build.resolve("Example.java"),
+                imports.isEmpty()
+                        ? PROGRAM.formatted(lines.get(false))
+                        : WHOLE_PROGRAM.formatted(imports, lines.get(false)));
         ByteArrayOutputStream messages = new ByteArrayOutputStream();
         int status = ToolProvider.getSystemJavaCompiler()
                 .run(null, messages, messages, "-proc:none", "-encoding", "UTF-8", source.toString());
