@@ -231,10 +231,9 @@ final class LearnCommand extends ComputingCommand {
         require(
                 lambda == null || (sparsity == null && residual == null),
                 "give --lambda, or --sparsity and --residual, but not both");
-        require(
-                holdout == null || (holdout >= 0 && holdout < 1),
-                "--holdout takes a share from 0 to below 1, not %s",
-                holdout);
+        if (holdout != null) {
+            require(holdout >= 0 && holdout < 1, "--holdout takes a share from 0 to below 1, not %s", holdout);
+        }
     }
 
     /** A fit goes on by the method that began it. */
