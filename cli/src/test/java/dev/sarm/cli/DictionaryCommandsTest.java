@@ -38,7 +38,8 @@ class DictionaryCommandsTest {
 
     @Test
     void threeCommandsRebuildAPicture() throws IOException {
-        Tensor pixels = Tensor.table(30, 99, (y, x) -> Math.rint(128 + 90 * Math.sin(y * 0.4 + x / 3 * 0.7 + x % 3)))
+        Tensor pixels = Tensor.table(
+                        30, 99, (y, x) -> Math.rint(128 + 90 * Math.sin(y * 0.4 + Math.floorDiv(x, 3) * 0.7 + x % 3)))
                 .reshape(30, 33, 3);
         new Picture(pixels, Optional.empty(), 8).write(folder.resolve("in.png"));
         sarm("learn in.png --patch 4 --atoms 12 --sparsity 2 --rounds 4 -o dict.safetensors");
