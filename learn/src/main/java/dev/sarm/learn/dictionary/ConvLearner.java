@@ -239,7 +239,7 @@ public final class ConvLearner extends DictionaryLearner {
                         canvas,
                         side,
                         random.ints(32L * dead.cardinality(), 0, pixels).toArray());
-                Matrix patches = Rows.select(scope, residuals.reshape(pixels, canvas.extent(2)), rows);
+                Matrix patches = scope.select(residuals.reshape(pixels, canvas.extent(2)), rows);
                 Renewal.reseed(
                         scope, dead, patches.reshape(rows.length / (side * side), filters.columns()), filters, random);
             }

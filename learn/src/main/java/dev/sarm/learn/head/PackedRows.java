@@ -18,7 +18,7 @@ final class PackedRows {
 
     /** Overwrites the matrix. */
     static ByteBuffer pack(Workspace workspace, Matrix rows) {
-        double[] peaks = Rows.reduce(workspace, Reduction.PEAK, rows);
+        double[] peaks = workspace.reduceRows(Reduction.PEAK, rows);
         float[] values = new float[rows.columns()];
         byte[] gaps = new byte[values.length];
         short[] levels = new short[values.length];

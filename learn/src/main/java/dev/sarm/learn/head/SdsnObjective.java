@@ -114,7 +114,7 @@ record SdsnObjective(Activation activation, double alpha, double beta, int group
     /** The sum over the rows of Hoyer's (√n − ‖h‖₁ / ‖h‖₂) / (√n − 1), which is 0 for equal values and 1 for at most one. */
     static double sparseness(Workspace workspace, Matrix hidden) {
         double root = Math.sqrt(hidden.columns());
-        double[] sums = Rows.reduce(workspace, Reduction.SUM, hidden);
+        double[] sums = workspace.reduceRows(Reduction.SUM, hidden);
         double[] norms = Rows.norms(workspace, hidden);
         return IntStream.range(0, sums.length)
                 .mapToDouble(row -> (norms[row] > 0 && root > 1) ? (root - sums[row] / norms[row]) / (root - 1) : 1)

@@ -53,8 +53,7 @@ record SrcHead(double lambda) implements Head {
                 Matrix unit = scope.zeros(features.rows(), features.columns());
                 Rows.divideBy(scope, Reduction.NORM, features, unit);
                 SparseMatrix codes = coder.encode(unit, Optional.empty()).coefficients();
-                Matrix residuals = Rows.select(
-                        scope,
+                Matrix residuals = scope.select(
                         unit,
                         IntStream.range(0, unit.rows() * classes)
                                 .map(row -> row / classes)

@@ -78,6 +78,6 @@ enum FilterSource {
         Matrix means = scope.zeros(sizes.length, rows.columns());
         scope.scatterAdd(rows, groups, means);
         Rows.scale(scope, means, Arrays.stream(sizes).map(size -> 1 / size).toArray());
-        return Rows.select(scope, means, groups);
+        return scope.select(means, groups);
     }
 }

@@ -63,7 +63,7 @@ record Illumination(double deviation, double offset) implements LayerSpec {
 
     private Matrix logarithms(Workspace scope, Matrix images) {
         require(
-                Arrays.stream(Rows.reduce(scope, Reduction.MIN, images)).allMatch(least -> least >= 0),
+                Arrays.stream(scope.reduceRows(Reduction.MIN, images)).allMatch(least -> least >= 0),
                 "an illumination layer needs brightness, but an image has negative values");
         Matrix values = scope.zeros(images.rows(), images.columns());
         Rows.divideBy(scope, Reduction.SUM, images, values);

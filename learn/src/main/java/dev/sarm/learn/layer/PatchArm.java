@@ -106,8 +106,7 @@ record PatchArm(
 
     private Map<String, Tensor> calibrate(Workspace scope, PatchLearner.Learned learned, Random random) {
         int count = learned.sample().rows();
-        Matrix sample = Rows.select(
-                scope,
+        Matrix sample = scope.select(
                 learned.sample(),
                 Sampling.distinct(count, Math.min(count, Math.max(64, CALIBRATION_VALUES / atoms)), random));
         double[] norms = Rows.norms(scope, sample);

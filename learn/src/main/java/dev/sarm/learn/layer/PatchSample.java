@@ -29,7 +29,7 @@ record PatchSample(Matrix rows, int[] places, int[] classes) {
         return kept.length == 0
                 ? this
                 : new PatchSample(
-                        Rows.select(scope, rows, kept),
+                        scope.select(rows, kept),
                         Arrays.stream(kept).map(i -> places[i]).toArray(),
                         Arrays.stream(kept).map(i -> classes[i]).toArray());
     }

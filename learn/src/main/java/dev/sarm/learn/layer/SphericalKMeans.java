@@ -24,8 +24,7 @@ final class SphericalKMeans {
     static Matrix learn(Workspace workspace, Matrix signals, int atoms, int rounds, Random random, Progress progress) {
         int count = signals.rows();
         int[] starts = Sampling.distinct(count, Math.min(count, atoms), random);
-        Matrix dictionary = Rows.select(
-                workspace,
+        Matrix dictionary = workspace.select(
                 signals,
                 IntStream.range(0, atoms)
                         .map(atom -> starts[atom % starts.length])

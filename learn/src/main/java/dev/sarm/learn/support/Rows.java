@@ -34,7 +34,7 @@ public final class Rows {
 
     /** The Euclidean norm of each row. */
     public static double[] norms(Workspace workspace, Matrix in) {
-        return reduce(workspace, Reduction.NORM, in);
+        return workspace.reduceRows(Reduction.NORM, in);
     }
 
     public static double largestNorm(Workspace workspace, Matrix in) {
@@ -43,15 +43,10 @@ public final class Rows {
 
     /** The share of the values that are not zero. */
     public static double density(Workspace workspace, Matrix in) {
-        return Arrays.stream(reduce(workspace, Reduction.NON_ZEROS, in))
+        return Arrays.stream(workspace.reduceRows(Reduction.NON_ZEROS, in))
                         .average()
                         .orElseThrow()
                 / in.columns();
-    }
-
-    /** One value for each row. */
-    public static double[] reduce(Workspace workspace, Reduction function, Matrix in) {
-        return workspace.reduceRows(function, in);
     }
 
     /** Multiplies each row by its own factor, in place. */
@@ -111,10 +106,5 @@ public final class Rows {
             scope.transpose(scope.upload(rows), columns);
         }
         return columns;
-    }
-
-    /** A new matrix of the given rows. */
-    public static Matrix select(Workspace workspace, Matrix source, int[] rows) {
-        return workspace.select(source, rows);
     }
 }
