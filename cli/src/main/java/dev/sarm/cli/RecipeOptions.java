@@ -15,6 +15,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -22,6 +23,9 @@ import picocli.CommandLine.Option;
 /** The options that say what to fit. */
 final class RecipeOptions {
     private static final int LARGEST_RECIPE = 1 << 20;
+
+    /** The default for photographs is a single layer of branches, which cannot be tuned. */
+    private static final Pattern CHANGE_TO_A_CHAIN = Pattern.compile("(?s)(tune|layer[2-5])\\..*");
 
     @Option(
             names = "--recipe",
@@ -75,10 +79,10 @@ final class RecipeOptions {
             return recipeFor(train.samples().shape(), () -> Recipe.defaultFor(train.samples()));
         }
 
-        /** The default for photographs cannot be tuned, so images that are to be tuned get the default for small ones. */
+        /** Images get the default for small ones if the changes cannot apply to the default for photographs. */
         private Recipe recipeFor(Shape sample, Supplier<Recipe> usual) {
-            boolean tunesImages = sample.rank() > 1 && changes.stream().anyMatch(change -> change.startsWith("tune."));
-            return named.orElseGet(tunesImages ? () -> Recipe.named("sarm-fast") : usual)
+            boolean needsChain = sample.rank() > 1 && changes.stream().anyMatch(CHANGE_TO_A_CHAIN.asMatchPredicate());
+            return named.orElseGet(needsChain ? () -> Recipe.named("sarm-fast") : usual)
                     .with(changes.toArray(String[]::new))
                     .suiting(sample);
         }

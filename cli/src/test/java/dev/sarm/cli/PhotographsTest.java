@@ -15,6 +15,8 @@ import java.util.Random;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Large pictures in both orientations, whose classes differ in their stripes or only in their colour. */
 class PhotographsTest {
@@ -53,11 +55,12 @@ class PhotographsTest {
                 .containsOnlyKeys("layer1/branch1/layer3/filters");
     }
 
-    @Test
-    void tuningGetsARecipeThatCanBeTunedAndPicturesOfItsSize() throws IOException {
+    @ParameterizedTest
+    @ValueSource(strings = {"--tune 1", "--set layer3.zeros=0.5"})
+    void changesThatNeedAChainOfLayersGetOneAndPicturesOfItsSize(String change) throws IOException {
         assertThat(Run.in(
                                 folder,
-                                "train photos.d --tune 1 --set patch-arm.atoms=4 --set patch-arm.patches=500 -o tuned.sarm --json")
+                                "train photos.d " + change + " --set patch-arm.atoms=4 --set patch-arm.patches=500 -o tuned.sarm --json")
                         .json())
                 .containsEntry("recipe", "sarm-fast");
         assertThat(ModelFile.load(folder.resolve("tuned.sarm")).inputShape()).isEqualTo(Shape.of(72, 96, 3));
