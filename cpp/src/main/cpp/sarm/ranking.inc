@@ -1,4 +1,5 @@
-// dev.sarm.cpu.Ranking by products of bytes, which AVX2 makes four times as fast as those of floats.
+// dev.sarm.cpu.Ranking by products of bytes, which are four times as fast as those of floats. Included once for
+// each instruction set that has them, inside its namespace, after `Shorts` and `pairProducts`.
 //
 // One instruction multiplies unsigned bytes by signed ones and adds neighbours, and the sums stay in 16 bits. They may
 // wrap around on the way: the norms are chosen so that, by Cauchy and Schwarz, each final sum fits.
@@ -9,7 +10,8 @@ constexpr int kAtomNorm = 127;
 // A residual's values are at most this large, and are raised by it. No pair of products then saturates.
 constexpr int kResidualPeak = 90;
 
-constexpr int kPanelAtoms = 32, kBlockRows = 5;
+// A block's sums fill two registers for each row.
+constexpr int kPanelAtoms = kVectorBytes, kBlockRows = kRegisters * 5 / 16;
 
 template <typename T>
 SARM_INLINE int rounded(T value) {
@@ -63,7 +65,7 @@ public:
         clear(turns, sizeof(std::int16_t) * static_cast<std::size_t>(rows * buckets));
     }
 
-    // Stores each pair of values twice, since only a broadcast of four bytes is a plain load.
+    // Stores each pair of values twice, since only a broadcast of four bytes is a plain load. A block's rows alternate.
     template <typename T>
     void round(Index row, const T* residual, double longest) {
         const Index dimension = atoms.dimension;
@@ -77,15 +79,15 @@ public:
         const T scale = static_cast<T>(smaller<double>(room / larger(std::sqrt(squares), peak), kResidualPeak / peak));
         int* const raised = values;
         for (Index k = 0; k < dimension; k++) raised[k] = rounded(scale * residual[k]) + kResidualPeak;
-        std::uint32_t* const out = pairs + row * atoms.pairs();
+        std::uint32_t* const out = pairs + row / kBlockRows * kBlockRows * atoms.pairs() + row % kBlockRows;
         for (Index k = 0, end = atoms.pairs(); k < end; k++)
-            out[k] = static_cast<std::uint32_t>(raised[2 * k] | raised[2 * k + 1] << 8) * 0x10001u;
+            out[k * kBlockRows] = static_cast<std::uint32_t>(raised[2 * k] | raised[2 * k + 1] << 8) * 0x10001u;
     }
 
     void multiply(const std::int8_t* packed, bool isSigned) {
         for (Index panel = 0; panel < atoms.panels(); panel++) {
             const Index first = panel * kPanelAtoms;
-            const __m256i turn = _mm256_set1_epi16(static_cast<short>(first / buckets));
+            const Shorts turn = Shorts{} + static_cast<std::int16_t>(first / buckets);
             for (Index row = 0; row < rows; row += kBlockRows) {
                 multiplyBlock(pairs + row * atoms.pairs(), packed + panel * atoms.panelBytes(), isSigned, turn,
                               row * buckets + first % buckets);
@@ -124,33 +126,39 @@ private:
     // For each residual and bucket: the strongest product so far, and how many atoms the bucket got before that one.
     Scratch<std::int16_t> strengths, turns;
 
-    SARM_INLINE static __m256i read(const void* from) { return _mm256_loadu_si256(static_cast<const __m256i*>(from)); }
-    SARM_INLINE static void write(void* to, __m256i vector) { _mm256_storeu_si256(static_cast<__m256i*>(to), vector); }
+    SARM_INLINE static Shorts read(const void* from) {
+        Shorts vector;
+        std::memcpy(&vector, from, sizeof vector);
+        return vector;
+    }
 
-    SARM_INLINE void multiplyBlock(const std::uint32_t* block, const std::int8_t* panel, bool isSigned, __m256i turn,
+    SARM_INLINE static void write(void* to, Shorts vector) { std::memcpy(to, &vector, sizeof vector); }
+
+    SARM_INLINE void multiplyBlock(const std::uint32_t* block, const std::int8_t* panel, bool isSigned, Shorts turn,
                                    Index at) {
         const Index depth = atoms.pairs();
-        typedef std::uint16_t Sums __attribute__((vector_size(32)));
+        typedef std::uint16_t Sums __attribute__((vector_size(kVectorBytes)));
+        typedef std::uint32_t Pairs __attribute__((vector_size(kVectorBytes)));
         Sums sums[2 * kBlockRows];
         SARM_UNROLL
         for (int i = 0; i < 2 * kBlockRows; i++)
             sums[i] = Sums(read(panel + depth * 2 * kPanelAtoms + i % 2 * kPanelAtoms));
         for (Index k = 0; k < depth; k++, panel += 2 * kPanelAtoms) {
-            const __m256i left = read(panel), right = read(panel + kPanelAtoms);
+            const Shorts left = read(panel), right = read(panel + kPanelAtoms);
             SARM_UNROLL
             for (int m = 0; m < kBlockRows; m++) {
-                const __m256i pair = _mm256_set1_epi32(static_cast<int>(block[m * depth + k]));
-                sums[2 * m] += Sums(_mm256_maddubs_epi16(pair, left));
-                sums[2 * m + 1] += Sums(_mm256_maddubs_epi16(pair, right));
+                const Shorts pair = Shorts(Pairs{} + block[k * kBlockRows + m]);
+                sums[2 * m] += Sums(pairProducts(pair, left));
+                sums[2 * m + 1] += Sums(pairProducts(pair, right));
             }
         }
         SARM_UNROLL
         for (int i = 0; i < 2 * kBlockRows; i++) {
             const Index place = at + i / 2 * buckets + i % 2 * kPanelAtoms / 2;
-            const __m256i strength = isSigned ? _mm256_abs_epi16(__m256i(sums[i])) : __m256i(sums[i]),
-                          old = read(strengths + place);
-            write(turns + place, _mm256_blendv_epi8(read(turns + place), turn, _mm256_cmpgt_epi16(strength, old)));
-            write(strengths + place, _mm256_max_epi16(strength, old));
+            const Shorts sum = Shorts(sums[i]), old = read(strengths + place);
+            const Shorts strength = isSigned ? (sum < 0 ? -sum : sum) : sum;
+            write(turns + place, strength > old ? turn : read(turns + place));
+            write(strengths + place, strength > old ? strength : old);
         }
     }
 };

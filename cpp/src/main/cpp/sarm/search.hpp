@@ -29,13 +29,18 @@ protected:
 #define SARM_RANKS_BY_BYTES
 SARM_BEGIN_TARGET("avx2,fma")
 namespace sarm::avx2 {
+typedef std::int16_t Shorts __attribute__((vector_size(kVectorBytes)));
+SARM_INLINE Shorts pairProducts(Shorts a, Shorts b) { return Shorts(_mm256_maddubs_epi16(__m256i(a), __m256i(b))); }
 #include "ranking.inc"
 #include "search.inc"
 }  // namespace sarm::avx2
 SARM_END_TARGET
 
-SARM_BEGIN_TARGET("avx512f,avx2,fma")
+SARM_BEGIN_TARGET("avx512f,avx512bw,avx2,fma")
 namespace sarm::avx512 {
+typedef std::int16_t Shorts __attribute__((vector_size(kVectorBytes)));
+SARM_INLINE Shorts pairProducts(Shorts a, Shorts b) { return Shorts(_mm512_maddubs_epi16(__m512i(a), __m512i(b))); }
+#include "ranking.inc"
 #include "search.inc"
 }  // namespace sarm::avx512
 SARM_END_TARGET
@@ -51,8 +56,8 @@ namespace sarm {
 // The kernels of the instruction set whose vectors have so many bytes, which the processor must have.
 inline const Search* findSearch([[maybe_unused]] int vectorBytes, int valueBytes) {
 #ifdef __x86_64__
-    if (vectorBytes == avx512::kVectorBytes) return avx512::search(valueBytes);
-    if (vectorBytes == avx2::kVectorBytes) return avx2::search(valueBytes);
+    if (vectorBytes == avx512::kVectorBytes && __builtin_cpu_supports("avx512bw")) return avx512::search(valueBytes);
+    if (vectorBytes >= avx2::kVectorBytes) return avx2::search(valueBytes);
 #endif
     return portable::search(valueBytes);
 }

@@ -95,17 +95,17 @@ struct SearchSet final : Search {
 
 #ifdef SARM_RANKS_BY_BYTES
     std::size_t packedBytes(int count, int dimension) const override {
-        return avx2::ByteAtoms{count, dimension}.bytes();
+        return ByteAtoms{count, dimension}.bytes();
     }
 
     double pack(int count, int dimension, const void* atoms, int stride, const double* scales,
                 void* packed) const override {
-        return avx2::ByteAtoms{count, dimension}.pack(at(atoms), stride, scales, static_cast<std::int8_t*>(packed));
+        return ByteAtoms{count, dimension}.pack(at(atoms), stride, scales, static_cast<std::int8_t*>(packed));
     }
 
     bool rank(int count, int dimension, const void* packed, double longest, int rows, const void* residuals, int stride,
               bool isSigned, int buckets, int length, int* lists) const override try {
-        avx2::ByteRanking ranking({count, dimension}, rows, buckets);
+        ByteRanking ranking({count, dimension}, rows, buckets);
         for (Index row = 0; row < rows; row++) ranking.round(row, at(residuals) + row * stride, longest);
         ranking.multiply(static_cast<const std::int8_t*>(packed), isSigned);
         for (Index row = 0; row < rows; row++) ranking.list(row, length, lists + row * (length + 1));

@@ -19,6 +19,8 @@ public final class Benchmarks {
                        groups: coders learners fits predictions files commands
                        setups: native, java or plain, with /float32 or /float64
                    jmh/run scaling [BACKEND] [WORKLOAD...] predict the speed-up on many cores from each task's time
+                   jmh/run dictionaries [ATOMSxDIMENSIONS...]
+                                                           time pursuit on large dictionaries, in products
                    jmh/run latency DATA PER_CLASS          time the classification of one sample
                    jmh/run restore FOLDER/NAME             time denoising and inpainting, and score them
                    jmh/run workload INPUTS NAME BACKEND [MEASURE=VALUE...]
@@ -41,6 +43,8 @@ public final class Benchmarks {
             new Restoration(words.get(1), Options.defaults()).printAll();
         } else if (mode.equals("scaling")) {
             Scaling.run(words.subList(1, words.size()));
+        } else if (mode.equals("dictionaries")) {
+            LargeCoders.run(words.subList(1, words.size()));
         } else if (mode.equals("breadth")) {
             System.exit(Breadth.run(words.subList(1, words.size())) ? 0 : 1);
         } else if (mode.equals("slice") && words.size() >= 3) {
