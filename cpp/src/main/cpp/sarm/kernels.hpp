@@ -15,7 +15,7 @@ enum class InstructionSet { Portable, Avx2, Avx512 };
 // What pursuit adds to its reason to stop where rounding may have misled it; dev.sarm.jvm.FloatPursuit explains the
 // test.
 constexpr int kUnresolved = 8;
-constexpr double kFaintAmount = 1e-3, kWeakInversePivot = 50;
+constexpr double kFaintAmount = 1e-3, kWeakInversePivot = 50, kFaintLambda = 1e-3;
 
 // The kernels for one instruction set and precision. They hold no state.
 struct Kernels {
@@ -45,8 +45,7 @@ struct Kernels {
     // The coders get the fields of Atoms and then of Block, in order. They return false if memory ran out.
     virtual bool pursue(const int* sizes, void** addresses, bool orderRecursive, double residual, const void* observed,
                         int observedStride, void* observedSquares) const = 0;
-    virtual bool lasso(const int* sizes, void** addresses, bool nonNegative, const void* lambdas,
-                       const void* ridges) const = 0;
+    virtual bool lasso(const int* sizes, void** addresses, bool nonNegative, const void* lambdas, const void* ridges, double residual, const void* observed, int observedStride) const = 0;
     virtual void addProduct(double alpha, int rows, int columns, const void* starts, const void* indices,
                             const void* values, const void* b, int bStride, void* c, int cStride) const = 0;
     virtual void correlate(const void* signal, int count, int dimension, const void* atoms, int stride,

@@ -66,6 +66,32 @@ private:
     }
 };
 
+// dev.sarm.spi.LambdaSearch
+struct LambdaSearch {
+    static constexpr int kMostSteps = 200;
+    static constexpr double kLeastFall = 0.6, kMostFall = 1.0 / 16;
+    double target, noise, floor, lower = 0, upper, lambda;
+    Stop reason = Stop::Iterations;
+
+    LambdaSearch(double largest, double norm, double residual, double epsilon)
+        : target(residual * residual), noise(larger(2 * epsilon, 1e-13) * norm * norm),
+          floor(larger(16 * epsilon, 1e-10) * largest), upper(largest), lambda(largest) {}
+
+    // Returns false once there is a reason to stop.
+    bool advance(double energy, double curvature) {
+        (energy > target ? upper : lower) = lambda;
+        const bool found = std::abs(energy - target) <= noise || (lower > 0 && upper - lower <= 1e-9 * upper);
+        if (found || upper <= floor) {
+            reason = found && target > noise ? Stop::Residual : Stop::NoGain;
+            return false;
+        }
+        double next = curvature > 0 ? std::sqrt(larger(0.0, lambda * lambda + (target - energy) / curvature)) : 0;
+        if (lower == 0) next = larger(next, lambda * larger(kMostFall, smaller(kLeastFall, target / energy)));
+        lambda = next > lower && next < upper ? next : (lower + upper) / 2;
+        return true;
+    }
+};
+
 template <typename T>
 class Lasso {
 public:
@@ -84,10 +110,16 @@ public:
           limits(atoms.padded),
           ownRows(atoms.gram ? 0 : (capacity + 1) * atoms.stride) {}
 
-    void run(Block<T> block) {
+    void run(Block<T> block, double residual, const T* observed, Index observedStride) {
         for (Index row = 0; row < block.rows; row++) {
             products = block.correlations + row * atoms.stride;
-            const Stop reason = solve(block.norms[row]);
+            mask = observed ? observed + row * observedStride : nullptr;
+            count = 0;
+            inverse.clear();
+            const double norm = block.norms[row];
+            const Stop reason = residual > 0 ? solveWithin(norm, residual) : solve(norm);
+            refine();
+            const bool faint = residual > 0 && count > 0 && level * lambdas[active[0]] < kFaintLambda * norm;
             int kept = 0;
             for (int i = 0; i < count; i++) {
                 if (signs[i] * static_cast<T>(coefficients[i]) > 0) {
@@ -97,7 +129,7 @@ public:
                 }
             }
             *block.outcomes++ = kept;
-            *block.outcomes++ = static_cast<int>(reason);
+            *block.outcomes++ = static_cast<int>(reason) + (faint ? kUnresolved : 0);
         }
     }
 
@@ -114,17 +146,64 @@ private:
     Scratch<int> active, positions;
     Scratch<double> coefficients, signs, overlaps;
     Scratch<T> weights, limits, ownRows;
-    const T* products = nullptr;
+    const T *products = nullptr, *mask = nullptr;
+    double level = 1;
     int count = 0;
 
     const T* gramRow(int position, int atom) const {
         return atoms.gram ? atoms.gram + atom * atoms.stride : ownRows + position * atoms.stride;
     }
 
+    Stop solveWithin(double norm, double residual) {
+        if (norm <= residual) return Stop::Residual;
+        const T mirror = isSigned ? -1 : 1;
+        Vector<T> largest{};
+        for (int j = 0; j < atoms.padded; j += L) {
+            const Vector<T> product = load(products + j), lambda = load(lambdas + j);
+            largest = larger(largest, lambda > 0 ? larger(product, mirror * product) / lambda : Vector<T>{});
+        }
+        level = largestLane<T>(largest);
+        LambdaSearch search(level, norm, residual, kEpsilon);
+        for (int step = 0; step < LambdaSearch::kMostSteps; step++) {
+            const double* rates = findRates();
+            double energy = norm * norm, curvature = 0;
+            for (int i = 0; i < count; i++) {
+                energy -= coefficients[i] * (products[active[i]] + level * overlaps[i]);
+                curvature += overlaps[i] * rates[i];
+            }
+            if (!search.advance(energy, curvature)) break;
+            follow(rates, search.lambda);
+            if (solve(norm) != Stop::Converged) break;
+        }
+        return search.reason;
+    }
+
+    const double* findRates() {
+        for (int i = 0; i < count; i++) overlaps[i] = signs[i] * lambdas[active[i]];
+        return inverse.times(overlaps);
+    }
+
+    void follow(const double* rates, double wanted) {
+        for (;; rates = findRates()) {
+            double fall = level - wanted;
+            int leaving = -1;
+            for (int i = 0; i < count; i++) {
+                if (signs[i] * fall * rates[i] < -std::abs(coefficients[i])) {
+                    fall = -signs[i] * std::abs(coefficients[i]) / rates[i];
+                    leaving = i;
+                }
+            }
+            for (int i = 0; i < count; i++) coefficients[i] += fall * rates[i];
+            level = leaving < 0 ? wanted : level - fall;
+            if (leaving < 0) return;
+            remove(leaving);
+        }
+    }
+
     Stop solve(double norm) {
-        count = 0;
-        inverse.clear();
-        std::memcpy(limits, lambdas, sizeof(T) * static_cast<std::size_t>(atoms.padded));
+        const T factor = static_cast<T>(level);
+        for (int j = 0; j < atoms.padded; j += L) store<T>(limits + j, factor * load(lambdas + j));
+        for (int i = 0; i < count; i++) limits[active[i]] = std::numeric_limits<T>::infinity();
         for (Index step = 0; step < 100 + Index{50} * capacity; step++) {
             double size = norm;
             for (int i = 0; i < count; i++) {
@@ -134,17 +213,14 @@ private:
             const T tolerance = toleranceAt(size);
             const int atom = atoms.gram ? worstViolator(Listed<T>{active, weights, 1}, atoms.gram, tolerance)
                                         : worstViolator(Consecutive<T>{weights}, ownRows, tolerance);
-            if (atom < 0) {
-                refine();
-                return Stop::Converged;
-            }
+            if (atom < 0) return Stop::Converged;
             bringIn(atom);
         }
         return Stop::Iterations;
     }
 
     T toleranceAt(double size) const {
-        const double lambda = count > 0 ? lambdas[active[0]] : 0, drift = 2 * kLeastPivot * size;
+        const double lambda = count > 0 ? level * lambdas[active[0]] : 0, drift = 2 * kLeastPivot * size;
         return static_cast<T>(lambda > 0 ? larger(8 * kEpsilon * size, smaller(drift, 1e-6 * lambda)) : drift);
     }
 
@@ -165,10 +241,10 @@ private:
 
     void bringIn(int atom) {
         limits[atom] = std::numeric_limits<T>::infinity();
-        if (!atoms.gram) atoms.computeGramRow(atom, nullptr, weights, positions, ownRows + count * atoms.stride);
+        if (!atoms.gram) atoms.computeGramRow(atom, mask, weights, positions, ownRows + count * atoms.stride);
         const double correlation = correlationOf(count, atom);
         const double sign = correlation < 0 && isSigned ? -1 : 1;
-        double excess = larger(0.0, sign * correlation - lambdas[atom]), amount = 0;
+        double excess = larger(0.0, sign * correlation - level * lambdas[atom]), amount = 0;
         while (true) {
             const T* row = gramRow(count, atom);
             for (int i = 0; i < count; i++) overlaps[i] = row[active[i]];
@@ -204,6 +280,7 @@ private:
             }
             excess = larger(0.0, excess - step * pivot);
             remove(leaving);
+            moveOwnRow(count + 1, count);
         }
     }
 
@@ -217,22 +294,23 @@ private:
 
     void remove(int position) {
         inverse.remove(position);
-        limits[active[position]] = lambdas[active[position]];
+        limits[active[position]] = static_cast<T>(level) * lambdas[active[position]];
         count--;
         active[position] = active[count];
         signs[position] = signs[count];
         coefficients[position] = coefficients[count];
-        if (!atoms.gram) {
-            const std::size_t bytes = sizeof(T) * static_cast<std::size_t>(atoms.padded);
-            std::memmove(ownRows + position * atoms.stride, ownRows + count * atoms.stride, bytes);
-            std::memcpy(ownRows + count * atoms.stride, ownRows + (count + 1) * atoms.stride, bytes);
-        }
+        moveOwnRow(count, position);
+    }
+
+    void moveOwnRow(int from, int to) {
+        if (atoms.gram) return;
+        std::memmove(ownRows + to * atoms.stride, ownRows + from * atoms.stride, sizeof(T) * static_cast<std::size_t>(atoms.padded));
     }
 
     void refine() {
         for (int i = 0; i < count; i++) {
             const int atom = active[i];
-            overlaps[i] = correlationOf(i, atom) - signs[i] * lambdas[atom] - ridges[atom] * coefficients[i];
+            overlaps[i] = correlationOf(i, atom) - signs[i] * level * lambdas[atom] - ridges[atom] * coefficients[i];
         }
         const double* correction = inverse.times(overlaps);
         for (int i = 0; i < count; i++) coefficients[i] += correction[i];

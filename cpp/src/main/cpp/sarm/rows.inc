@@ -189,6 +189,7 @@ struct Atoms {
 template <typename T>
 struct Block {
     int rows;
+    int together;
     int capacity;
     T* correlations;
     const T* norms;

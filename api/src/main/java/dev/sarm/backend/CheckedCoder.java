@@ -1,5 +1,6 @@
 package dev.sarm.backend;
 
+import dev.sarm.spi.Lazy;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.ops.CodingProblem;
@@ -20,18 +21,27 @@ final class CheckedCoder implements PreparedCoder {
     private final Resource kernel;
     private final BiFunction<Matrix, Optional<Matrix>, Coded> coder;
 
+    /** The elastic net on masked signals, which a device may not fuse though it fuses the plain one. */
+    private final Lazy<CheckedCoder> general;
+
     CheckedCoder(Workspace workspace, Arena arena, CodingProblem problem, Matrix dictionary, long expectedSignals) {
         this.arena = arena;
         this.problem = problem;
         this.dictionary = dictionary;
         Arena.Owned<Optional<Kernel.Coder>> fused = fuse(expectedSignals);
         kernel = fused.resource();
-        if (fused.value().isEmpty()) {
+        general = new Lazy<>(() ->
+                new CheckedCoder(workspace, arena, CodingProblem.WeightedLasso.of(problem), dictionary, expectedSignals));
+        BiFunction<Matrix, Optional<Matrix>, Coded> own;
+        if (fused.value().isPresent()) {
+            own = (signals, observed) -> fused.value().get().run(signals.view, observed.map(mask -> mask.view));
+        } else if (problem instanceof CodingProblem.GroupLasso lasso) {
+            GroupLassoAdmm admm = new GroupLassoAdmm(workspace, lasso, dictionary);
+            own = (signals, observed) -> admm.encode(signals);
+        } else {
             coder = new ComposedCoder(workspace, problem, dictionary)::encode;
             return;
         }
-        BiFunction<Matrix, Optional<Matrix>, Coded> own =
-                (signals, observed) -> fused.value().get().run(signals.view, observed.map(mask -> mask.view));
         coder = workspace.dtype() == DType.FLOAT64 || problem instanceof CodingProblem.Shortlist
                 ? own
                 : new Float64Retry(workspace, problem, dictionary, expectedSignals).around(own);
@@ -71,9 +81,12 @@ final class CheckedCoder implements PreparedCoder {
         signals.requireShape(signals.rows(), dictionary.columns());
         Matrix mask = observed.orElse(signals);
         mask.requireShape(signals.rows(), dictionary.columns());
+        if (observed.isPresent() && problem instanceof CodingProblem.ElasticNet) {
+            return general.get().encode(signals, observed, take);
+        }
         require(
-                observed.isEmpty() || problem instanceof CodingProblem.Pursuit,
-                "only exact pursuit can leave out missing values");
+                observed.isEmpty() || problem instanceof CodingProblem.Pursuit || problem instanceof CodingProblem.WeightedLasso,
+                "only exact pursuit and the lasso, with no groups, can leave out missing values");
         return arena.call(
                 kernel,
                 () -> {

@@ -1,5 +1,7 @@
 package dev.sarm.backend;
 
+import java.util.stream.IntStream;
+import dev.sarm.spi.Counts;
 import dev.sarm.ops.Binary;
 import dev.sarm.ops.CodingProblem;
 import dev.sarm.ops.Reduction;
@@ -16,7 +18,7 @@ import java.util.Optional;
 import java.util.SortedMap;
 
 /**
- * The reference of the coders. It hands each signal to {@link ComposedPursuit}, {@link ComposedShortlist} or {@link ComposedLasso}, at unit norm
+ * The reference of the coders. It hands each signal, or group of signals, to {@link ComposedPursuit}, {@link ComposedShortlist} or {@link ComposedLasso}, at unit norm
  * and in float64 whatever the workspace's precision, so that they need no care for overflow or offsets.
  */
 final class ComposedCoder {
@@ -33,70 +35,67 @@ final class ComposedCoder {
     ComposedCoder(Workspace workspace, CodingProblem problem, Matrix dictionary) {
         this.workspace = workspace;
         this.problem = problem;
-        limits = CodingLimits.of(problem.bounding(), dictionary.view);
+        limits = CodingLimits.of(problem, dictionary.view);
         wide = workspace.inFloat64();
-        inverseNorms = Arrays.stream(finiteNorms(dictionary, "an atom"))
+        inverseNorms = Arrays.stream(finiteNorms(workspace, dictionary, "an atom"))
                 .map(norm -> norm < Double.MIN_NORMAL ? 0 : 1 / norm)
                 .toArray();
         units = wide.upload(workspace.download(dictionary));
         wide.zip(Binary.MULTIPLY, units, wide.upload(Tensor.of(inverseNorms, units.rows(), 1)), units);
     }
 
-    private double[] finiteNorms(Matrix rows, String owner) {
+    static double[] finiteNorms(Workspace workspace, Matrix rows, String owner) {
         double[] norms = workspace.reduceRows(Reduction.NORM, rows);
         CodingLimits.requireFiniteNorms(Arrays.stream(norms).allMatch(Double::isFinite), owner, workspace.dtype());
         return norms;
     }
 
     Coded encode(Matrix signals, Optional<Matrix> observed) {
-        double[] norms = finiteNorms(signals, "a signal");
+        double[] norms = finiteNorms(workspace, signals, "a signal");
         SparseCodes[] codes = new SparseCodes[signals.rows()];
-        workspace.parallel(codes.length, row -> {
-            double norm = norms[row] < Double.MIN_NORMAL ? 1 : norms[row];
+        workspace.parallel(Counts.pieces(codes.length, problem.together()), group -> {
+            int first = group * problem.together();
+            int count = Math.min(problem.together(), codes.length - first);
+            double whole = Arrays.stream(norms, first, first + count).reduce(0, Math::hypot);
+            double norm = whole < Double.MIN_NORMAL ? 1 : whole;
             try (Workspace scope = wide.scope()) {
-                Matrix signal = scope.upload(workspace.download(signals.row(row)));
-                scope.addScaled(1 / norm, signal, 0, signal);
-                codes[row] = restated(
-                        solve(
-                                scope,
-                                signal,
-                                norm,
-                                observed.map(mask -> scope.upload(workspace.download(mask.row(row))))),
-                        norm);
+                Matrix rows = scope.upload(workspace.download(signals.rows(first, count)));
+                scope.addScaled(1 / norm, rows, 0, rows);
+                Matrix atoms = observed.isEmpty() ? units : scope.zeros(units.rows(), units.columns());
+                observed.ifPresent(mask ->
+                        scope.zip(Binary.MULTIPLY, units, scope.upload(workspace.download(mask.row(first))), atoms));
+                List<Code> found = solve(scope, atoms, rows, norm);
+                IntStream.range(0, count).forEach(row -> codes[first + row] = restated(found.get(row), norm));
             }
         });
         return new Coded.InBatches(signals.device, List.of(codes), new BitSet());
     }
 
-    private Code solve(Workspace scope, Matrix signal, double norm, Optional<Matrix> observed) {
-        if (problem instanceof CodingProblem.ElasticNet net) {
-            double[] lambdas = Arrays.stream(inverseNorms)
-                    .map(scale -> net.lambda() * scale / norm)
-                    .toArray();
-            double[] ridges = Arrays.stream(inverseNorms)
-                    .map(scale -> net.ridge() * scale * scale)
-                    .toArray();
-            return new ComposedLasso(
-                            scope, units, signal, new ComposedLasso.Penalties(lambdas, ridges, net.nonNegative()))
-                    .solve();
+    private List<Code> solve(Workspace scope, Matrix atoms, Matrix signals, double norm) {
+        if (!(problem.bounding() instanceof CodingProblem.Pursuit pursuit)) {
+            return List.of(lasso(scope, atoms, signals, norm));
         }
+        double epsilon = workspace.dtype().epsilon();
+        double residual = Math.min(2, pursuit.residual() * Math.sqrt(signals.rows()) / norm);
         if (problem instanceof CodingProblem.Shortlist list) {
-            CodingProblem.Shortlist scaled = new CodingProblem.Shortlist(
-                    limits.capacity(),
-                    Math.min(2, list.residual() / norm),
-                    list.length(),
-                    list.steps(),
-                    list.nonNegative());
-            return new ComposedShortlist(
-                            scope, units, signal, scaled, workspace.dtype().epsilon())
-                    .solve();
+            CodingProblem.Shortlist scaled =
+                    new CodingProblem.Shortlist(limits.capacity(), residual, list.length(), list.steps(), list.nonNegative());
+            return List.of(new ComposedShortlist(scope, atoms, signals, scaled, epsilon).solve());
         }
-        CodingProblem.Pursuit pursuit = (CodingProblem.Pursuit) problem;
-        Matrix atoms = observed.isEmpty() ? units : scope.zeros(units.rows(), units.columns());
-        observed.ifPresent(mask -> scope.zip(Binary.MULTIPLY, units, mask, atoms));
-        CodingProblem.Pursuit scaled = new CodingProblem.Pursuit(
-                pursuit.orderRecursive(), limits.capacity(), Math.min(2, pursuit.residual() / norm));
-        return new ComposedPursuit(scope, atoms, scaled, workspace.dtype().epsilon()).solve(signal);
+        CodingProblem.Pursuit scaled = new CodingProblem.Pursuit(pursuit.orderRecursive(), limits.capacity(), residual);
+        return new ComposedPursuit(scope, atoms, scaled, epsilon).solve(signals);
+    }
+
+    private Code lasso(Workspace scope, Matrix atoms, Matrix signal, double norm) {
+        CodingProblem.WeightedLasso lasso = CodingProblem.WeightedLasso.of(problem);
+        double[] lambdas = lasso.weights().forAtoms(atoms.rows());
+        Arrays.setAll(lambdas, atom -> lasso.net().lambda() * lambdas[atom] * inverseNorms[atom] / norm);
+        double[] ridges = Arrays.stream(inverseNorms)
+                .map(scale -> lasso.net().ridge() * scale * scale)
+                .toArray();
+        ComposedLasso solver = new ComposedLasso(
+                scope, atoms, signal, new ComposedLasso.Penalties(lambdas, ridges, lasso.net().nonNegative()));
+        return lasso.residual() > 0 ? solver.solveWithin(lasso.residual() / norm) : solver.solve();
     }
 
     /** The code for the signal and the atoms as they were given. */

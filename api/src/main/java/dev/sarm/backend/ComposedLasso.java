@@ -1,5 +1,7 @@
 package dev.sarm.backend;
 
+import dev.sarm.spi.LambdaSearch;
+import dev.sarm.ops.Reduction;
 import dev.sarm.ops.Product;
 import dev.sarm.tensor.StopReason;
 import dev.sarm.tensor.Tensor;
@@ -64,6 +66,52 @@ final class ComposedLasso {
         return result(StopReason.ITERATIONS);
     }
 
+    /** Scales all λ by the factor that leaves a residual of this norm, and solves afresh for each that it tries. */
+    ComposedCoder.Code solveWithin(double residual) {
+        double norm = residualNorm();
+        if (norm <= residual) {
+            return result(StopReason.RESIDUAL);
+        }
+        double[] slopes = slopes();
+        double largest = IntStream.range(0, code.length)
+                .filter(atom -> penalties.lambdas[atom] > 0)
+                .mapToDouble(atom -> (penalties.nonNegative ? slopes[atom] : Math.abs(slopes[atom])) / penalties.lambdas[atom])
+                .reduce(0, Math::max);
+        LambdaSearch search = new LambdaSearch(largest, norm, residual, Math.ulp(1.0));
+        ComposedLasso trial = this;
+        for (int step = 0; step < LambdaSearch.MOST_STEPS; step++) {
+            Optional<StopReason> stop = search.advance(Math.pow(trial.residualNorm(), 2), trial.curvature(penalties.lambdas));
+            if (stop.isPresent()) {
+                return trial.result(stop.get());
+            }
+            double[] lambdas = Arrays.stream(penalties.lambdas).map(weight -> weight * search.lambda()).toArray();
+            trial = new ComposedLasso(workspace, atoms, signal, new Penalties(lambdas, penalties.ridges, penalties.nonNegative));
+            trial.solve();
+        }
+        return trial.result(StopReason.ITERATIONS);
+    }
+
+    /** The q of {@link LambdaSearch}. */
+    private double curvature(double[] weights) {
+        double[] weighted = new double[code.length];
+        Arrays.setAll(weighted, atom -> signs[atom] * weights[atom]);
+        double[] rates = solveOnActive(weighted);
+        return active().mapToDouble(atom -> weighted[atom] * rates[atom]).sum();
+    }
+
+    private double residualNorm() {
+        try (Workspace scope = workspace.scope()) {
+            return scope.reduceRows(Reduction.NORM, residual(scope, signal, code))[0];
+        }
+    }
+
+    /** row − coefficients D. */
+    private Matrix residual(Workspace scope, Matrix row, double[] coefficients) {
+        Matrix residual = scope.multiply(Product.A_B, scope.row(coefficients), atoms);
+        scope.addScaled(1, row, -1, residual);
+        return residual;
+    }
+
     /** Returns false if the atom lies in the span of the active ones, and none of them can give way to it. */
     private boolean bringIn(int atom, double sign, double excess) {
         for (double left = excess; ; ) {
@@ -117,9 +165,7 @@ final class ComposedLasso {
     /** (row − coefficients D) Dᵀ. */
     private double[] productsWith(Matrix row, double[] coefficients) {
         try (Workspace scope = workspace.scope()) {
-            Matrix residual = scope.multiply(Product.A_B, scope.row(coefficients), atoms);
-            scope.addScaled(1, row, -1, residual);
-            return scope.download(scope.multiply(Product.A_BT, residual, atoms)).toDoubleArray();
+            return scope.download(scope.multiply(Product.A_BT, residual(scope, row, coefficients), atoms)).toDoubleArray();
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.sarm.backend;
 
+import dev.sarm.ops.AtomWeights;
 import dev.sarm.ops.Binary;
 import dev.sarm.ops.CodingProblem;
 import dev.sarm.ops.Reduction;
@@ -37,6 +38,9 @@ final class Float64Retry {
     /** Up to this ratio of a signal's norm to the target, float32 knows the residual's norm to 0.03%. */
     private static final double TARGET_RANGE = 32;
 
+    /** As {@link #LASSO_RANGE}, for ADMM and a tolerance of 1. */
+    private static final double ADMM_RANGE = 1 / (64 * EPSILON);
+
     private static final int BATCH_VALUES = 1 << 20;
 
     private final Workspace workspace;
@@ -64,13 +68,32 @@ final class Float64Retry {
     }
 
     private double largestResolvedNorm() {
-
-        if (problem instanceof CodingProblem.ElasticNet net) {
-            double longest = Arrays.stream(norms(dictionary)).max().orElseThrow();
-            return longest > 0 ? LASSO_RANGE * net.lambda() / longest : Double.POSITIVE_INFINITY;
+        if (problem.bounding() instanceof CodingProblem.Pursuit pursuit) {
+            return pursuit.residual() > 0 ? TARGET_RANGE * pursuit.residual() : Double.POSITIVE_INFINITY;
         }
-        double target = ((CodingProblem.Pursuit) problem).residual();
-        return target > 0 ? TARGET_RANGE * target : Double.POSITIVE_INFINITY;
+        if (problem instanceof CodingProblem.WeightedLasso lasso && lasso.residual() > 0) {
+            return TARGET_RANGE * lasso.residual();
+        }
+        double range = problem instanceof CodingProblem.GroupLasso lasso ? lasso.tolerance() * ADMM_RANGE : LASSO_RANGE;
+        AtomWeights weights = problem instanceof CodingProblem.GroupLasso lasso
+                ? lasso.weights()
+                : CodingProblem.WeightedLasso.of(problem).weights();
+        double[] factors = weights.forAtoms(dictionary.rows());
+        double[] lengths = norms(dictionary);
+        double lambda = ((CodingProblem.ElasticNet) problem.bounding()).lambda();
+        return IntStream.range(0, lengths.length)
+                .filter(atom -> lengths[atom] > 0 && factors[atom] > 0)
+                .mapToDouble(atom -> range * lambda * factors[atom] / lengths[atom])
+                .min()
+                .orElse(Double.POSITIVE_INFINITY);
+    }
+
+    /** Adds the other signals of each marked one's group. */
+    private void markWholeGroups(BitSet rows, int count) {
+        int size = problem.together();
+        for (int row = rows.nextSetBit(0); row >= 0; row = rows.nextSetBit(row - row % size + size)) {
+            rows.set(row - row % size, Math.min(count, row - row % size + size));
+        }
     }
 
     /** The float32 coder, with the codes replaced that it cannot resolve. */
@@ -85,6 +108,7 @@ final class Float64Retry {
             IntStream.range(0, norms.length)
                     .filter(row -> norms[row] > largestNorm)
                     .forEach(tooLarge::set);
+            markWholeGroups(tooLarge, norms.length);
         }
         if (tooLarge.cardinality() == signals.rows()) {
             return resolved(
@@ -113,6 +137,7 @@ final class Float64Retry {
                                 batches[batch],
                                 unresolved.get(from, to).stream().toArray())
                         .forEach(retried::set);
+                markWholeGroups(retried, to - from);
                 if (!retried.isEmpty()) {
                     batches[batch] = replace(
                             batches[batch],
@@ -150,7 +175,7 @@ final class Float64Retry {
 
     private SparseCodes inFloat64(Matrix signals, Optional<Matrix> observed, int[] rows) {
         List<SparseCodes> batches = new ArrayList<>();
-        int size = Counts.evenSize(rows.length, BATCH_VALUES / signals.columns());
+        int size = Counts.roundUp(Counts.evenSize(rows.length, BATCH_VALUES / signals.columns()), problem.together());
         for (int first = 0; first < rows.length; first += size) {
             int[] batch = Arrays.copyOfRange(rows, first, Math.min(rows.length, first + size));
             try (Workspace scope = workspace.scope();

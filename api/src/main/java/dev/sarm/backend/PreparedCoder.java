@@ -7,9 +7,9 @@ import java.util.Optional;
 /** A {@link CodingProblem} on a resident dictionary. It lives as long as its workspace, and many threads may run it. */
 public interface PreparedCoder {
     /**
-     * Codes each row.
+     * Codes each row. Signals that are coded {@link CodingProblem#together together} count from the first row.
      *
-     * @param observed for pursuit only: 1 where a value is known, and 0 where it is missing and the signal holds 0
+     * @param observed for {@code Pursuit} and the lasso with no groups: 1 where a value is known, and 0 where it is missing and the signal holds 0
      */
     SparseCodes encode(Matrix signals, Optional<Matrix> observed);
 

@@ -54,9 +54,14 @@ public sealed interface CodingProblem {
         }
     }
 
-    /** The problem whose limits bound a code of this one. */
-    default CodingProblem bounding() {
-        return this instanceof Shortlist shortlist ? shortlist.exact() : this;
+    /**
+     * Pursuit in which each group of so many consecutive signals shares its atoms. The last group may have fewer. An atom
+     * scores the sum of its scores, and the residual is the root mean square of the residuals' norms.
+     */
+    record SimultaneousPursuit(Pursuit pursuit, int together) implements CodingProblem {
+        public SimultaneousPursuit {
+            requireGroupSize(together);
+        }
     }
 
     /** The minimum of ½ ‖x − z D‖² + λ ‖z‖₁ + ½ ridge ‖z‖². */
@@ -65,6 +70,76 @@ public sealed interface CodingProblem {
             requireNonNegative("lambda", lambda);
             requireNonNegative("the ridge penalty", ridge);
         }
+    }
+
+    /**
+     * The elastic net with λ · weight for each atom. It can leave out missing values.
+     *
+     * @param residual 0, or the norm of x − z D that sets λ for each signal. The code then has the least weighted ‖z‖₁ of
+     *     all that come so near.
+     */
+    record WeightedLasso(ElasticNet net, AtomWeights weights, double residual) implements CodingProblem {
+        public WeightedLasso {
+            requireNonNegative("the residual", residual);
+            require(residual == 0 || net.ridge() == 0, "a bound on the residual does not go with a ridge penalty");
+            require(
+                    residual == 0 || (net.lambda() > 0 && weights.factors().stream().allMatch(factor -> factor > 0)),
+                    "a bound on the residual needs weights above 0");
+        }
+
+        /** The general form of either kind of lasso on single atoms and signals. */
+        public static WeightedLasso of(CodingProblem problem) {
+            return problem instanceof WeightedLasso weighted
+                    ? weighted
+                    : new WeightedLasso((ElasticNet) problem, AtomWeights.EQUAL, 0);
+        }
+    }
+
+    /**
+     * The minimum of ½ ‖X − Z D‖² + λ √n Σ_g ‖w_g‖ ‖Z_g‖ + ½ ridge ‖Z‖², for each group X of n consecutive signals. Z_g holds their
+     * codes for one group of atoms, and w_g the weights of those atoms.
+     *
+     * @param together n, but for the last group, which may have fewer
+     * @param tolerance the share of its penalty by which the slope of a block Z_g may miss the conditions of optimality
+     */
+    record GroupLasso(ElasticNet net, AtomWeights weights, AtomGroups groups, int together, double tolerance)
+            implements CodingProblem {
+        public GroupLasso {
+            require(net.lambda() > 0, "the group lasso and the joint lasso need a lambda above 0");
+            requireGroupSize(together);
+            require(tolerance > 0 && tolerance < 1, "the tolerance must lie between 0 and 1, not %s", tolerance);
+        }
+    }
+
+    /** The {@link Pursuit} or {@link ElasticNet} whose limits bound a code of this problem. */
+    default CodingProblem bounding() {
+        if (this instanceof Shortlist shortlist) {
+            return shortlist.exact();
+        }
+        if (this instanceof SimultaneousPursuit simultaneous) {
+            return simultaneous.pursuit();
+        }
+        if (this instanceof WeightedLasso weighted) {
+            return weighted.net();
+        }
+        return this instanceof GroupLasso grouped ? grouped.net() : this;
+    }
+
+    /** How many consecutive signals are coded as one group. */
+    default int together() {
+        return 1;
+    }
+
+    /** Whether codes may be negative. */
+    default boolean signed() {
+        return !(bounding() instanceof ElasticNet net && net.nonNegative())
+                && !(this instanceof Shortlist list && list.nonNegative());
+    }
+
+    /** A group is resident as a whole, with a value for each atom and signal. */
+    private static void requireGroupSize(int signals) {
+        int most = 1 << 16;
+        require(signals >= 1 && signals <= most, "a group holds from 1 to %s signals, not %s", most, signals);
     }
 
     /** Refuses a setting that is negative, NaN or infinite. */

@@ -9,7 +9,7 @@ public interface Coded extends AutoCloseable {
     /** A kernel adds this to the ordinal of an unresolved signal's reason to stop. */
     int UNRESOLVED = 8;
 
-    /** The signals whose pursuit came so near the rounding of float32 that it may have gone wrong. */
+    /** The signals whose coder came so near the rounding of float32 that it may have gone wrong. */
     BitSet unresolved();
 
     /** The codes on the heap, in order, in as many pieces as is convenient. */

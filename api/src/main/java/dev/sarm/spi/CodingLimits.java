@@ -15,7 +15,8 @@ import dev.sarm.tensor.StopReason;
 public record CodingLimits(int capacity, boolean byRank) {
     private static final StopReason[] REASONS = StopReason.values();
 
-    public static CodingLimits of(CodingProblem problem, View dictionary) {
+    public static CodingLimits of(CodingProblem given, View dictionary) {
+        CodingProblem problem = given.bounding();
         int rank = Math.min(dictionary.rows(), dictionary.columns());
         if (problem instanceof CodingProblem.Pursuit pursuit) {
             return new CodingLimits(Math.min(pursuit.sparsity(), rank), pursuit.sparsity() > rank);

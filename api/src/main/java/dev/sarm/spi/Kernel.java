@@ -25,7 +25,7 @@ public interface Kernel extends AutoCloseable {
 
     /** Codes each row, until that signal's own reason to stop. */
     interface Coder extends Kernel {
-        /** {@code observed} is given only to pursuit; it is 1 or 0, and the signals are 0 wherever it is. */
+        /** {@code observed} is given only to {@code Pursuit} and {@code WeightedLasso}; it is 1 or 0, and the signals are 0 wherever it is. */
         Coded run(View signals, Optional<View> observed);
     }
 }

@@ -68,7 +68,7 @@ final class CudaDevice implements Device {
                 .offer(Operation.Syrk.class, op -> () -> syrk(op.alpha(), op.a(), op.beta(), op.c()))
                 .offer(
                         Operation.Encode.class,
-                        op -> !(op.problem() instanceof CodingProblem.Shortlist),
+                        op -> op.problem() instanceof CodingProblem.Pursuit || op.problem() instanceof CodingProblem.ElasticNet,
                         op -> Scratch.handOver(this, memory -> new CudaCoder(this, op, memory)))
                 .offer(
                         Operation.Shrink.class,

@@ -6,6 +6,7 @@ import dev.sarm.tensor.StopReason;
 /**
  * A block of signals on their way through a coding kernel.
  *
+ * @param together for pursuit, how many consecutive signals share their atoms; the last group may have fewer
  * @param capacity the most atoms for one signal
  * @param correlations in: each signal's products with the unit atoms; the kernel may overwrite them
  * @param norms in: each signal's norm
@@ -14,4 +15,4 @@ import dev.sarm.tensor.StopReason;
  * @param values out: their coefficients
  */
 public record CodeBlock(
-        int rows, int capacity, Memory correlations, Memory norms, Memory outcomes, Memory indices, Memory values) {}
+        int rows, int together, int capacity, Memory correlations, Memory norms, Memory outcomes, Memory indices, Memory values) {}

@@ -38,6 +38,9 @@ final class CpuCoder implements Kernel.Coder {
         if (operation.problem() instanceof CodingProblem.Shortlist) {
             return true;
         }
+        if (!(operation.problem() instanceof CodingProblem.Pursuit || operation.problem() instanceof CodingProblem.ElasticNet)) {
+            return false;
+        }
         int count = operation.dictionary().rows();
         boolean gramPays = GramCoder.gramFits(count, parts) && GramCoder.gramRows(operation) > count;
         return operation.dictionary().size() > CACHED_VALUES && operation.expectedSignals() >= FEW_SIGNALS && !gramPays;

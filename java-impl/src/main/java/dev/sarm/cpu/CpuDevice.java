@@ -1,5 +1,6 @@
 package dev.sarm.cpu;
 
+import dev.sarm.ops.CodingProblem;
 import dev.sarm.ops.Binary;
 import dev.sarm.ops.FilterBank;
 import dev.sarm.ops.Product;
@@ -74,7 +75,7 @@ public final class CpuDevice implements Device {
                         op -> owning(
                                 memory -> new PackedWeights(op.weights(), parts, memory).accumulating(threads, memory)))
                 .offer(Operation.Syrk.class, op -> () -> products.syrk(op))
-                .offer(Operation.Encode.class, op -> owning(memory -> new CpuCoder(op, this, parts, memory)))
+                .offer(Operation.Encode.class, op -> !(op.problem() instanceof CodingProblem.GroupLasso), op -> owning(memory -> new CpuCoder(op, this, parts, memory)))
                 .offer(
                         Operation.KeepLargest.class,
                         op -> () -> byRows(

@@ -73,7 +73,7 @@ final class GramCoder {
         this.parts = parts;
         this.memory = memory;
         int count = dictionary.rows();
-        blockRows = (int) Math.min(Math.min(BLOCK_ROWS, Math.max(96, BLOCK_VALUES / count)), expectedSignals);
+        blockRows = Counts.roundUp((int) Math.min(Math.min(BLOCK_ROWS, Math.max(96, BLOCK_VALUES / count)), expectedSignals), problem.together());
 
         int padded = padded(count, parts);
         View scales = memory.matrix(padded, 1).rows(0, count);
@@ -81,7 +81,7 @@ final class GramCoder {
         parts.write(inverseNorms, scales);
 
         CodingProblem.ElasticNet net =
-                problem instanceof CodingProblem.ElasticNet given ? given : new CodingProblem.ElasticNet(0, 0, false);
+                problem.bounding() instanceof CodingProblem.ElasticNet given ? given : new CodingProblem.ElasticNet(0, 0, false);
         limits = CodingLimits.of(problem, dictionary);
         capacity = limits.capacity();
         PackedAtoms bare = new PackedAtoms(padded, padded + STRIDE_SLACK, dictionary, scales.start(), null, null);
@@ -101,6 +101,10 @@ final class GramCoder {
             correlate = new PackedWeights(transposed, parts, memory)::multiply;
         }
         lambdas = perAtom(net.lambda(), 1);
+        if (problem instanceof CodingProblem.WeightedLasso weighted) {
+            View penalties = View.dense(lambdas, 1, count);
+            parts.elements().zip(Binary.MULTIPLY, penalties, View.dense(memory.copyOf(weighted.weights().forAtoms(count)), 1, count), penalties);
+        }
         ridges = perAtom(net.ridge(), 2);
     }
 
@@ -112,8 +116,8 @@ final class GramCoder {
     static double gramRows(Operation.Encode operation) {
         int capacity =
                 CodingLimits.of(operation.problem(), operation.dictionary()).capacity();
-        return (double) operation.expectedSignals()
-                * (operation.problem() instanceof CodingProblem.Pursuit
+        return (double) operation.expectedSignals() / operation.problem().together()
+                * (operation.problem().bounding() instanceof CodingProblem.Pursuit
                         ? capacity - 1
                         : Math.min(capacity, TYPICAL_SUPPORT));
     }
@@ -162,7 +166,7 @@ final class GramCoder {
         // A code does not depend on the rest of its block, so blocks may follow the threads.
         double work = (double) signals.rows() * atoms.padded() * (atoms.dimension() + 16.0 * capacity);
         int sharing = (int) Math.min(ThreadBudget.available(threads), 1 + work / TASK_WORK);
-        int rows = Math.min(blockRows, Counts.pieces(signals.rows(), sharing));
+        int rows = Math.min(blockRows, Counts.roundUp(Counts.pieces(signals.rows(), sharing), problem.together()));
         SparseCodes[] blocks = new SparseCodes[Counts.pieces(signals.rows(), rows)];
         BitSet unresolved = new BitSet();
         ThreadBudget.run(
@@ -199,8 +203,8 @@ final class GramCoder {
             UnitRows.norms(parts, signals, norms.rows(0, rows), "a signal");
             correlate.accept(signals, correlations);
             CodeBlock block =
-                    new CodeBlock(rows, capacity, correlations.start(), norms.start(), outcomes, indices, values);
-            if (problem instanceof CodingProblem.Pursuit pursuit) {
+                    new CodeBlock(rows, problem.together(), capacity, correlations.start(), norms.start(), outcomes, indices, values);
+            if (problem.bounding() instanceof CodingProblem.Pursuit pursuit) {
                 parts.sparse()
                         .pursue(
                                 atoms,
@@ -210,7 +214,8 @@ final class GramCoder {
                                 observed.orElse(null),
                                 observed.map(this::observedSquares).orElse(null));
             } else {
-                parts.sparse().lasso(atoms, block, ((CodingProblem.ElasticNet) problem).nonNegative(), lambdas, ridges);
+                double residual = CodingProblem.WeightedLasso.of(problem).residual();
+                parts.sparse().lasso(atoms, block, new LassoTerms(!problem.signed(), lambdas, ridges, residual), observed.orElse(null));
             }
             return collect(rows);
         }

@@ -25,6 +25,11 @@ public record PackedAtoms(
         return given.rows();
     }
 
+    /** For signals with a mask, each of which has a Gram matrix of its own. */
+    public PackedAtoms withoutGram() {
+        return new PackedAtoms(padded, stride, given, scales, transposed, null);
+    }
+
     public int dimension() {
         return given.columns();
     }

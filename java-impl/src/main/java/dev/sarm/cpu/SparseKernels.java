@@ -26,8 +26,8 @@ public interface SparseKernels {
             @Nullable View observed,
             @Nullable Memory observedSquares);
 
-    /** The elastic net on each signal of a block, with one λ and one ridge penalty for each unit atom. */
-    void lasso(PackedAtoms atoms, CodeBlock block, boolean nonNegative, Memory lambdas, Memory ridges);
+    /** The elastic net on each signal of a block, over the values that are observed. */
+    void lasso(PackedAtoms atoms, CodeBlock block, LassoTerms terms, @Nullable View observed);
 
     /** The kernels for large dictionaries, in the precision that these have. */
     SearchKernels search(DType dtype);

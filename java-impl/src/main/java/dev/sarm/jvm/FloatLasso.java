@@ -1,5 +1,11 @@
 package dev.sarm.jvm;
 
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import dev.sarm.spi.View;
+import dev.sarm.spi.LambdaSearch;
+import dev.sarm.spi.Coded;
+import dev.sarm.cpu.LassoTerms;
 import static dev.sarm.jvm.FloatHeap.array;
 
 import dev.sarm.cpu.CodeBlock;
@@ -11,13 +17,17 @@ import java.util.Arrays;
 /**
  * The elastic net by an active-set method. The atom that most violates optimality comes in, and its coefficient grows
  * while the active atoms' correlations are held at ±λ; one whose coefficient reaches zero on the way leaves.
- * Correlations are computed afresh from the coefficients each time, so errors do not build up.
+ * Correlations are computed afresh from the coefficients each time, so errors do not build up. With a bound on the
+ * residual, a {@link LambdaSearch} scales all λ, and the code follows from one value to the next.
  */
 final class FloatLasso {
     private static final double EPSILON = FloatParts.DTYPE.epsilon();
 
     /** Below this the inverse loses too many digits even in double precision. */
     private static final double LEAST_PIVOT = Math.max(4 * EPSILON, 1e-11);
+
+    /** A search that ends at a smaller share of the signal's norm is beyond float32. See {@link Coded}. */
+    private static final double FAINT_LAMBDA = 1e-3;
 
     private final PackedAtoms atoms;
     private final FloatAtoms source;
@@ -26,6 +36,7 @@ final class FloatLasso {
     private final boolean signed;
     private final float[] lambdas;
     private final float[] ridges;
+    private final double residual;
     private final int capacity;
 
     /** Each atom's λ, or infinity for one that is active or set aside. */
@@ -43,22 +54,25 @@ final class FloatLasso {
     private float[] gram;
 
     private int count;
+    private @Nullable View mask;
+
+    /** The factor on all λ. */
+    private double level = 1;
 
     FloatLasso(
             PackedAtoms atoms,
             int capacity,
-            boolean nonNegative,
-            Memory lambdas,
-            Memory ridges,
+            LassoTerms terms,
             FloatRows rows,
             InverseGram inverse) {
         this.atoms = atoms;
         this.capacity = capacity;
-        this.lambdas = array(lambdas);
-        this.ridges = array(ridges);
+        lambdas = array(terms.lambdas());
+        ridges = array(terms.ridges());
+        residual = terms.residual();
         this.rows = rows;
         this.inverse = inverse;
-        signed = !nonNegative;
+        signed = !terms.nonNegative();
         source = new FloatAtoms(atoms, capacity, rows);
         limits = new float[atoms.padded()];
         correlations = new float[atoms.padded()];
@@ -73,11 +87,20 @@ final class FloatLasso {
     }
 
     @SuppressWarnings("EnumOrdinal")
-    void run(CodeBlock block) {
+    void run(CodeBlock block, @Nullable View observed) {
         int[] outcomes = HeapMemory.ints(block.outcomes());
         int written = 0;
         for (int row = 0; row < block.rows(); row++) {
-            StopReason reason = solve(array(block.correlations()), row * atoms.stride(), array(block.norms())[row]);
+            float[] products = array(block.correlations());
+            double norm = array(block.norms())[row];
+            mask = observed == null ? null : observed.row(row);
+            count = 0;
+            inverse.clear();
+            StopReason reason = residual > 0
+                    ? solveWithinBound(products, row * atoms.stride(), norm)
+                    : solve(products, row * atoms.stride(), norm);
+            refine(products, row * atoms.stride());
+            boolean faint = residual > 0 && count > 0 && level * lambdas[active[0]] < FAINT_LAMBDA * norm;
             int start = written;
             for (int i = 0; i < count; i++) {
                 if (signs[i] * (float) coefficients[i] > 0) {
@@ -86,14 +109,82 @@ final class FloatLasso {
                 }
             }
             outcomes[2 * row] = written - start;
-            outcomes[2 * row + 1] = reason.ordinal();
+            outcomes[2 * row + 1] = reason.ordinal() + (faint ? Coded.UNRESOLVED : 0);
         }
     }
 
+    private StopReason solveWithinBound(float[] products, int at, double norm) {
+        if (norm <= residual) {
+            return StopReason.RESIDUAL;
+        }
+        level = 0;
+        for (int atom = 0; atom < lambdas.length; atom++) {
+            double size = signed ? Math.abs(products[at + atom]) : products[at + atom];
+            if (size > level * lambdas[atom] && lambdas[atom] > 0) {
+                level = size / lambdas[atom];
+            }
+        }
+        LambdaSearch search = new LambdaSearch(level, norm, residual, EPSILON);
+        for (int step = 0; step < LambdaSearch.MOST_STEPS; step++) {
+            double[] rates = rates();
+            double energy = norm * norm;
+            double curvature = 0;
+            for (int i = 0; i < count; i++) {
+                energy -= coefficients[i] * (products[at + active[i]] + level * overlaps[i]);
+                curvature += overlaps[i] * rates[i];
+            }
+            Optional<StopReason> stop = search.advance(energy, curvature);
+            if (stop.isPresent()) {
+                return stop.get();
+            }
+            follow(rates, search.lambda());
+            if (solve(products, at, norm) != StopReason.CONVERGED) {
+                break;
+            }
+        }
+        return StopReason.ITERATIONS;
+    }
+
+    /** How fast the coefficients grow as the level falls. It leaves the weighted signs in the overlaps. */
+    private double[] rates() {
+        for (int i = 0; i < count; i++) {
+            overlaps[i] = signs[i] * lambdas[active[i]];
+        }
+        return inverse.times(overlaps);
+    }
+
+    /** Moves to another level with the active atoms' correlations at ±λ, and drops those that reach zero on the way. */
+    private void follow(double[] firstRates, double wanted) {
+        for (double[] rates = firstRates; ; rates = rates()) {
+            double fall = level - wanted;
+            int leaving = -1;
+            for (int i = 0; i < count; i++) {
+                if (signs[i] * fall * rates[i] < -Math.abs(coefficients[i])) {
+                    fall = -signs[i] * Math.abs(coefficients[i]) / rates[i];
+                    leaving = i;
+                }
+            }
+            for (int i = 0; i < count; i++) {
+                coefficients[i] += fall * rates[i];
+            }
+            if (leaving < 0) {
+                level = wanted;
+                return;
+            }
+            level -= fall;
+            remove(leaving);
+        }
+    }
+
+    /** Goes on from the active atoms, which must be optimal among themselves. */
     private StopReason solve(float[] products, int at, double norm) {
-        count = 0;
-        inverse.clear();
-        System.arraycopy(lambdas, 0, limits, 0, limits.length);
+        float factor = (float) level;
+        for (int atom = 0; atom < limits.length; atom++) {
+            limits[atom] = factor * lambdas[atom];
+        }
+        for (int i = 0; i < count; i++) {
+            limits[active[i]] = Float.POSITIVE_INFINITY;
+        }
         for (int step = 0; step < 100 + 50 * capacity; step++) {
             double size = norm;
             for (int i = 0; i < count; i++) {
@@ -118,7 +209,6 @@ final class FloatLasso {
                     correlations.length);
             int atom = rows.worstViolator(correlations, limits, scores, signed, tolerance(size));
             if (atom < 0) {
-                refine(products, at);
                 return StopReason.CONVERGED;
             }
             bringIn(atom);
@@ -128,7 +218,7 @@ final class FloatLasso {
 
     /** The violation that counts as none. It allows for the inverse's drift, but beyond rounding never for much of λ. */
     private float tolerance(double size) {
-        double lambda = count > 0 ? lambdas[active[0]] : 0;
+        double lambda = count > 0 ? level * lambdas[active[0]] : 0;
         double drift = 2 * LEAST_PIVOT * size;
         return (float) (lambda > 0 ? Math.max(8 * EPSILON * size, Math.min(drift, 1e-6 * lambda)) : drift);
     }
@@ -139,12 +229,12 @@ final class FloatLasso {
 
     private void bringIn(int atom) {
         double sign = Math.signum(correlations[atom]);
-        double excess = sign * correlations[atom] - lambdas[atom];
+        double excess = Math.max(0, sign * correlations[atom] - level * lambdas[atom]);
         double amount = 0;
         limits[atom] = Float.POSITIVE_INFINITY;
         if (atoms.gram() == null) {
             gram = gram.length > count * atoms.stride() ? gram : Arrays.copyOf(gram, 2 * (count + 1) * atoms.stride());
-            source.writeGramRow(atom, null, gram, count * atoms.stride());
+            source.writeGramRow(atom, mask, gram, count * atoms.stride());
         }
         while (true) {
             int row = rowStart(count, atom);
@@ -189,19 +279,21 @@ final class FloatLasso {
             }
             excess = Math.max(0, excess - step * pivot);
             remove(leaving);
+            if (atoms.gram() == null) {
+                System.arraycopy(gram, (count + 1) * atoms.stride(), gram, count * atoms.stride(), atoms.padded());
+            }
         }
     }
 
     private void remove(int position) {
         inverse.remove(position);
-        limits[active[position]] = lambdas[active[position]];
+        limits[active[position]] = (float) level * lambdas[active[position]];
         count--;
         active[position] = active[count];
         signs[position] = signs[count];
         coefficients[position] = coefficients[count];
         if (atoms.gram() == null) {
             System.arraycopy(gram, count * atoms.stride(), gram, position * atoms.stride(), atoms.padded());
-            System.arraycopy(gram, (count + 1) * atoms.stride(), gram, count * atoms.stride(), atoms.padded());
         }
     }
 
@@ -210,7 +302,7 @@ final class FloatLasso {
         for (int i = 0; i < count; i++) {
             int atom = active[i];
             int row = rowStart(i, atom);
-            double error = products[at + atom] - signs[i] * lambdas[atom] - ridges[atom] * coefficients[i];
+            double error = products[at + atom] - signs[i] * level * lambdas[atom] - ridges[atom] * coefficients[i];
             for (int j = 0; j < count; j++) {
                 error -= coefficients[j] * gram[row + active[j]];
             }

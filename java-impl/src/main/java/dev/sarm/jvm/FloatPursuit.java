@@ -1,5 +1,6 @@
 package dev.sarm.jvm;
 
+import java.util.Arrays;
 import static dev.sarm.jvm.FloatHeap.array;
 
 import dev.sarm.cpu.CodeBlock;
@@ -15,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Pursuit by Gram-Schmidt on the Gram matrix. Row j of the directions holds the products of the j-th orthonormal
  * direction with every atom, so its entries at the chosen atoms form the triangular factor. Signals are scaled to unit
- * norm, which makes every threshold relative.
+ * norm, which makes every threshold relative. A group that shares its atoms is pursued as one signal, whose correlations
+ * are the norms of its members'.
  */
 final class FloatPursuit {
     private static final float EPSILON = (float) FloatParts.DTYPE.epsilon();
@@ -27,6 +29,11 @@ final class FloatPursuit {
     private final boolean orderRecursive;
     private final int[] chosen;
     private final double[] amounts;
+
+    /** For a group: at each step, each member's part of the amount. */
+    private final double[] shares;
+
+    private final float[] groupSteps;
     private final double[] inversePivots;
     private final float[] overlaps;
 
@@ -40,16 +47,22 @@ final class FloatPursuit {
     private int directionRows;
     private int count;
 
+    /** The signals in the present group. */
+    private int width;
+
     /** The least squared pivot. */
     private double weakest;
 
-    FloatPursuit(PackedAtoms atoms, int capacity, boolean orderRecursive, FloatRows rows) {
+    FloatPursuit(PackedAtoms atoms, CodeBlock block, boolean orderRecursive, FloatRows rows) {
+        int capacity = block.capacity();
         this.atoms = atoms;
         this.rows = rows;
         this.orderRecursive = orderRecursive;
         gram = new FloatAtoms(atoms, capacity, rows);
         chosen = new int[capacity];
         amounts = new double[capacity];
+        groupSteps = new float[Math.min(block.together(), block.rows())];
+        shares = groupSteps.length == 1 ? amounts : new double[capacity * groupSteps.length];
         inversePivots = new double[capacity];
         overlaps = new float[capacity];
 
@@ -73,14 +86,19 @@ final class FloatPursuit {
     void run(CodeBlock block, double residual, @Nullable View observed, @Nullable Memory observedSquares) {
         int[] outcomes = HeapMemory.ints(block.outcomes());
         int written = 0;
-        for (int row = 0; row < block.rows(); row++) {
+        for (int row = 0; row < block.rows(); row += width) {
+            width = Math.min(block.together(), block.rows() - row);
             double norm = array(block.norms())[row];
+            for (int member = 1; member < width; member++) {
+                norm = Math.hypot(norm, array(block.norms())[row + member]);
+            }
+            double bound = residual * Math.sqrt(width);
             if (observedSquares != null) {
                 findScales(array(observedSquares), row * atoms.stride());
             }
             count = 0;
             weakest = 1;
-            StopReason reason = residual > 0 && norm <= residual
+            StopReason reason = residual > 0 && norm <= bound
                     ? StopReason.RESIDUAL
                     : norm < Float.MIN_NORMAL
                             ? StopReason.NO_GAIN
@@ -88,17 +106,19 @@ final class FloatPursuit {
                                     array(block.correlations()),
                                     row * atoms.stride(),
                                     norm,
-                                    residual / norm,
+                                    bound / norm,
                                     observed == null ? null : observed.row(row));
             int flag = isUnresolved(reason, norm) ? Coded.UNRESOLVED : 0;
             solve();
-            for (int i = 0; i < count; i++, written++) {
-                HeapMemory.ints(block.indices())[written] = chosen[i];
-                array(block.values())[written] =
-                        (float) (norm * amounts[i] * (observed == null ? 1 : scales[chosen[i]]));
+            for (int member = 0; member < width; member++) {
+                for (int i = 0; i < count; i++, written++) {
+                    HeapMemory.ints(block.indices())[written] = chosen[i];
+                    array(block.values())[written] =
+                            (float) (norm * shares[i * width + member] * (observed == null ? 1 : scales[chosen[i]]));
+                }
+                outcomes[2 * (row + member)] = count;
+                outcomes[2 * (row + member) + 1] = reason.ordinal() + flag;
             }
-            outcomes[2 * row] = count;
-            outcomes[2 * row + 1] = reason.ordinal() + flag;
         }
     }
 
@@ -125,7 +145,7 @@ final class FloatPursuit {
         if (observed != null) {
             rescale(1, products, at);
         }
-        int atom = rows.begin(products, at, (float) (1 / norm), state, start, padded, noise(1));
+        int atom = begin(products, at, (float) (1 / norm));
         double energy = 1;
         while (atom >= 0) {
             double remaining = state[start + padded + atom];
@@ -137,6 +157,11 @@ final class FloatPursuit {
             chosen[step] = atom;
             inversePivots[step] = inversePivot;
             amounts[step] = amount;
+            shares[step * width] = amount;
+            for (int member = 0; width > 1 && member < width; member++) {
+                shares[step * width + member] = products[at + member * atoms.stride() + atom] * inversePivot;
+                groupSteps[member] = (float) (-shares[step * width + member] * inversePivot);
+            }
             if (PursuitBounds.reached(EPSILON, energy, target)) {
                 return StopReason.RESIDUAL;
             }
@@ -148,18 +173,31 @@ final class FloatPursuit {
             }
             orthogonalize(atom, step, observed);
             state[start + padded + atom] = 0;
+            if (width > 1) {
+                rows.advanceGroup(products, at, atoms.stride(), 1, groupSteps, width, state, directions + step * atoms.stride(), start, padded);
+            }
             atom = rows.advance(
                     state,
                     start,
                     padded,
                     directions + step * atoms.stride(),
                     (float) inversePivot,
-                    (float) amount,
+                    width > 1 ? 0 : (float) amount,
                     DEPENDENT,
                     noise(count / weakest),
                     orderRecursive);
         }
         return StopReason.NO_GAIN;
+    }
+
+    private int begin(float[] products, int at, float scale) {
+        if (width == 1) {
+            return rows.begin(products, at, scale, state, start, atoms.padded(), noise(1));
+        }
+        Arrays.fill(groupSteps, 0);
+        Arrays.fill(state, start, start + atoms.padded(), 0);
+        rows.advanceGroup(products, at, atoms.stride(), scale, groupSteps, width, state, start, start, atoms.padded());
+        return rows.begin(state, start, 1, state, start, atoms.padded(), noise(1));
     }
 
     /** Writes the next row of the directions: an atom's products with all, less the earlier directions' shares. */
@@ -200,9 +238,11 @@ final class FloatPursuit {
     /** Turns the amounts of the directions into coefficients of the atoms. */
     private void solve() {
         for (int j = count - 1; j >= 0; j--) {
-            amounts[j] *= inversePivots[j];
-            for (int i = 0; i < j; i++) {
-                amounts[i] -= amounts[j] * state[directions + i * atoms.stride() + chosen[j]];
+            for (int member = 0; member < width; member++) {
+                double coefficient = shares[j * width + member] *= inversePivots[j];
+                for (int i = 0; i < j; i++) {
+                    shares[i * width + member] -= coefficient * state[directions + i * atoms.stride() + chosen[j]];
+                }
             }
         }
     }

@@ -136,6 +136,21 @@ class FloatRows {
         return best;
     }
 
+    /**
+     * Each of so many rows of products becomes keep · itself + its step · the direction in the state. The norms of their
+     * columns go into the state.
+     */
+    void advanceGroup(float[] products, int at, int stride, float keep, float[] steps, int count, float[] state, int direction, int norms, int length) {
+        for (int j = 0; j < length; j++) {
+            float squares = 0;
+            for (int row = 0, i = at + j; row < count; row++, i += stride) {
+                products[i] = keep * products[i] + steps[row] * state[direction + j];
+                squares += products[i] * products[i];
+            }
+            state[norms + j] = (float) Math.sqrt(squares);
+        }
+    }
+
     /** The first atom whose correlation, or its magnitude if signed, most exceeds its limit by over the tolerance, or -1. */
     int worstViolator(float[] correlations, float[] limits, float[] scratch, boolean signed, float tolerance) {
         int worst = -1;

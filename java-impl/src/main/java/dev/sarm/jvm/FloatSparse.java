@@ -1,5 +1,6 @@
 package dev.sarm.jvm;
 
+import dev.sarm.cpu.LassoTerms;
 import static dev.sarm.jvm.FloatHeap.array;
 import static dev.sarm.jvm.HeapMemory.ints;
 import static dev.sarm.jvm.HeapMemory.offset;
@@ -28,14 +29,14 @@ record FloatSparse(boolean vectors) implements SparseKernels {
             double residual,
             @Nullable View observed,
             @Nullable Memory observedSquares) {
-        new FloatPursuit(atoms, block.capacity(), orderRecursive, newRows())
+        new FloatPursuit(atoms, block, orderRecursive, newRows())
                 .run(block, residual, observed, observedSquares);
     }
 
     @Override
-    public void lasso(PackedAtoms atoms, CodeBlock block, boolean nonNegative, Memory lambdas, Memory ridges) {
+    public void lasso(PackedAtoms atoms, CodeBlock block, LassoTerms terms, @Nullable View observed) {
         InverseGram inverse = new InverseGram(vectors ? new DoubleVectorRows() : new DoubleRows());
-        new FloatLasso(atoms, block.capacity(), nonNegative, lambdas, ridges, newRows(), inverse).run(block);
+        new FloatLasso(observed == null ? atoms : atoms.withoutGram(), block.capacity(), terms, newRows(), inverse).run(block, observed);
     }
 
     @Override

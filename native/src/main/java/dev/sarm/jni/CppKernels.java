@@ -115,7 +115,7 @@ final class CppKernels {
                 @Cast("void**") long[] addresses,
                 boolean nonNegative,
                 @Cast("void*") long lambdas,
-                @Cast("void*") long ridges);
+                @Cast("void*") long ridges, double residual, @Cast("void*") long observed, int observedStride);
 
         native void addProduct(
                 double alpha,

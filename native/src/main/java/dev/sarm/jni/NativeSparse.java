@@ -1,5 +1,6 @@
 package dev.sarm.jni;
 
+import dev.sarm.cpu.LassoTerms;
 import static dev.sarm.jni.NativeMemory.address;
 
 import dev.sarm.cpu.CodeBlock;
@@ -33,9 +34,9 @@ record NativeSparse(CppKernels.Table cpp) implements SparseKernels {
     }
 
     @Override
-    public void lasso(PackedAtoms atoms, CodeBlock block, boolean nonNegative, Memory lambdas, Memory ridges) {
+    public void lasso(PackedAtoms atoms, CodeBlock block, LassoTerms terms, @Nullable View observed) {
         requireMemory(cpp.lasso(
-                sizes(atoms, block), addresses(atoms, block), nonNegative, address(lambdas), address(ridges)));
+                sizes(atoms, block), addresses(observed == null ? atoms : atoms.withoutGram(), block), terms.nonNegative(), address(terms.lambdas()), address(terms.ridges()), terms.residual(), observed == null ? 0 : address(observed), observed == null ? 0 : observed.stride()));
     }
 
     @Override
@@ -51,6 +52,7 @@ record NativeSparse(CppKernels.Table cpp) implements SparseKernels {
             atoms.dimension(),
             atoms.given().stride(),
             block.rows(),
+            block.together(),
             block.capacity()
         };
     }

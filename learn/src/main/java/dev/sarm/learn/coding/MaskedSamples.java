@@ -12,7 +12,7 @@ import java.nio.DoubleBuffer;
 import java.util.Arrays;
 
 /**
- * Signals with missing values, which {@link Omp} leaves out of its fit. Whatever the signals hold there, NaN included,
+ * Signals with missing values, which {@link Omp}, {@link Lasso} and the learners of whole signals leave out of their fits. Whatever the signals hold there, NaN included,
  * reads as 0.
  *
  * @param missing of the signals' shape, and not zero where a value is missing
@@ -58,7 +58,7 @@ public record MaskedSamples(Samples signals, Samples missing) implements Samples
      * @hidden
      */
     public static void requireNone(Samples signals) {
-        require(!(signals instanceof MaskedSamples), "only pursuit can leave out missing values");
+        require(!(signals instanceof MaskedSamples), "only pursuit and the lasso can leave out missing values");
     }
 
     /** Each signal followed by 1 for each known value and 0 for each missing one. */

@@ -33,6 +33,10 @@ final class SparseEncoder extends Encoder {
 
     private static final int LARGE_BLOCK_VALUES = 1 << 22;
 
+    /** Groups take unequal numbers of steps, so a block holds many. */
+    private static final int GROUPED_BLOCK_VALUES = 1 << 17;
+
+    private final CodingProblem problem;
     private final PreparedCoder coder;
     private final Pipeline plain;
     private final Pipeline masked;
@@ -44,6 +48,7 @@ final class SparseEncoder extends Encoder {
             long expectedSignals,
             Progress progress) {
         super(workspace, dictionary, progress);
+        this.problem = problem;
         coder = workspace.sparse().prepare(problem, dictionary.upload(workspace), expectedSignals);
         plain = new Pipeline(workspace, Shape.of(dictionary.dimension()), List.of());
         masked = new Pipeline(workspace, Shape.of(2, dictionary.dimension()), List.of());
@@ -75,7 +80,7 @@ final class SparseEncoder extends Encoder {
                 : plain.over(signals, progress);
         LongConsumer done = progress.begin(STAGE, signals.count());
         for (int from = 0, rows; from < signals.count(); from += rows) {
-            rows = Math.min(BATCH_ROWS, signals.count() - from);
+            rows = Math.min(Counts.roundUp(BATCH_ROWS, problem.together()), signals.count() - from);
             Map<Integer, SparseCodes> blocks = Collections.synchronizedMap(new TreeMap<>());
             int offset = from;
             forEachBlock(input, IntStream.range(from, from + rows).toArray(), (first, block) -> {
@@ -89,6 +94,15 @@ final class SparseEncoder extends Encoder {
     }
 
     private void forEachBlock(Features input, int[] positions, Features.BlockConsumer consumer) {
+        int together = problem.together();
+        if (together > 1 || problem instanceof CodingProblem.GroupLasso) {
+            int size = input.shape().size();
+            workspace.forEachBlock(
+                    Counts.pieces(positions.length, together),
+                    Math.max(workspace.blockRows(size), GROUPED_BLOCK_VALUES / size) / together,
+                    (group, groups) -> select(input, positions, group * together, groups * together, consumer));
+            return;
+        }
         if (dictionary.size() < MANY_ATOMS) {
             input.forEachBlock(positions, consumer);
             return;
@@ -96,12 +110,14 @@ final class SparseEncoder extends Encoder {
         int size = Counts.evenSize(
                 positions.length, LARGE_BLOCK_VALUES / input.shape().size());
         for (int first = 0; first < positions.length; first += size) {
-            try (Workspace scope = workspace.scope()) {
-                consumer.accept(
-                        first,
-                        input.select(
-                                scope, Arrays.copyOfRange(positions, first, Math.min(positions.length, first + size))));
-            }
+            select(input, positions, first, size, consumer);
+        }
+    }
+
+    /** Hands out a block of at most so many signals. */
+    private void select(Features input, int[] positions, int first, int size, Features.BlockConsumer consumer) {
+        try (Workspace scope = workspace.scope()) {
+            consumer.accept(first, input.select(scope, Arrays.copyOfRange(positions, first, Math.min(positions.length, first + size))));
         }
     }
 
