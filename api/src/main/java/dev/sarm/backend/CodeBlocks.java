@@ -43,7 +43,7 @@ final class CodeBlocks {
     final class Norms {
         private final Workspace scope;
         private final int width;
-        private final Matrix ones;
+        private final SparseRows ones;
         private final Matrix norms;
         private final Matrix byAtom;
         private final Matrix byGroup;
@@ -51,8 +51,7 @@ final class CodeBlocks {
         Norms(Workspace scope, int count, int width) {
             this.scope = scope;
             this.width = width;
-            ones = scope.zeros(1, width);
-            scope.fill(1, ones);
+            ones = scope.sparse().upload(SparseMatrix.of(Tensor.table(1, width, (i, j) -> 1)));
             norms = scope.zeros(count, groupOfAtom.length);
             byAtom = groups < groupOfAtom.length ? scope.zeros(groupOfAtom.length, count) : norms;
             byGroup = groups < groupOfAtom.length ? scope.zeros(groups, count) : norms;
@@ -66,7 +65,8 @@ final class CodeBlocks {
         Matrix of(Matrix codes, Matrix scratch) {
             scope.zip(Binary.MULTIPLY, codes, codes, width == 1 ? norms : scratch);
             if (width > 1) {
-                scope.gemm(Product.A_B, 1, ones, bySignal(scratch), 0, flat(norms));
+                scope.fill(0, norms);
+                scope.sparse().addProduct(1, ones, bySignal(scratch), flat(norms));
             }
             if (groups < groupOfAtom.length) {
                 scope.transpose(norms, byAtom);

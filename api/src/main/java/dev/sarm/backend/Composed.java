@@ -1,5 +1,6 @@
 package dev.sarm.backend;
 
+import dev.sarm.ops.AtomConstraint;
 import dev.sarm.ops.Binary;
 import dev.sarm.ops.FilterBank;
 import dev.sarm.ops.Product;
@@ -79,7 +80,7 @@ record Composed(Workspace workspace) {
         });
     }
 
-    void refitAtoms(SparseMatrix users, Matrix residuals, Matrix atoms) {
+    void refitAtoms(SparseMatrix users, Matrix residuals, Matrix atoms, AtomConstraint constraint) {
         for (int atom = 0; atom < atoms.rows(); atom++) {
             int[] signals = users.indices(atom);
             if (signals.length == 0) {
@@ -93,7 +94,7 @@ record Composed(Workspace workspace) {
                 scope.addScaled(1, change, 1, e);
                 Matrix weights = scope.zeros(1, signals.length); // g at unit norm, so that gᵀE cannot overflow.
                 if (normalize(g.reshape(1, signals.length), weights)
-                        && normalize(scope.multiply(Product.A_B, weights, e), d)) {
+                        && project(scope.multiply(Product.A_B, weights, e), constraint, d)) {
                     scope.gemm(Product.A_B, -1, scope.multiply(Product.A_BT, e, d), d, 1, change);
                     scope.scatterAdd(change, signals, residuals);
                 }
@@ -101,7 +102,7 @@ record Composed(Workspace workspace) {
         }
     }
 
-    void descendAtoms(Matrix codeGram, Matrix codeSignals, Matrix atoms) {
+    void descendAtoms(Matrix codeGram, Matrix codeSignals, Matrix atoms, AtomConstraint constraint) {
         try (Workspace scope = workspace.scope()) {
             Matrix others = scope.zeros(1, atoms.rows());
             Matrix direction = scope.zeros(1, atoms.columns());
@@ -110,9 +111,33 @@ record Composed(Workspace workspace) {
                 scope.fill(0, others.columns(atom, 1));
                 scope.copy(codeSignals.row(atom), direction);
                 scope.gemm(Product.A_B, -1, others, atoms, 1, direction);
-                normalize(direction, atoms.row(atom));
+                project(direction, constraint, atoms.row(atom));
             }
         }
+    }
+
+    void descendCodes(Matrix lateral, Matrix drive, int sweeps, Matrix users) {
+        try (Workspace scope = workspace.scope()) {
+            Matrix wanted = scope.zeros(drive.rows(), drive.columns());
+            Matrix zero = scope.zeros(1, 1);
+            for (int sweep = 0; sweep < sweeps; sweep++) {
+                scope.copy(drive, wanted);
+                for (int atom = 0; atom < users.rows(); atom++) {
+                    scope.gemm(Product.A_B, 1, lateral.row(atom), users, 1, wanted.row(atom));
+                    scope.zip(Binary.MAX, wanted.row(atom), zero, users.row(atom));
+                }
+            }
+        }
+    }
+
+    /** As {@link #normalize}, once the direction has lost the values that the constraint forbids. */
+    private boolean project(Matrix direction, AtomConstraint constraint, Matrix atom) {
+        if (constraint == AtomConstraint.NON_NEGATIVE) {
+            try (Workspace scope = workspace.scope()) {
+                scope.zip(Binary.MAX, direction, scope.zeros(1, 1), direction);
+            }
+        }
+        return normalize(direction, atom);
     }
 
     /** Writes a row at unit norm, or returns false if it is too small to have a direction. */

@@ -1,5 +1,7 @@
 package dev.sarm.backend;
 
+import dev.sarm.ops.Binary;
+import dev.sarm.ops.AtomConstraint;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.ops.CodingProblem;
@@ -149,17 +151,18 @@ public final class SparseOperations {
 
     /**
      * K-SVD's sweep. For each unit atom d in turn, with g its coefficients and E the residuals of its users plus g d:
-     * d ← gᵀE / ‖gᵀE‖, then g ← E dᵀ, and the residuals become E − g d. An atom with gᵀE = 0 stays.
+     * d ← gᵀE / ‖gᵀE‖, then g ← E dᵀ, and the residuals become E − g d. A non-negative atom takes only
+     * the positive part of gᵀE. An atom for which that is 0 stays.
      *
      * @param users the transposed codes: (atoms, signals)
      */
-    public void refitAtoms(SparseRows users, Matrix residuals, Matrix atoms) {
+    public void refitAtoms(SparseRows users, Matrix residuals, Matrix atoms, AtomConstraint constraint) {
         atoms.requireShape(users.rows(), atoms.columns());
         residuals.requireShape(users.columns(), atoms.columns());
         atoms.requireApartFrom(residuals);
         arena.run(
-                new Operation.RefitAtoms(users.view, residuals.view, atoms.view),
-                () -> new Composed(workspace).refitAtoms(download(users, users.rows()), residuals, atoms),
+                new Operation.RefitAtoms(users.view, residuals.view, atoms.view, constraint),
+                () -> new Composed(workspace).refitAtoms(download(users, users.rows()), residuals, atoms, constraint),
                 users,
                 residuals,
                 atoms);
@@ -167,19 +170,45 @@ public final class SparseOperations {
 
     /**
      * One sweep of block coordinate descent on ‖X − Z D‖² over unit atoms, from A = ZᵀZ and B = ZᵀX. For each atom in
-     * turn, d_j ← B_j − Σ_{i≠j} A_ji d_i, scaled to unit norm. An atom for which that is 0 stays.
+     * turn, d_j ← B_j − Σ_{i≠j} A_ji d_i, or its positive part, scaled to unit norm. An atom for which that is 0 stays.
      */
-    public void descendAtoms(Matrix codeGram, Matrix codeSignals, Matrix atoms) {
+    public void descendAtoms(Matrix codeGram, Matrix codeSignals, Matrix atoms, AtomConstraint constraint) {
         codeGram.requireShape(atoms.rows(), atoms.rows());
         codeSignals.requireShape(atoms.rows(), atoms.columns());
         atoms.requireApartFrom(codeGram);
         atoms.requireApartFrom(codeSignals);
         arena.run(
-                new Operation.DescendAtoms(codeGram.view, codeSignals.view, atoms.view),
-                () -> new Composed(workspace).descendAtoms(codeGram, codeSignals, atoms),
+                new Operation.DescendAtoms(codeGram.view, codeSignals.view, atoms.view, constraint),
+                () -> new Composed(workspace).descendAtoms(codeGram, codeSignals, atoms, constraint),
                 codeGram,
                 codeSignals,
                 atoms);
+    }
+
+    /**
+     * Sweeps of coordinate descent on ½ ‖X − Z D‖² + λ Σ Z over non-negative codes, for unit atoms. For each atom in turn,
+     * z_j ← max(0, X d_jᵀ − λ − Σ_{i≠j} (d_j · d_i) z_i).
+     *
+     * @param users the transposed codes: (atoms, signals)
+     */
+    public void descendCodes(Matrix atoms, Matrix signals, double lambda, int sweeps, Matrix users) {
+        users.requireShape(atoms.rows(), signals.rows());
+        try (Workspace scope = workspace.scope()) {
+            int count = atoms.rows();
+            Matrix drive = scope.multiply(Product.A_BT, atoms, signals);
+            scope.zip(Binary.SUBTRACT, drive, scope.row(lambda), drive);
+            // With a spare value after each row, the diagonal forms a column.
+            Matrix spaced = scope.zeros(count, count + 1);
+            Matrix lateral = spaced.reshape(1, count * (count + 1)).columns(0, count * count).reshape(count, count);
+            scope.gemm(Product.A_BT, -1, atoms, atoms, 0, lateral);
+            scope.fill(0, spaced.columns(0, 1));
+            arena.run(
+                    new Operation.DescendCodes(lateral.view, drive.view, sweeps, users.view),
+                    () -> new Composed(scope).descendCodes(lateral, drive, sweeps, users),
+                    lateral,
+                    drive,
+                    users);
+        }
     }
 
     /** Sets all but the {@code count} values of largest magnitude in each row to zero. The first of equals is kept. */

@@ -1,5 +1,6 @@
 package dev.sarm.spi;
 
+import dev.sarm.ops.AtomConstraint;
 import dev.sarm.ops.CodingProblem;
 import dev.sarm.ops.Convolution;
 import dev.sarm.ops.FilterBank;
@@ -43,10 +44,15 @@ public sealed interface Operation<K extends Kernel> {
     record AddSparseGram(double scale, SparseView users, SparseView codes, View c) implements Operation<Kernel.Once> {}
 
     /** {@code sparse().refitAtoms}. */
-    record RefitAtoms(SparseView users, View residuals, View atoms) implements Operation<Kernel.Once> {}
+    record RefitAtoms(SparseView users, View residuals, View atoms, AtomConstraint constraint) implements Operation<Kernel.Once> {}
 
     /** {@code sparse().descendAtoms}. */
-    record DescendAtoms(View codeGram, View codeSignals, View atoms) implements Operation<Kernel.Once> {}
+    record DescendAtoms(View codeGram, View codeSignals, View atoms, AtomConstraint constraint) implements Operation<Kernel.Once> {}
+
+    /**
+     * The sweeps of {@code sparse().descendCodes}. For each row j in turn, users_j ← max(0, drive_j + lateral_j · users).
+     */
+    record DescendCodes(View lateral, View drive, int sweeps, View users) implements Operation<Kernel.Once> {}
 
     /** {@code convolutional().prepareStep}. */
     record StepCodes(FilterBank bank) implements Operation<Kernel.OnCodes> {}

@@ -1,5 +1,13 @@
 package dev.sarm.cli;
 
+import java.util.Objects;
+import java.util.Arrays;
+import java.nio.file.Path;
+import java.io.IOException;
+import dev.sarm.learn.data.Samples;
+import dev.sarm.learn.coding.MaskedSamples;
+import dev.sarm.io.DataReader;
+import dev.sarm.io.DataFiles;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.learn.coding.Lasso;
@@ -25,7 +33,25 @@ final class Coders {
         return nonNegative ? coder.nonNegative() : coder;
     }
 
-    static Lasso lasso(double lambda, boolean nonNegative) {
-        return nonNegative ? Lasso.withLambda(lambda).nonNegative() : Lasso.withLambda(lambda);
+    static Lasso lasso(@Nullable Double lambda, @Nullable Double residual, boolean nonNegative) {
+        require(lambda != null || residual != null, "--method lasso needs --lambda or --residual");
+        require(lambda == null || residual == null, "give the lasso --lambda or --residual, but not both");
+        Lasso lasso = lambda != null ? Lasso.withLambda(lambda) : Lasso.withResidual(Objects.requireNonNull(residual));
+        return nonNegative ? lasso.nonNegative() : lasso;
+    }
+
+    /** The group lasso, for a size of group or a file of labels. */
+    static Lasso grouped(Lasso lasso, String groups) throws IOException {
+        if (groups.matches("-?[0-9]{1,9}")) {
+            return lasso.groupsOf(Integer.parseInt(groups));
+        }
+        double[] labels = DataFiles.readTensor(Path.of(groups)).toDoubleArray();
+        require(Arrays.stream(labels).allMatch(label -> label == (int) label), "%s: group labels must be whole numbers", groups);
+        return lasso.groups(Arrays.stream(labels).mapToInt(label -> (int) label).toArray());
+    }
+
+    /** The signals, less the values that any mask marks as missing. */
+    static Samples masked(Samples signals, @Nullable Path mask) throws IOException {
+        return mask == null ? signals : new MaskedSamples(signals, Inputs.signals(DataReader.STANDARD, mask));
     }
 }

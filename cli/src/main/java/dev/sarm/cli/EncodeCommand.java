@@ -1,5 +1,6 @@
 package dev.sarm.cli;
 
+import dev.sarm.learn.coding.Lasso;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.io.DataFiles;
@@ -45,10 +46,10 @@ final class EncodeCommand extends ComputingCommand {
 
     /** Each with the options that it takes. */
     enum Method {
-        OMP("--sparsity --residual --mask --signed"),
-        ORMP("--sparsity --residual --mask --signed"),
+        OMP("--sparsity --residual --joint --mask --signed"),
+        ORMP("--sparsity --residual --joint --mask --signed"),
         SHORTLIST("--sparsity --residual --lists --signed --non-negative"),
-        LASSO("--lambda --ridge --signed --non-negative"),
+        LASSO("--lambda --residual --ridge --weights --groups --joint --tolerance --mask --signed --non-negative"),
         ARM("--lambda --zeros --weights --sparsity --slope --iterations --signed --non-negative"),
         CONV_ARM("--lambda --zeros --iterations --rho --boundary --signed --non-negative"),
         CONV_LASSO("--lambda --tolerance --iterations --boundary --signed --non-negative");
@@ -99,9 +100,16 @@ final class EncodeCommand extends ComputingCommand {
     @Nullable
     Integer sparsity;
 
-    @Option(names = "--residual", paramLabel = "R", description = "Stop at this residual norm (the pursuits).")
+    @Option(names = "--residual", paramLabel = "R", description = "Stop at this residual norm (the pursuits), or leave at most this (lasso).")
     @Nullable
     Double residual;
+
+    @Option(names = "--joint", paramLabel = "N", description = "Each N consecutive signals share their atoms (omp, ormp, lasso).")
+    int joint = 1;
+
+    @Option(names = "--groups", paramLabel = "N|FILE", description = "Take or leave atoms in groups of N, or by a label for each (lasso).")
+    @Nullable
+    String groups;
 
     @Option(
             names = "--lists",
@@ -114,7 +122,7 @@ final class EncodeCommand extends ComputingCommand {
     @Option(
             names = "--mask",
             paramLabel = "FILE",
-            description = "An array like DATA that is not zero where a value is missing (omp, ormp).")
+            description = "An array like DATA that is not zero where a value is missing (omp, ormp, lasso).")
     @Nullable
     Path mask;
 
@@ -135,7 +143,7 @@ final class EncodeCommand extends ComputingCommand {
     @Nullable
     Double zeros;
 
-    @Option(names = "--weights", paramLabel = "FILE", description = "A factor on lambda for each atom (arm).")
+    @Option(names = "--weights", paramLabel = "FILE", description = "A factor on lambda for each atom (lasso, arm).")
     @Nullable
     Path weights;
 
@@ -163,7 +171,7 @@ final class EncodeCommand extends ComputingCommand {
     @Option(
             names = "--tolerance",
             paramLabel = "SHARE",
-            description = "Where conv-lasso stops (default: 1e-3, or 1e-8 in float64).")
+            description = "Where conv-lasso stops (default: 1e-3, or 1e-8 in float64), or the lasso with --groups or --joint (default: 1e-3).")
     @Nullable
     Double tolerance;
 
@@ -184,7 +192,7 @@ final class EncodeCommand extends ComputingCommand {
     void run(Options options) throws IOException {
         refuse("--method " + method, method.foreignOptions());
         require(!signed || !nonNegative, "give --signed or --non-negative, but not both");
-        Inputs.requireOutput(output, dictionaryFile, mask, weights);
+        Inputs.requireOutput(output, dictionaryFile, mask, weights, groups == null ? null : Path.of(groups));
         Inputs.requireApart(output, reading.reader(), data);
         DictionaryFile file = DictionaryFile.read(dictionaryFile);
         Dictionary dictionary = file.dictionary();
@@ -200,7 +208,7 @@ final class EncodeCommand extends ComputingCommand {
                         : Inputs.signals(reading.reader(), one));
         Path name = Inputs.nameOf(data);
         Samples given = convolutional ? read : Inputs.naming(name, () -> file.centered(read));
-        Samples signals = mask == null ? given : new MaskedSamples(given, Inputs.signals(DataReader.STANDARD, mask));
+        Samples signals = Coders.masked(given, mask);
         Inputs.check(name, () -> signals.requireFinite(dtype));
         report("samples", signals.count(), "samples   " + signals.count());
         Shape code = convolutional
@@ -225,14 +233,22 @@ final class EncodeCommand extends ComputingCommand {
 
     private Coder coder(Dictionary dictionary, Samples signals, Options options) throws IOException {
         return switch (method) {
-            case OMP -> Coders.pursuit(sparsity, residual);
-            case ORMP -> Coders.pursuit(sparsity, residual).orderRecursive();
+            case OMP -> Coders.pursuit(sparsity, residual).joint(joint);
+            case ORMP -> Coders.pursuit(sparsity, residual).orderRecursive().joint(joint);
             case SHORTLIST -> shortlists();
-            case LASSO -> Coders.lasso(requiredLambda(), nonNegative).ridge(ridge);
+            case LASSO -> lasso();
             case ARM -> arm(dictionary, signals, options);
             case CONV_ARM -> convArm(dictionary, signals, options);
             case CONV_LASSO -> convLasso();
         };
+    }
+
+    private Lasso lasso() throws IOException {
+        require(tolerance == null || groups != null || joint > 1, "the lasso takes --tolerance only with --groups or --joint");
+        Lasso lasso = Coders.lasso(lambda, residual, nonNegative).ridge(ridge).joint(joint);
+        lasso = weights == null ? lasso : lasso.weights(DataFiles.readTensor(weights).toDoubleArray());
+        lasso = tolerance == null ? lasso : lasso.tolerance(tolerance);
+        return groups == null ? lasso : Coders.grouped(lasso, groups);
     }
 
     private Shortlists shortlists() {

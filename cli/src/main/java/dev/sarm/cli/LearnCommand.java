@@ -1,5 +1,6 @@
 package dev.sarm.cli;
 
+import dev.sarm.learn.dictionary.Nmf;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.io.CheckpointFile;
@@ -67,6 +68,7 @@ final class LearnCommand extends ComputingCommand {
         KSVD,
         ONLINE,
         MINIBATCH,
+        NMF,
         CONV
     }
 
@@ -87,11 +89,11 @@ final class LearnCommand extends ComputingCommand {
             names = "--method",
             paramLabel = "NAME",
             description =
-                    "ksvd, online, minibatch or conv (default: minibatch at large sizes, else ksvd, or online with --lambda).")
+                    "ksvd, online, minibatch, nmf or conv (default: minibatch at large sizes, else ksvd, or online with --lambda).")
     @Nullable
     Method method;
 
-    @Option(names = "--sparsity", paramLabel = "K", description = "Code by pursuit with at most K atoms (default: 8).")
+    @Option(names = "--sparsity", paramLabel = "K", description = "Code by pursuit with at most K atoms (default: 8, or no limit for nmf).")
     @Nullable
     Integer sparsity;
 
@@ -103,12 +105,19 @@ final class LearnCommand extends ComputingCommand {
             names = "--lambda",
             paramLabel = "L",
             description =
-                    "Code by the lasso (online, minibatch), or with this penalty (conv; default: the pixels' RMS).")
+                    "Code by the lasso (online, minibatch, nmf), or with this penalty (conv; default: the pixels' RMS).")
     @Nullable
     Double lambda;
 
     @Option(names = "--non-negative", description = "Allow no negative codes (all but ksvd).")
     boolean nonNegative;
+
+    @Option(names = "--non-negative-atoms", description = "Allow no negative values in the atoms.")
+    boolean nonNegativeAtoms;
+
+    @Option(names = "--mask", paramLabel = "FILE", description = "An array like DATA that is not zero where a value is missing (all but conv).")
+    @Nullable
+    Path mask;
 
     @Option(names = "--size", paramLabel = "S", description = "The side of each filter (conv; default: 8).")
     @Nullable
@@ -122,7 +131,7 @@ final class LearnCommand extends ComputingCommand {
             names = "--rounds",
             paramLabel = "N",
             description =
-                    "Passes for ksvd (default: 20 to 80), or mini-batches for online (default: one pass, at least 200), conv (default: 100) and minibatch (default: while the held-out error falls fast).")
+                    "Passes for ksvd (default: 20 to 80) and nmf (default: while the error falls), or mini-batches for online (default: one pass, at least 200), conv (default: 100) and minibatch (default: while the held-out error falls fast).")
     @Nullable
     Integer rounds;
 
@@ -134,7 +143,7 @@ final class LearnCommand extends ComputingCommand {
             names = "--holdout",
             paramLabel = "SHARE",
             description =
-                    "The share of the samples that only judges the result (default: 0.05, at most 8,192; none if they are few).")
+                    "The share of the samples that only judges the result (default: 0.05, at most 8,192; none for nmf or if they are few).")
     @Nullable
     Double holdout;
 
@@ -170,7 +179,7 @@ final class LearnCommand extends ComputingCommand {
     @Override
     void run(Options options) throws IOException {
         Path startFile = start == null || start.equalsIgnoreCase("dct") ? null : Path.of(start);
-        Inputs.requireOutput(output, startFile, checkpoint);
+        Inputs.requireOutput(output, startFile, checkpoint, mask);
         Inputs.requireApart(output, reading.reader(), data);
         Optional<DictionaryFile> first =
                 startFile == null ? Optional.empty() : Optional.of(DictionaryFile.read(startFile));
@@ -183,12 +192,13 @@ final class LearnCommand extends ComputingCommand {
         Optional<Checkpoint> earlier = checkpoint == null ? Optional.empty() : earlierFit(checkpoint, startFile);
         requireFittingOptions();
 
-        Samples read = cutting.read(data, reading.reader()::readSamples);
-        Inputs.check(Inputs.nameOf(data), () -> read.requireFinite(dtype));
+        Samples read = cutting.read(data, mask == null ? reading.reader()::readSamples : one -> Inputs.signals(reading.reader(), one));
+        Samples known = Coders.masked(read, mask);
+        Inputs.check(Inputs.nameOf(data), () -> known.requireFinite(dtype));
         requireMorePicturesThanAtoms(read);
         Optional<Tensor> offset =
                 center ? Optional.of(stopwatch.time(() -> Centered.onMean(read).offset())) : firstOffset;
-        Samples all = offset.<Samples>map(mean -> Centered.on(mean, read)).orElse(read);
+        Samples all = offset.isEmpty() ? known : Coders.masked(Centered.on(offset.get(), read), mask);
         Method chosen = method != null ? method : chooseMethod(count, all.count(), earlier);
         Holdout parts = Holdout.of(all, chosen == Method.CONV ? 0 : heldOut(count, all.count(), earlier));
 
@@ -197,6 +207,9 @@ final class LearnCommand extends ComputingCommand {
         Optional.ofNullable(rounds).ifPresent(builder::rounds);
         Optional.ofNullable(seconds)
                 .ifPresent(limit -> builder.timeLimit(Duration.ofNanos((long) Math.ceil(limit * 1e9))));
+        if (nonNegativeAtoms) {
+            builder.nonNegativeAtoms();
+        }
         if (start != null) {
             builder.start(first.map(file -> Start.from(file.dictionary())).orElseGet(Start::dct));
         }
@@ -214,18 +227,26 @@ final class LearnCommand extends ComputingCommand {
                 "learned   " + count + " atoms from " + parts.kept().count() + " samples by " + name);
         report("method", name);
         if (chosen != Method.CONV) {
-            stopwatch.time(() -> score(dictionary, parts, options));
+            stopwatch.time(() -> score(dictionary, learner instanceof Nmf nmf ? nmf.coder() : coder(usesShortlists(count)), parts, options));
         }
         reportOutput(output);
     }
 
     private void requireFittingOptions() {
         if (method == Method.CONV) {
-            refuse("--method conv", "--sparsity", "--residual", "--batch", "--patch", "--center", "--holdout");
+            refuse("--method conv", "--sparsity", "--residual", "--batch", "--patch", "--center", "--holdout", "--mask");
             return;
         }
         if (method == Method.KSVD) {
             refuse("--method ksvd", "--lambda", "--batch", "--non-negative");
+        }
+        if (method == Method.NMF) {
+            refuse("--method nmf", "--residual", "--batch", "--center");
+        }
+        if (mask != null) {
+            refuse("--mask", "--center", "--patch");
+            boolean pursues = method == Method.NMF ? sparsity != null : nonNegative && lambda == null;
+            require(!pursues, "non-negative pursuit cannot leave out missing values; give --mask with --lambda");
         }
         require(size == null, "--size needs --method conv");
         require(
@@ -244,18 +265,17 @@ final class LearnCommand extends ComputingCommand {
         return large ? Method.MINIBATCH : small;
     }
 
-    /** A fit that began on all samples goes on with all. */
+    /** A factorisation is of all samples, and a fit that began on all goes on with all. */
     private int heldOut(int count, int signals, Optional<Checkpoint> earlier) {
         if (holdout != null) {
             return (int) (holdout * signals);
         }
-        boolean all = signals / HELD_OUT_ONE_IN < Math.max(LEAST_HELD_OUT, count)
+        boolean all = method == Method.NMF || signals / HELD_OUT_ONE_IN < Math.max(LEAST_HELD_OUT, count)
                 || earlier.filter(from -> from.isOn(signals)).isPresent();
         return all ? 0 : Math.min(SCORED, signals / HELD_OUT_ONE_IN);
     }
 
-    private void score(Dictionary dictionary, Holdout parts, Options options) {
-        SparseCoder coder = coder(MiniBatchLearner.wantsShortlists(dictionary.size(), usualSparsity()));
+    private void score(Dictionary dictionary, SparseCoder coder, Holdout parts, Options options) {
         int held = parts.heldOut().count();
         Samples judges = held > 0 ? parts.heldOut() : spread(parts.kept(), SCORED);
         DictionaryScore score = DictionaryScore.of(dictionary, coder, judges, options);
@@ -283,13 +303,17 @@ final class LearnCommand extends ComputingCommand {
         return samples.select(Holdout.spread(samples.count(), most));
     }
 
+    private boolean usesShortlists(int count) {
+        return mask == null && MiniBatchLearner.wantsShortlists(count, usualSparsity());
+    }
+
     private int usualSparsity() {
         return sparsity == null ? DEFAULT_SPARSITY : sparsity;
     }
 
     private SparseCoder coder(boolean shortlists) {
         if (lambda != null) {
-            return Coders.lasso(lambda, nonNegative);
+            return Coders.lasso(lambda, null, nonNegative);
         }
         Integer most = sparsity == null && residual == null ? Integer.valueOf(DEFAULT_SPARSITY) : sparsity;
         return shortlists || nonNegative
@@ -322,13 +346,14 @@ final class LearnCommand extends ComputingCommand {
     private DictionaryLearner.Builder<?> builder(Method chosen, int count, Samples heldOut) {
         return switch (chosen) {
             case CONV -> convolutional();
+            case NMF -> sparsity != null ? Nmf.builder().sparsity(sparsity) : Nmf.builder().lambda(lambda == null ? 0 : lambda);
             case KSVD -> KSvd.builder().coder((Omp) coder(false));
             case ONLINE -> {
                 OnlineLearner.Builder online = OnlineLearner.builder().coder(coder(false));
                 yield batch == null ? online : online.batchSize(batch);
             }
             case MINIBATCH -> {
-                SparseCoder coder = coder(MiniBatchLearner.wantsShortlists(count, usualSparsity()));
+                SparseCoder coder = coder(usesShortlists(count));
                 MiniBatchLearner.Builder learner = MiniBatchLearner.builder()
                         .coder(coder instanceof Shortlists lists ? MiniBatchLearner.roughened(lists) : coder)
                         .heldOut(heldOut);
@@ -339,7 +364,7 @@ final class LearnCommand extends ComputingCommand {
 
     /** The checkpoint that is in a file already. */
     private Optional<Checkpoint> earlierFit(Path file, @Nullable Path startFile) throws IOException {
-        Inputs.requireOutput(file, startFile);
+        Inputs.requireOutput(file, startFile, mask);
         require(!Destination.of(file).isStream(), "--checkpoint needs a file that can be read back, not %s", file);
         Inputs.requireApart(file, reading.reader(), data);
         return Files.exists(file) ? Optional.of(CheckpointFile.load(file)) : Optional.empty();

@@ -1,5 +1,6 @@
 package dev.sarm.conformance;
 
+import dev.sarm.ops.AtomConstraint;
 import static dev.sarm.conformance.Reference.matrix;
 import static dev.sarm.conformance.Reference.product;
 import static dev.sarm.conformance.Reference.transposed;
@@ -41,11 +42,16 @@ final class SparseCases {
                         "keepLargest " + count + " " + Shape.of(n), bench -> keepLargest(bench, count, n[0], n[2])));
             }
             if (n[1] < 100) {
-                cases.add(new Case("refitAtoms " + Shape.of(n), bench -> refit(bench, n[0], n[1], n[2])));
-                cases.add(new Case("descendAtoms " + Shape.of(n), bench -> descend(bench, n[0], n[1], n[2])));
+                cases.add(new Case("refitAtoms " + Shape.of(n), bench -> refit(bench, AtomConstraint.UNIT, n[0], n[1], n[2])));
+                cases.add(new Case("descendAtoms " + Shape.of(n), bench -> descend(bench, AtomConstraint.UNIT, n[0], n[1], n[2])));
             }
         }
-        cases.add(new Case("descendAtoms in several blocks", bench -> descend(bench, 150, 131, 9)));
+        cases.add(new Case("descendAtoms in several blocks", bench -> descend(bench, AtomConstraint.UNIT, 150, 131, 9)));
+        cases.add(new Case("refitAtoms, non-negative", bench -> refit(bench, AtomConstraint.NON_NEGATIVE, 40, 17, 19)));
+        cases.add(new Case("descendAtoms, non-negative", bench -> descend(bench, AtomConstraint.NON_NEGATIVE, 90, 70, 19)));
+        for (int[] n : new int[][] {{1, 1, 1}, {300, 70, 19}}) {
+            cases.add(new Case("descendCodes " + Shape.of(n), bench -> descendCodes(bench, n[0], n[1], n[2])));
+        }
         return cases;
     }
 
@@ -141,7 +147,7 @@ final class SparseCases {
         return Arrays.stream(vector).map(value -> value / norm).toArray();
     }
 
-    private static void refit(Bench bench, int count, int size, int dimension) {
+    private static void refit(Bench bench, AtomConstraint constraint, int count, int size, int dimension) {
         double[][] atoms = Arrays.stream(bench.gaussian(size, dimension))
                 .map(SparseCases::unit)
                 .toArray(double[][]::new);
@@ -149,13 +155,16 @@ final class SparseCases {
         double[][] errors = bench.gaussian(count, dimension);
         Matrix residuals = bench.guarded(errors);
         Matrix dictionary = bench.guarded(atoms);
-        bench.workspace.sparse().refitAtoms(bench.workspace.sparse().upload(sparse(users)), residuals, dictionary);
+        bench.workspace.sparse().refitAtoms(bench.workspace.sparse().upload(sparse(users)), residuals, dictionary, constraint);
         for (int atom = 0; atom < size; atom++) {
             double[] g = users[atom];
             double[] old = atoms[atom];
             if (Reference.dot(g, g) > 0) {
                 double[][] restored = matrix(count, dimension, (i, j) -> errors[i][j] + g[i] * old[j]);
-                double[] refitted = unit(product(new double[][] {g}, restored)[0]);
+                double[] refitted = allowed(product(new double[][] {g}, restored)[0], constraint, old);
+                if (Arrays.equals(refitted, old) && constraint == AtomConstraint.NON_NEGATIVE) {
+continue;
+}
                 atoms[atom] = refitted;
                 IntStream.range(0, count).filter(i -> g[i] != 0).forEach(i -> {
                     double coefficient = Reference.dot(restored[i], refitted);
@@ -170,8 +179,34 @@ final class SparseCases {
                 2048 * bench.workspace.dtype().epsilon());
     }
 
+    /** The nearest atom to a direction, or the old one if nothing of the direction is allowed. */
+    private static double[] allowed(double[] direction, AtomConstraint constraint, double[] old) {
+        double[] kept = Arrays.stream(direction).map(value -> constraint == AtomConstraint.UNIT ? value : Math.max(0, value)).toArray();
+        return Reference.dot(kept, kept) > 0 ? unit(kept) : old;
+    }
+
+    /** Each coefficient in turn becomes the best non-negative one for the signal less what the other atoms give. */
+    private static void descendCodes(Bench bench, int count, int size, int dimension) {
+        double[][] atoms = Arrays.stream(bench.gaussian(size, dimension)).map(SparseCases::unit).toArray(double[][]::new);
+        double[][] signals = bench.gaussian(count, dimension);
+        double[][] codes = matrix(count, size, (i, j) -> (i + j) % 3 / 8.0);
+        Matrix users = bench.guarded(transposed(codes));
+        bench.workspace.sparse().descendCodes(bench.input(atoms), bench.input(signals), 0.25, 2, users);
+        double[][] fitted = product(codes, atoms);
+        for (int i = 0; i < count; i++) {
+            double[] fit = fitted[i];
+            for (int step = 0; step < 2 * size; step++) {
+                double[] atom = atoms[step % size];
+                double change = Math.max(-codes[i][step % size], Reference.dot(signals[i], atom) - Reference.dot(fit, atom) - 0.25);
+                codes[i][step % size] += change;
+                Arrays.setAll(fit, j -> fit[j] + change * atom[j]);
+            }
+        }
+        bench.expect(users, transposed(codes), 512);
+    }
+
     /** Each atom in turn becomes the best unit atom for the signals less what the other atoms give. */
-    private static void descend(Bench bench, int count, int size, int dimension) {
+    private static void descend(Bench bench, AtomConstraint constraint, int count, int size, int dimension) {
         double[][] atoms = Arrays.stream(bench.gaussian(size, dimension))
                 .map(SparseCases::unit)
                 .toArray(double[][]::new);
@@ -181,14 +216,14 @@ final class SparseCases {
         Matrix dictionary = bench.guarded(atoms);
         bench.workspace
                 .sparse()
-                .descendAtoms(bench.input(product(users, codes)), bench.input(product(users, signals)), dictionary);
+                .descendAtoms(bench.input(product(users, codes)), bench.input(product(users, signals)), dictionary, constraint);
         for (int atom = 0; atom < size; atom++) {
             if (Reference.dot(users[atom], users[atom]) > 0) {
+                double[] old = atoms[atom];
                 atoms[atom] = new double[dimension];
                 double[][] others = product(codes, atoms);
-                atoms[atom] = unit(product(
-                        new double[][] {users[atom]}, matrix(count, dimension, (i, j) -> signals[i][j] - others[i][j]))[
-                        0]);
+                atoms[atom] = allowed(product(
+                        new double[][] {users[atom]}, matrix(count, dimension, (i, j) -> signals[i][j] - others[i][j]))[0], constraint, old);
             }
         }
         bench.expect(dictionary, atoms, 512);

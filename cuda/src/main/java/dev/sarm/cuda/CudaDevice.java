@@ -1,5 +1,6 @@
 package dev.sarm.cuda;
 
+import dev.sarm.ops.AtomConstraint;
 import dev.sarm.ops.Binary;
 import dev.sarm.ops.CodingProblem;
 import dev.sarm.ops.Product;
@@ -85,9 +86,11 @@ final class CudaDevice implements Device {
                                 "keepLargest", new Grid(op.rows().rows(), Grid.WARP), op.count(), op.rows()))
                 .offer(
                         Operation.RefitAtoms.class,
+op -> op.constraint() == AtomConstraint.UNIT,
                         op -> () -> sparse.refitAtoms(op.users(), op.residuals(), op.atoms()))
                 .offer(
                         Operation.DescendAtoms.class,
+op -> op.constraint() == AtomConstraint.UNIT,
                         op -> () -> sparse.descendAtoms(op.codeGram(), op.codeSignals(), op.atoms()))
                 .offer(
                         Operation.StepCodes.class,

@@ -1,5 +1,9 @@
 package dev.sarm.cpu;
 
+import dev.sarm.spi.ScratchPool;
+import java.util.Optional;
+import dev.sarm.ops.Binary;
+import dev.sarm.ops.AtomConstraint;
 import dev.sarm.ops.Product;
 import dev.sarm.ops.Reduction;
 import dev.sarm.spi.Counts;
@@ -18,6 +22,9 @@ record AtomSweeps(CpuParts parts, int threads) {
 
     /** One product takes the rest of the dictionary off so many atoms' directions at once. */
     private static final int BLOCK_ATOMS = 64;
+
+    /** The codes that one task sweeps stay in its cache. */
+    private static final int TILE_VALUES = 1 << 14;
 
     void refit(Operation.RefitAtoms operation) {
         try (Allocations memory = new Allocations(parts)) {
@@ -62,7 +69,7 @@ record AtomSweeps(CpuParts parts, int threads) {
             // The spare values keep the tasks off each other's cache lines.
             partials = memory.matrix(ranges, atoms.columns() + 32).columns(0, atoms.columns());
             before = memory.matrix(1, atoms.columns());
-            direction = new Normalizer(memory, atoms.columns());
+            direction = new Normalizer(memory, atoms.columns(), operation.constraint());
             sum = new Combination(memory, ranges);
             parts.elements().fill(1, sum.weights);
         }
@@ -135,7 +142,7 @@ record AtomSweeps(CpuParts parts, int threads) {
         try (Allocations memory = new Allocations(parts)) {
             View outside = memory.matrix(size, atoms.rows());
             View targets = memory.matrix(size, atoms.columns());
-            Normalizer direction = new Normalizer(memory, atoms.columns());
+            Normalizer direction = new Normalizer(memory, atoms.columns(), operation.constraint());
             for (int first = 0; first < atoms.rows(); first += size) {
                 int count = Math.min(size, atoms.rows() - first);
                 View gram = operation.codeGram().rows(first, count);
@@ -158,6 +165,29 @@ record AtomSweeps(CpuParts parts, int threads) {
         }
     }
 
+    /** Signals are independent here, so each task makes all its sweeps over a tile of them. */
+    void descendCodes(Operation.DescendCodes operation) {
+        int atoms = operation.users().rows();
+        int width = Counts.roundUp(Counts.pieces(TILE_VALUES, atoms), SparseKernels.CHUNK_VECTORS * parts.tiles().lanes());
+        try (Allocations memory = new Allocations(parts)) {
+            Combination lateral = new Combination(memory, atoms);
+            View zeros = memory.matrix(1, width);
+            ScratchPool<View> tiles = new ScratchPool<>(() -> memory.matrix(atoms + 1, width));
+            ThreadBudget.runPieces(threads, operation.users().columns(), width, (first, count) -> tiles.use(tile -> {
+                View users = tile.block(0, atoms, 0, count);
+                View wanted = tile.block(atoms, 1, 0, count);
+                parts.elements().addScaled(1, operation.users().columns(first, count), 0, users);
+                for (int step = 0; step < operation.sweeps() * atoms; step++) {
+                    int atom = step % atoms;
+                    parts.elements().addScaled(1, operation.drive().block(atom, 1, first, count), 0, wanted);
+                    lateral.add(1, operation.lateral().row(atom), users, wanted);
+                    parts.elements().zip(Binary.MAX, wanted, zeros.columns(0, count), users.row(atom));
+                }
+                parts.elements().addScaled(1, users, 0, operation.users().columns(first, count));
+            }));
+        }
+    }
+
     /** A weight for each of so many rows. */
     private final class Combination {
         final View weights;
@@ -171,7 +201,11 @@ record AtomSweeps(CpuParts parts, int threads) {
         }
 
         void add(double alpha, View rows, View out) {
-            parts.sparse().addProduct(alpha, bounds, everyRow, weights.start(), rows, out);
+            add(alpha, weights, rows, out);
+        }
+
+        void add(double alpha, View otherWeights, View rows, View out) {
+            parts.sparse().addProduct(alpha, bounds, everyRow, otherWeights.start(), rows, out);
         }
     }
 
@@ -180,13 +214,18 @@ record AtomSweeps(CpuParts parts, int threads) {
         final View row;
         private final View norm;
 
-        Normalizer(Allocations memory, int length) {
+        /** Zeros, where no value may be below them. */
+        private final Optional<View> floor;
+
+        Normalizer(Allocations memory, int length, AtomConstraint constraint) {
+            floor = constraint == AtomConstraint.NON_NEGATIVE ? Optional.of(memory.matrix(1, length)) : Optional.empty();
             row = memory.matrix(1, length);
             norm = memory.matrix(1, 1);
         }
 
         /** Returns false, and leaves the atom, if the row is zero. */
         boolean writeTo(View atom) {
+            floor.ifPresent(zeros -> parts.elements().zip(Binary.MAX, row, zeros, row));
             parts.elements().reduceRows(Reduction.NORM, row, norm);
             double factor = parts.reciprocalOrZero(parts.read(norm)[0]);
             if (factor > 0) {

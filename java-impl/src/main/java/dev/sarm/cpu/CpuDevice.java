@@ -92,6 +92,7 @@ public final class CpuDevice implements Device {
                 .offer(Operation.FilterGroups.class, op -> () -> onOneCore(() -> new CpuGroups(parts).filter(op)))
                 .offer(Operation.RefitAtoms.class, op -> () -> sweeps.refit(op))
                 .offer(Operation.DescendAtoms.class, op -> () -> sweeps.descend(op))
+.offer(Operation.DescendCodes.class, op -> () -> sweeps.descendCodes(op))
                 .offer(
                         Operation.StepCodes.class,
                         op -> !CpuCodeStep.fourierIsCheaper(op.bank(), parts.dtype()),

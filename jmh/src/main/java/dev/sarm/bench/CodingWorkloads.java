@@ -1,5 +1,8 @@
 package dev.sarm.bench;
 
+import java.util.function.Supplier;
+import dev.sarm.learn.dictionary.Nmf;
+import dev.sarm.learn.coding.SparseCoder;
 import dev.sarm.learn.Options;
 import dev.sarm.learn.coding.Arm;
 import dev.sarm.learn.coding.Dictionary;
@@ -20,6 +23,7 @@ import java.util.stream.IntStream;
 /** The workloads on dictionaries, timed from heap input to heap output. Quality is scored in float64 on the heap. */
 record CodingWorkloads(Options options) {
     private static final int MOST_LEARNING_ROUNDS = 3200;
+    private static final int MOST_FACTORING_ROUNDS = 200;
 
     Map<String, Double> pursuit(Tensor signals, Dictionary dictionary, int sparsity) {
         Timed<SparseCodes> timed = Timed.of(() -> ormp(signals, dictionary, sparsity));
@@ -33,7 +37,7 @@ record CodingWorkloads(Options options) {
     /** The violation is the worst of any signal's conditions of optimality, as a share of λ. */
     Map<String, Double> lasso(Tensor signals, Dictionary dictionary, double lambda) {
         Timed<SparseCodes> timed =
-                Timed.of(() -> Lasso.withLambda(lambda).encode(dictionary, Samples.of(signals), options));
+                timed(Lasso.withLambda(lambda), signals, dictionary);
         SparseMatrix codes = timed.result().coefficients();
         double[] residuals = residuals(signals, dictionary, timed.result());
         double[] atoms = dictionary.atoms().toDoubleArray();
@@ -86,6 +90,61 @@ record CodingWorkloads(Options options) {
 
     private double score(Tensor signals, Dictionary dictionary) {
         return rmse(residuals(signals, dictionary, ormp(signals, dictionary, 8)));
+    }
+
+    Map<String, Double> simultaneous(Tensor signals, Dictionary dictionary, int group, int sparsity) {
+        Timed<SparseCodes> timed = timed(Omp.withSparsity(sparsity).orderRecursive().joint(group), signals, dictionary);
+        return Map.of("seconds", timed.seconds(), "rmse", rmse(residuals(signals, dictionary, timed.result())));
+    }
+
+    Map<String, Double> jointLasso(Tensor signals, Dictionary dictionary, int group, double lambda) {
+        Timed<SparseCodes> timed = timed(Lasso.withLambda(lambda).joint(group), signals, dictionary);
+        SparseMatrix codes = timed.result().coefficients();
+        double[] squares = new double[codes.rows() / group * dictionary.size()];
+        for (int row = 0; row < codes.rows(); row++) {
+            int[] used = codes.indices(row);
+            double[] values = codes.values(row);
+            for (int i = 0; i < used.length; i++) {
+                squares[row / group * dictionary.size() + used[i]] += values[i] * values[i];
+            }
+        }
+        double error = 0.5 * Math.pow(rmse(residuals(signals, dictionary, timed.result())), 2) * dictionary.dimension();
+        double penalty = lambda * Math.sqrt(group) * Arrays.stream(squares).map(Math::sqrt).sum() / codes.rows();
+        return Map.of("seconds", timed.seconds(), "objective", error + penalty);
+    }
+
+    /** The excess is the most by which a residual's norm is over the bound, as a share of it. */
+    Map<String, Double> boundedLasso(Tensor signals, Dictionary dictionary, double bound) {
+        Timed<SparseCodes> timed = timed(Lasso.withResidual(bound), signals, dictionary);
+        SparseMatrix codes = timed.result().coefficients();
+        double[] residuals = residuals(signals, dictionary, timed.result());
+        int size = dictionary.dimension();
+        double worst = IntStream.range(0, codes.rows())
+                .mapToDouble(row -> Math.sqrt(size) * rmse(Arrays.copyOfRange(residuals, row * size, (row + 1) * size)))
+                .max()
+                .orElseThrow();
+        double sum = Arrays.stream(codes.values().toDoubleArray()).map(Math::abs).sum();
+        return Map.of("seconds", timed.seconds(), "l1", sum / codes.rows(), "excess", worst / bound - 1);
+    }
+
+    private Timed<SparseCodes> timed(SparseCoder coder, Tensor signals, Dictionary dictionary) {
+        return Timed.of(() -> coder.encode(dictionary, Samples.of(signals), options));
+    }
+
+    /** As {@link #learn}. The time includes finding both factors. */
+    Map<String, Double> factorize(Tensor signals, int rank, double wantedRmse) {
+        for (int rounds = 20; ; rounds += rounds / 4) {
+            Nmf learner = Nmf.builder().atoms(rank).rounds(rounds).options(options).build();
+            Supplier<Map.Entry<Dictionary, SparseCodes>> job = () -> {
+                Dictionary atoms = learner.fit(signals);
+                return Map.entry(atoms, learner.coder().encode(atoms, Samples.of(signals), options));
+            };
+            Map.Entry<Dictionary, SparseCodes> factors = job.get();
+            double rmse = rmse(residuals(signals, factors.getKey(), factors.getValue()));
+            if (rmse <= wantedRmse || wantedRmse == 0 || rounds > MOST_FACTORING_ROUNDS) {
+                return Map.of("seconds", Timed.of(job).seconds(), "rmse", rmse, "rounds", (double) rounds);
+            }
+        }
     }
 
     /** The weights are prepared beforehand, as the peer's are. */

@@ -32,7 +32,7 @@ final class PeerComparison {
             "inpaint",
             "scikit-image");
     private static final Map<String, String> MEASURES =
-            Map.of("rmse", "RMSE", "objective", "objective", "mean", "mean", "density", "density", "psnr", "PSNR");
+            Map.of("rmse", "RMSE", "objective", "objective", "mean", "mean", "density", "density", "psnr", "PSNR", "l1", "ℓ1 norm");
 
     private final Path script;
     private final Path inputs;
@@ -62,8 +62,11 @@ final class PeerComparison {
                 .toList());
     }
 
-    /** {@code restore.py} lies beside {@code peers.py}, and does both jobs on a picture at once. */
+    /** The other scripts lie beside {@code peers.py}. {@code restore.py} does both jobs on a picture at once. */
     private List<Map<String, Object>> peers(String workload) {
+        if (Workloads.STRUCTURED.containsKey(workload)) {
+            return python(script.resolveSibling("structured.py"), inputs.toString(), workload);
+        }
         if (!Workloads.restores(workload)) {
             return python(script, "run", inputs.toString(), workload);
         }
@@ -85,7 +88,7 @@ final class PeerComparison {
                 .toList();
         for (int index = 0; index < peers.size(); index++) {
             Map<String, Object> peer = peers.get(index);
-            String name = String.valueOf(peer.getOrDefault("peer", peer.get("job")));
+            String name = String.valueOf(peer.getOrDefault("peer", peer.getOrDefault("job", Workloads.STRUCTURED.get(workload))));
             System.out.printf(
                     "|%s| %s | %s | %s | %s |%n",
                     index == 0 ? " `" + workload + "` | " + Workloads.size(workload) + " " : " | ",

@@ -49,6 +49,10 @@ final class Workloads {
             Map.entry("omp-large", "10,000 × 784, 1,024 atoms, `ormp` to 30"),
             Map.entry("lasso", "100,000 × 64, 256 atoms"),
             Map.entry("learn", "256 atoms from 100,000 patches, online"),
+            Map.entry("somp", "40,000 × 64 in groups of 8, 256 atoms, `ormp` to 16"),
+            Map.entry("joint-lasso", "The same groups"),
+            Map.entry("bounded-lasso", "40,000 × 64, 256 atoms, residual 0.3"),
+            Map.entry("nmf", "10,000 × 784, rank 64"),
             Map.entry("arm-dense", "10,000 × 784, 1,024 atoms, k = 3"),
             Map.entry("arm-sparse", "The same, k = 10, 8% non-zero"),
             Map.entry("conv-large", "256 × 256, 64 filters, 50 steps"),
@@ -71,6 +75,10 @@ final class Workloads {
         return name.startsWith("denoise-") || name.startsWith("inpaint-");
     }
 
+    /** The workloads of {@code structured.py}, with the peer that it runs for each. */
+    static final Map<String, String> STRUCTURED =
+            Map.of("somp", "spams", "joint-lasso", "spams", "bounded-lasso", "spams", "nmf", "scikit-learn");
+
     /** The seconds, and the measures of quality under the peer's names for them. A learner runs until it has the peer's. */
     Map<String, Double> run(String name, Map<String, Double> peer) throws IOException {
         CodingWorkloads coding = new CodingWorkloads(Options.on(backend));
@@ -84,6 +92,10 @@ final class Workloads {
             case "lasso" -> coding.lasso(input("unit_patches"), dictionary("patch_dictionary"), 0.1);
             case "learn" ->
                 coding.learn(input("patches"), dictionary("start_dictionary"), peer.getOrDefault("rmse", 0.0));
+            case "somp" -> coding.simultaneous(firstPatches(), dictionary("patch_dictionary"), 8, 16);
+            case "joint-lasso" -> coding.jointLasso(firstPatches(), dictionary("patch_dictionary"), 8, 0.08);
+            case "bounded-lasso" -> coding.boundedLasso(firstPatches(), dictionary("patch_dictionary"), 0.3);
+            case "nmf" -> coding.factorize(input("fashion"), 64, peer.getOrDefault("rmse", 0.0));
             case "arm-dense" -> coding.arm(input("fashion"), dictionary("fashion_dictionary"), 0.1, 3);
             case "arm-sparse" -> coding.arm(input("fashion"), dictionary("fashion_dictionary"), 0.8, 10);
             case "conv-large" -> convolutional.code(input("large_images"), dictionary("large_filters"), 0.05, 3.5, 50);
@@ -95,6 +107,10 @@ final class Workloads {
             case "inpaint-barbara", "inpaint-house" -> restoration(name).inpaint();
             default -> throw new InvalidInputException("unknown workload '" + name + "'; there are " + NAMES);
         };
+    }
+
+    private Tensor firstPatches() throws IOException {
+        return input("unit_patches").rows(0, 40_000);
     }
 
     private Restoration restoration(String name) {

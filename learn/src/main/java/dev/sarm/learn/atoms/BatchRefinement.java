@@ -1,5 +1,6 @@
 package dev.sarm.learn.atoms;
 
+import dev.sarm.ops.AtomConstraint;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.PreparedCoder;
 import dev.sarm.backend.Workspace;
@@ -71,7 +72,7 @@ public final class BatchRefinement {
                 try (Workspace scope = workspace.scope()) {
                     CodeSums sums = CodeSums.zeros(scope, start.size(), start.dimension());
                     sums.restore(totals);
-                    IntStream.range(0, SWEEPS).forEach(sweep -> sums.descend(atoms));
+                    IntStream.range(0, SWEEPS).forEach(sweep -> sums.descend(atoms, AtomConstraint.UNIT));
                 }
                 done.accept(1);
             }

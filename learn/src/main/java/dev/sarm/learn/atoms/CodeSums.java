@@ -1,5 +1,6 @@
 package dev.sarm.learn.atoms;
 
+import dev.sarm.ops.AtomConstraint;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.SparseRows;
 import dev.sarm.backend.Workspace;
@@ -37,8 +38,8 @@ public record CodeSums(Workspace workspace, Matrix codeGram, Matrix codeSignals)
     }
 
     /** One sweep, which moves each atom to its best place. */
-    public void descend(Matrix atoms) {
-        workspace.sparse().descendAtoms(codeGram, codeSignals, atoms);
+    public void descend(Matrix atoms, AtomConstraint constraint) {
+        workspace.sparse().descendAtoms(codeGram, codeSignals, atoms, constraint);
     }
 
     public void restore(Weights stored) {

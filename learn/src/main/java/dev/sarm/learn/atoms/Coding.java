@@ -1,5 +1,6 @@
 package dev.sarm.learn.atoms;
 
+import dev.sarm.ops.Binary;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.PreparedCoder;
 import dev.sarm.backend.SparseRows;
@@ -9,7 +10,11 @@ import dev.sarm.ops.CodingProblem;
 import dev.sarm.tensor.SparseMatrix;
 import java.util.Optional;
 
-/** The coding half of a learner's round: the codes of a batch, resident in a scope. */
+/**
+ * The coding half of a learner's round: the codes of a batch, resident in a scope. In a batch twice as wide as the atoms, each
+ * signal is followed by its mask. Its gaps are then filled in from its code, so that they add nothing to the error, and every
+ * way to fit atoms works unchanged.
+ */
 public record Coding(Workspace scope, Matrix signals, Matrix atoms, SparseRows codes) {
     public static final Omp DEFAULT = Omp.withSparsity(8).orderRecursive();
 
@@ -20,7 +25,22 @@ public record Coding(Workspace scope, Matrix signals, Matrix atoms, SparseRows c
     }
 
     public static Coding of(Workspace scope, PreparedCoder coder, Matrix atoms, Matrix signals) {
-        return new Coding(scope, signals, atoms, coder.encodeResident(scope, signals, Optional.empty()));
+        int size = atoms.columns();
+        if (signals.columns() == size) {
+            return new Coding(scope, signals, atoms, coder.encodeResident(scope, signals, Optional.empty()));
+        }
+        Matrix known = signals.columns(0, size);
+        Matrix observed = signals.columns(size, size);
+        SparseRows codes = coder.encodeResident(scope, known, Optional.of(observed));
+        Matrix completed = scope.zeros(signals.rows(), size);
+        try (Workspace brief = scope.scope()) {
+            Matrix fitted = brief.zeros(signals.rows(), size);
+            brief.sparse().addProduct(1, codes, atoms, fitted);
+            brief.zip(Binary.MULTIPLY, fitted, observed, completed);
+            brief.addScaled(1, fitted, -1, completed);
+            brief.addScaled(1, known, 1, completed);
+        }
+        return new Coding(scope, completed, atoms, codes);
     }
 
     /** out = signals − codes × atoms. */

@@ -52,6 +52,11 @@ public record MaskedSamples(Samples signals, Samples missing) implements Samples
         return Tensor.of(values, batch.shape().extents());
     }
 
+    @Override
+    public MaskedSamples select(int[] positions) {
+        return new MaskedSamples(signals.select(positions), missing.select(positions));
+    }
+
     /**
      * Refuses masked signals on behalf of something that would take their gaps for zeros.
      *
@@ -61,7 +66,15 @@ public record MaskedSamples(Samples signals, Samples missing) implements Samples
         require(!(signals instanceof MaskedSamples), "only pursuit and the lasso can leave out missing values");
     }
 
-    /** Each signal followed by 1 for each known value and 0 for each missing one. */
+    /**
+     * Each masked signal followed by 1 for each known value and 0 for each missing one. Other signals stay as they are.
+     *
+     * @hidden
+     */
+    public static Samples withAnyMask(Samples signals, DType dtype) {
+        return signals instanceof MaskedSamples masked ? masked.withMaskAppended(dtype) : signals;
+    }
+
     Samples withMaskAppended(DType dtype) {
         int size = shape().size();
         return new Samples() {

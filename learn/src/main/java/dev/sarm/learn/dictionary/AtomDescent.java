@@ -1,5 +1,6 @@
 package dev.sarm.learn.dictionary;
 
+import dev.sarm.ops.AtomConstraint;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.SparseRows;
 import dev.sarm.backend.Workspace;
@@ -29,6 +30,7 @@ final class AtomDescent {
 
     private final Workspace workspace;
     private final Matrix atoms;
+    private final AtomConstraint constraint;
     private final Matrix moves;
     private final Matrix residualRoom;
     private final Matrix changeRoom;
@@ -41,9 +43,10 @@ final class AtomDescent {
     /** Signals and codes count in this unit, so their squares neither overflow nor vanish. 0 until known. */
     private double unit;
 
-    AtomDescent(Workspace workspace, Matrix atoms, int batchSize, Optional<Checkpoint> from) {
+    AtomDescent(Workspace workspace, Matrix atoms, AtomConstraint constraint, int batchSize, Optional<Checkpoint> from) {
         this.workspace = workspace;
         this.atoms = atoms;
+        this.constraint = constraint;
         int count = atoms.rows();
         moves = workspace.zeros(count, atoms.columns());
         residualRoom = workspace.zeros(batchSize, atoms.columns());
@@ -78,9 +81,9 @@ final class AtomDescent {
             // Atoms that share their users would overshoot together, so a line search shortens the step.
             double step = Math.min(1, slope / curvature(batch)) / Math.sqrt(1 + round / EARLY_ROUNDS);
             workspace.addScaled(step * Stopping.stepShare(round, remaining), moves, 1, atoms);
-            Rows.divideBy(workspace, Reduction.NORM, atoms, atoms);
+            Projection.apply(workspace, constraint, atoms);
         }
-        Renewal.reseed(workspace, dead(uses), residuals, atoms, random);
+        Renewal.reseed(workspace, dead(uses), residuals, atoms, constraint, random);
     }
 
     /** 1 / ‖z‖², but no more than is usual for the atom, so that one faint use cannot throw it about. */

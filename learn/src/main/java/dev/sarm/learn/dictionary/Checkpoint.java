@@ -31,7 +31,7 @@ public record Checkpoint(String fit, int rounds, Map<String, Tensor> arrays) {
         return Dictionary.of(Objects.requireNonNull(arrays.get(ATOMS)));
     }
 
-    /** The method of its learner: ksvd, online, minibatch or conv. */
+    /** The method of its learner: ksvd, online, minibatch, nmf or conv. */
     public String method() {
         return fit.replaceFirst("(?s),.*", "");
     }

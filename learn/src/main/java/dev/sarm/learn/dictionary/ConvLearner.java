@@ -81,7 +81,8 @@ public final class ConvLearner extends DictionaryLearner {
     }
 
     @Override
-    Fit open(Features images, Optional<Checkpoint> from) {
+    Fit open(Features images, Shape image, Optional<Checkpoint> from) {
+        require(images.shape().equals(image), "convolutional learning cannot leave out missing values");
         return new Descent(images, from);
     }
 
@@ -120,6 +121,7 @@ public final class ConvLearner extends DictionaryLearner {
                             workspace,
                             atoms,
                             atom,
+                            constraint,
                             rows -> new Crops(images, side).draw(rows, random(-2)),
                             random(-1)));
             velocity = workspace.zeros(atoms, atom.size());
@@ -196,7 +198,7 @@ public final class ConvLearner extends DictionaryLearner {
             scope.addScaled(Math.min(1, exact) / (1 + round / HALF_STEP_ROUNDS), descent, MOMENTUM, velocity);
             keepAcross(scope, velocity);
             scope.addScaled(1, velocity, 1, filters);
-            Rows.divideBy(scope, Reduction.NORM, filters, filters);
+            Projection.apply(scope, constraint, filters);
         }
 
         private void keepAcross(Workspace scope, Matrix rows) {
@@ -241,7 +243,7 @@ public final class ConvLearner extends DictionaryLearner {
                         random.ints(32L * dead.cardinality(), 0, pixels).toArray());
                 Matrix patches = scope.select(residuals.reshape(pixels, canvas.extent(2)), rows);
                 Renewal.reseed(
-                        scope, dead, patches.reshape(rows.length / (side * side), filters.columns()), filters, random);
+                        scope, dead, patches.reshape(rows.length / (side * side), filters.columns()), filters, constraint, random);
             }
             dead.stream().forEach(filter -> {
                 idle[filter] = 0;

@@ -1,5 +1,9 @@
 package dev.sarm.learn.dictionary;
 
+import dev.sarm.ops.CodingProblem;
+import dev.sarm.learn.coding.SparseCoder;
+import dev.sarm.backend.Matrix;
+import dev.sarm.ops.AtomConstraint;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.backend.Backend;
@@ -29,7 +33,7 @@ import java.util.stream.IntStream;
 import java.util.zip.CRC32;
 
 /**
- * Learns unit atoms in rounds. A learner is immutable, and the same seed gives the same bits, whether or not the fit
+ * Learns unit atoms in rounds. Pass {@link MaskedSamples} to leave out missing values. A learner is immutable, and the same seed gives the same bits, whether or not the fit
  * was resumed, unless it has a time limit. A fit throws {@link CancellationException} when its thread is interrupted.
  */
 public abstract class DictionaryLearner {
@@ -42,6 +46,7 @@ public abstract class DictionaryLearner {
     final int atoms;
     final long seed;
     final Start start;
+    final AtomConstraint constraint;
     final OptionalInt rounds;
     final Optional<Duration> timeLimit;
     private final Optional<Backend> backend;
@@ -61,6 +66,7 @@ public abstract class DictionaryLearner {
                 "%s atoms were asked for, but the starting dictionary has %s",
                 atoms,
                 given.orElse(0));
+        constraint = builder.constraint;
         seed = builder.seed;
         rounds = builder.rounds;
         timeLimit = builder.timeLimit;
@@ -87,8 +93,24 @@ public abstract class DictionaryLearner {
         Map<String, Tensor> state();
     }
 
-    /** Starts a fit, from its first atoms or from where an earlier one stopped. */
-    abstract Fit open(Features signals, Optional<Checkpoint> from);
+    /**
+     * Starts a fit, from its first atoms or from where an earlier one stopped.
+     *
+     * @param signals rows for {@link Coding}, in which a mask may follow each signal
+     */
+    abstract Fit open(Features signals, Shape signal, Optional<Checkpoint> from);
+
+    /** The atoms of a checkpoint, or else those of the start, as a new matrix. */
+    final Matrix firstAtoms(Features signals, Shape signal, Optional<Checkpoint> from) {
+        return from.map(checkpoint -> signals.workspace().upload(checkpoint.weights().get(Checkpoint.ATOMS, signal.times(atoms).extents())))
+                .orElseGet(() -> start.atoms(signals, signal, atoms, constraint, random(-1)));
+    }
+
+    /** A coder's problem. Learners take signals in any order, which would tear groups apart. */
+    static CodingProblem problemOf(SparseCoder coder) {
+        require(coder.problem().together() == 1, "a learner cannot code signals jointly");
+        return coder.problem();
+    }
 
     abstract int defaultRounds(int signals, Shape signal);
 
@@ -114,7 +136,7 @@ public abstract class DictionaryLearner {
      * @hidden
      */
     public final Dictionary fit(Features signals) {
-        return run(signals, describe(), Optional.empty(), System.nanoTime());
+        return run(signals, signals.shape(), describe(), Optional.empty(), System.nanoTime());
     }
 
     private Dictionary run(Samples signals, Optional<Checkpoint> from) {
@@ -123,12 +145,11 @@ public abstract class DictionaryLearner {
             String fit = identity(signals.shape()) + Checkpoint.onSignals(signals.count()) + " with fingerprint "
                     + fingerprint(signals);
             from.ifPresent(checkpoint -> requireSameFit(checkpoint, fit));
-            return run(input, fit, from, began);
+            return run(input, signals.shape(), fit, from, began);
         });
     }
 
     final <T> T inWorkspace(Samples signals, Function<Features, T> work) {
-        MaskedSamples.requireNone(signals);
         require(signals.count() > 0 && signals.shape().size() > 0, "there are no signals to learn from");
         try (Workspace workspace = backend.orElseGet(Backend::preferred).open()) {
             workspace.forEachBlock(
@@ -136,12 +157,13 @@ public abstract class DictionaryLearner {
                     CHECKED_VALUES / signals.shape().size(),
                     (first, count) -> signals.readFinite(
                             IntStream.range(first, first + count).toArray(), workspace.dtype()));
-            return work.apply(new Pipeline(workspace, signals.shape(), List.of()).over(signals, progress));
+            Samples rows = MaskedSamples.withAnyMask(signals, workspace.dtype());
+            return work.apply(new Pipeline(workspace, rows.shape(), List.of()).over(rows, progress));
         }
     }
 
     final String identity(Shape signal) {
-        return describe() + ", " + atoms + " atoms for signals of " + signal + ", seed " + seed;
+        return describe() + ", " + atoms + (constraint == AtomConstraint.NON_NEGATIVE ? " non-negative" : "") + " atoms for signals of " + signal + ", seed " + seed;
     }
 
     static void requireSameFit(Checkpoint checkpoint, String fit) {
@@ -166,10 +188,10 @@ public abstract class DictionaryLearner {
         return Long.toHexString(checksum.getValue());
     }
 
-    private Dictionary run(Features signals, String name, Optional<Checkpoint> from, long began) {
+    private Dictionary run(Features signals, Shape signal, String name, Optional<Checkpoint> from, long began) {
         int first = from.map(Checkpoint::rounds).orElse(0);
-        int planned = Math.max(first, rounds.orElseGet(() -> defaultRounds(signals.count(), signals.shape())));
-        Fit fit = open(signals, from);
+        int planned = Math.max(first, rounds.orElseGet(() -> defaultRounds(signals.count(), signal)));
+        Fit fit = open(signals, signal, from);
         Pace pace = new Pace(timeLimit, began);
         IntUnaryOperator totalAt = round -> (int) Math.max(
                 round,
@@ -204,6 +226,7 @@ public abstract class DictionaryLearner {
         private OptionalInt rounds = OptionalInt.empty();
         private Optional<Duration> timeLimit = Optional.empty();
         private Start start = Start.fromData();
+        private AtomConstraint constraint = AtomConstraint.UNIT;
         private long seed;
         private Optional<Backend> backend = Optional.empty();
         private Progress progress = Progress.NONE;
@@ -242,6 +265,12 @@ public abstract class DictionaryLearner {
         /** The first atoms. By default they are drawn from the data. */
         public final B start(Start first) {
             start = first;
+            return self();
+        }
+
+        /** Keeps every value of every atom at 0 or above. Whether codes may be negative is up to the coder. */
+        public final B nonNegativeAtoms() {
+            constraint = AtomConstraint.NON_NEGATIVE;
             return self();
         }
 

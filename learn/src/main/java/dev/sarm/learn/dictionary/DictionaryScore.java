@@ -23,7 +23,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * How well a dictionary serves some signals.
+ * How well a dictionary serves some signals. Missing values do not count.
  *
  * @param unexplained the squared error of their codes, as a share of their variance; 0 if they have none
  * @param used the atoms that any of their codes has
@@ -41,18 +41,21 @@ public record DictionaryScore(double unexplained, BitSet used) {
     }
 
     public static DictionaryScore of(Dictionary dictionary, SparseCoder coder, Samples signals, Options options) {
-        MaskedSamples.requireNone(signals);
         dictionary.requireFits(signals.shape());
-        Tensor mean = Centered.onMean(signals).offset();
+        int dimension = dictionary.dimension();
+        Samples rows = MaskedSamples.withAnyMask(signals, options.backend().dtype());
+        boolean masked = signals instanceof MaskedSamples;
+        double[] means = Centered.onMean(rows).offset().toDoubleArray();
+        Tensor mean = Tensor.table(1, dimension, (i, j) -> masked && means[j] != 0 ? means[j] / means[dimension + j] : means[j]);
         try (Workspace workspace = options.backend().open()) {
             Matrix atoms = dictionary.upload(workspace);
-            Matrix center = workspace.upload(mean.reshape(1, dictionary.dimension()));
+            Matrix center = workspace.upload(mean);
             PreparedCoder prepared = workspace.sparse().prepare(coder.problem(), atoms, signals.count());
-            Features input = new Pipeline(workspace, signals.shape(), List.of()).over(signals, Progress.NONE);
+            Features input = new Pipeline(workspace, rows.shape(), List.of()).over(rows, Progress.NONE);
             BitSet used = new BitSet();
             double error = 0;
             double spread = 0;
-            int size = Counts.evenSize(signals.count(), BATCH_VALUES / dictionary.dimension());
+            int size = Counts.roundUp(Counts.evenSize(signals.count(), BATCH_VALUES / dimension), coder.problem().together());
             for (int first = 0, count; first < signals.count(); first += count) {
                 count = Math.min(size, signals.count() - first);
                 try (Workspace scope = workspace.scope()) {
@@ -61,8 +64,12 @@ public record DictionaryScore(double unexplained, BitSet used) {
                     Coding coding = Coding.of(scope, prepared, atoms, batch);
                     used.or(scope.sparse().occupiedRows(coding.users()));
                     error = plusNorms(error, scope, coding.residuals());
-                    scope.zip(Binary.SUBTRACT, batch, center, batch);
-                    spread = plusNorms(spread, scope, batch);
+                    Matrix deviations = scope.zeros(count, dimension);
+                    scope.zip(Binary.SUBTRACT, batch.columns(0, dimension), center, deviations);
+                    if (masked) {
+                        scope.zip(Binary.MULTIPLY, deviations, batch.columns(dimension, dimension), deviations);
+                    }
+                    spread = plusNorms(spread, scope, deviations);
                 }
             }
             return new DictionaryScore(spread > 0 ? Math.pow(error / spread, 2) : 0, used);

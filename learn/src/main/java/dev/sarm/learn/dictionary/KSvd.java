@@ -55,7 +55,7 @@ public final class KSvd extends DictionaryLearner {
 
     private KSvd(Builder builder) {
         super(builder);
-        problem = builder.coder.problem();
+        problem = problemOf(builder.coder);
     }
 
     public static Builder builder() {
@@ -73,13 +73,14 @@ public final class KSvd extends DictionaryLearner {
     }
 
     @Override
-    Fit open(Features signals, Optional<Checkpoint> from) {
-        return new Sweeps(signals, from);
+    Fit open(Features signals, Shape signal, Optional<Checkpoint> from) {
+        return new Sweeps(signals, signal, from);
     }
 
     private final class Sweeps implements Fit {
         private final Features source;
         private final Workspace workspace;
+        private final Shape shape;
         private final Matrix dictionary;
         private final Matrix signals;
         private final Matrix residuals;
@@ -89,22 +90,20 @@ public final class KSvd extends DictionaryLearner {
         /** The norm of the last part's residuals after each round so far, or 0 where a checkpoint does not say. */
         private double[] history;
 
-        Sweeps(Features source, Optional<Checkpoint> from) {
+        Sweeps(Features source, Shape signal, Optional<Checkpoint> from) {
             this.source = source;
             workspace = source.workspace();
+            shape = signal.times(atoms);
             int size = source.shape().size();
-            dictionary = from.map(checkpoint -> workspace.upload(checkpoint
-                            .weights()
-                            .get(Checkpoint.ATOMS, source.shape().times(atoms).extents())))
-                    .orElseGet(() -> start.atoms(source, atoms, random(-1)));
+            dictionary = firstAtoms(source, signal, from);
             long room = Budget.reserve(
                     workspace, 3L * atoms * size, "K-SVD with " + atoms + " atoms of " + size + " values");
             long values =
                     Math.min(PART_VALUES, room / (2L * workspace.dtype().bytes())); // The signals and their residuals.
             parts = Counts.pieces(source.count(), (int) Math.max(1, values / size));
             signals = workspace.zeros(Counts.pieces(source.count(), parts), size);
-            residuals = workspace.zeros(signals.rows(), size);
-            momentum = new Momentum(workspace, dictionary, from);
+            residuals = workspace.zeros(signals.rows(), signal.size());
+            momentum = new Momentum(workspace, dictionary, constraint, from);
             history = from.map(checkpoint -> checkpoint
                             .optional(ERRORS, checkpoint.rounds())
                             .map(Tensor::toDoubleArray)
@@ -155,11 +154,11 @@ public final class KSvd extends DictionaryLearner {
                                     signals.rows(0, sample.rows()),
                                     sample,
                                     Rows.norms(workspace, errors.rows(0, sample.rows())))
-                            .apply(workspace, problem, dictionary, likeness, wasted, random).stream()
+                            .apply(workspace, problem, constraint, dictionary, likeness, wasted, random).stream()
                                     .forEach(momentum::stop);
                 }
             }
-            Renewal.reseed(workspace, wasted, errors, dictionary, random);
+            Renewal.reseed(workspace, wasted, errors, dictionary, constraint, random);
             wasted.stream().forEach(momentum::stop);
         }
 
@@ -183,7 +182,7 @@ public final class KSvd extends DictionaryLearner {
                     Coding coding = Coding.of(scope, problem, dictionary, batch);
                     coding.residuals(errors);
                     SparseRows users = coding.users();
-                    scope.sparse().refitAtoms(users, errors, dictionary);
+                    scope.sparse().refitAtoms(users, errors, dictionary, constraint);
                     unused.andNot(scope.sparse().occupiedRows(users));
                     if (part == parts - 1) {
                         return coding.download(sampled);
@@ -208,7 +207,7 @@ public final class KSvd extends DictionaryLearner {
                     Checkpoint.ATOMS,
                     workspace
                             .download(dictionary)
-                            .reshape(source.shape().times(atoms).extents()));
+                            .reshape(shape.extents()));
             arrays.put(ERRORS, Tensor.of(history, history.length));
             momentum.saveTo(arrays);
             return arrays;

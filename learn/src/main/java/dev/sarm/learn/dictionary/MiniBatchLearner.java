@@ -58,7 +58,7 @@ public final class MiniBatchLearner extends DictionaryLearner {
     private MiniBatchLearner(Builder builder) {
         super(builder);
         problem =
-                builder.coder.orElseGet(() -> coderFor(atoms, builder.sparsity)).problem();
+                problemOf(builder.coder.orElseGet(() -> coderFor(atoms, builder.sparsity)));
         batchSize = builder.batchSize;
         heldOut = builder.heldOut;
     }
@@ -108,22 +108,20 @@ public final class MiniBatchLearner extends DictionaryLearner {
     }
 
     @Override
-    Fit open(Features signals, Optional<Checkpoint> from) {
+    Fit open(Features signals, Shape signal, Optional<Checkpoint> from) {
         Workspace workspace = signals.workspace();
-        Shape shape = signals.shape().times(atoms);
-        int size = Math.min(batchSize(signals.shape()), signals.count());
+        Shape shape = signal.times(atoms);
+        int size = Math.min(batchSize(signal), signals.count());
         Budget.reserve(
                 workspace,
                 (2L * atoms + 3L * size) * signals.shape().size(),
-                "learning " + atoms + " atoms of " + signals.shape().size() + " values in batches of " + size);
-        Matrix dictionary = from.map(
-                        checkpoint -> workspace.upload(checkpoint.weights().get(Checkpoint.ATOMS, shape.extents())))
-                .orElseGet(() -> start.atoms(signals, atoms, random(-1)));
-        AtomDescent descent = new AtomDescent(workspace, dictionary, size, from);
+                "learning " + atoms + " atoms of " + signal.size() + " values in batches of " + size);
+        Matrix dictionary = firstAtoms(signals, signal, from);
+        AtomDescent descent = new AtomDescent(workspace, dictionary, constraint, size, from);
         Batches batches = new Batches(signals.count(), size, pass -> random(-2L - pass));
-        Matrix buffer = workspace.zeros(size, dictionary.columns());
+        Matrix buffer = workspace.zeros(size, signals.shape().size());
         Stopping stopping = new Stopping(timeLimit.isPresent(), Counts.pieces(signals.count(), size), from);
-        Supplier<Matrix> judges = new Lazy<>(() -> judges(signals));
+        Supplier<Matrix> judges = new Lazy<>(() -> judges(signals, signal));
         return new Fit() {
             @Override
             public void advance(int round, int remaining, Random random) {
@@ -158,14 +156,15 @@ public final class MiniBatchLearner extends DictionaryLearner {
     }
 
     /** The signals whose error decides when to stop. */
-    private Matrix judges(Features signals) {
+    private Matrix judges(Features signals, Shape signal) {
         Features source = heldOut.map(held -> {
                     require(
-                            held.shape().size() == signals.shape().size(),
+                            held.shape().size() == signal.size(),
                             "each held-out signal is %s, but each of the others is %s",
                             held.shape(),
-                            signals.shape());
-                    return new Pipeline(signals.workspace(), held.shape(), List.of()).over(held, Progress.NONE);
+                            signal);
+                    Samples rows = MaskedSamples.withAnyMask(held, signals.workspace().dtype());
+                    return new Pipeline(signals.workspace(), rows.shape(), List.of()).over(rows, Progress.NONE);
                 })
                 .orElse(signals);
         return source.sample(signals.workspace(), Stopping.JUDGES, random(Long.MIN_VALUE));
@@ -201,7 +200,6 @@ public final class MiniBatchLearner extends DictionaryLearner {
 
         /** Signals that are not learned from, whose error decides when to stop. Without any, some of the others do. */
         public Builder heldOut(Samples signals) {
-            MaskedSamples.requireNone(signals);
             heldOut = Optional.of(signals).filter(given -> given.count() > 0);
             return this;
         }

@@ -1,5 +1,6 @@
 package dev.sarm.learn.dictionary;
 
+import dev.sarm.ops.AtomConstraint;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.support.Rows;
@@ -17,13 +18,15 @@ final class Momentum {
 
     private final Workspace workspace;
     private final Matrix atoms;
+    private final AtomConstraint constraint;
     private final Matrix before;
     private final Matrix velocity;
 
     /** Starts from rest, or as a checkpoint says. */
-    Momentum(Workspace workspace, Matrix atoms, Optional<Checkpoint> from) {
+    Momentum(Workspace workspace, Matrix atoms, AtomConstraint constraint, Optional<Checkpoint> from) {
         this.workspace = workspace;
         this.atoms = atoms;
+        this.constraint = constraint;
         before = workspace.zeros(atoms.rows(), atoms.columns());
         velocity = workspace.zeros(atoms.rows(), atoms.columns());
         from.flatMap(checkpoint -> checkpoint.optional(VELOCITY, atoms.rows(), atoms.columns()))
@@ -34,7 +37,7 @@ final class Momentum {
     <T> T around(Supplier<T> update) {
         workspace.copy(atoms, before);
         workspace.addScaled(SHARE, velocity, 1, atoms);
-        Rows.divideBy(workspace, Reduction.NORM, atoms, atoms);
+        Projection.apply(workspace, constraint, atoms);
         T result = update.get();
         workspace.zip(Binary.SUBTRACT, atoms, before, velocity);
         return result;
@@ -42,6 +45,10 @@ final class Momentum {
 
     void stop(int atom) {
         workspace.fill(0, velocity.row(atom));
+    }
+
+    void stopAll() {
+        workspace.fill(0, velocity);
     }
 
     void saveTo(Map<String, Tensor> arrays) {

@@ -31,7 +31,7 @@ public final class OnlineLearner extends DictionaryLearner {
 
     private OnlineLearner(Builder builder) {
         super(builder);
-        problem = builder.coder.problem();
+        problem = problemOf(builder.coder);
         batchSize = builder.batchSize.orElse(Math.max(LEAST_BATCH, 4 * atoms));
         require(
                 atoms <= OnlineState.MOST_ATOMS,
@@ -55,19 +55,14 @@ public final class OnlineLearner extends DictionaryLearner {
     }
 
     @Override
-    Fit open(Features signals, Optional<Checkpoint> from) {
-        return open(signals, from, 0);
+    Fit open(Features signals, Shape signal, Optional<Checkpoint> from) {
+        return open(signals, signal, from, 0);
     }
 
     /** A fit whose first pass over these signals begins at the given round. */
-    private Fit open(Features signals, Optional<Checkpoint> from, int firstRound) {
-        OnlineState state = from.map(checkpoint -> OnlineState.restore(
-                        signals.workspace(), problem, signals.shape().times(atoms), checkpoint.weights()))
-                .orElseGet(() -> new OnlineState(
-                        signals.workspace(),
-                        problem,
-                        signals.shape().times(atoms),
-                        start.atoms(signals, atoms, random(-1))));
+    private Fit open(Features signals, Shape signal, Optional<Checkpoint> from, int firstRound) {
+        OnlineState state = new OnlineState(signals.workspace(), problem, constraint, signal.times(atoms), firstAtoms(signals, signal, from));
+        from.map(Checkpoint::weights).ifPresent(state::restore);
         Batches batches = new Batches(signals.count(), batchSize, pass -> random(-2L - pass));
         Matrix buffer = signals.workspace()
                 .zeros(Math.min(batchSize, signals.count()), signals.shape().size());
@@ -102,7 +97,7 @@ public final class OnlineLearner extends DictionaryLearner {
         int first = from.map(Checkpoint::rounds).orElse(0);
         int end = first + Counts.pieces(signals.count(), batchSize);
         return inWorkspace(signals, input -> {
-            Fit fit = open(input, from, first);
+            Fit fit = open(input, signals.shape(), from, first);
             for (int round = first; round < end; round++) {
                 fit.advance(round, Integer.MAX_VALUE, random(round));
             }

@@ -1,5 +1,6 @@
 package dev.sarm.learn.dictionary;
 
+import dev.sarm.ops.AtomConstraint;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.atoms.CodeSums;
@@ -37,6 +38,7 @@ final class OnlineState {
 
     private final Workspace workspace;
     private final CodingProblem problem;
+    private final AtomConstraint constraint;
     private final Shape shape;
     private final Matrix atoms;
     private final CodeSums sums;
@@ -47,23 +49,20 @@ final class OnlineState {
     /** The sums are of signals and codes divided by this, so their squares neither overflow nor vanish. 0 until known. */
     private double unit;
 
-    OnlineState(Workspace workspace, CodingProblem problem, Shape shape, Matrix atoms) {
+    OnlineState(Workspace workspace, CodingProblem problem, AtomConstraint constraint, Shape shape, Matrix atoms) {
         this.workspace = workspace;
         this.problem = problem;
+        this.constraint = constraint;
         this.shape = shape;
         this.atoms = atoms;
         sums = CodeSums.zeros(workspace, atoms.rows(), atoms.columns());
         idle = new double[atoms.rows()];
     }
 
-    static OnlineState restore(Workspace workspace, CodingProblem problem, Shape shape, Weights stored) {
-        int count = shape.extent(0);
-        OnlineState state = new OnlineState(
-                workspace, problem, shape, workspace.upload(stored.get(Checkpoint.ATOMS, shape.extents())));
-        state.sums.restore(stored);
-        System.arraycopy(stored.get("idle", count).toDoubleArray(), 0, state.idle, 0, count);
-        state.unit = stored.number("unit");
-        return state;
+    void restore(Weights stored) {
+        sums.restore(stored);
+        System.arraycopy(stored.get("idle", idle.length).toDoubleArray(), 0, idle, 0, idle.length);
+        unit = stored.number("unit");
     }
 
     Map<String, Tensor> arrays() {
@@ -76,7 +75,7 @@ final class OnlineState {
 
     /** One round on a batch. */
     void learn(Matrix batch, int round, int remaining, Random random) {
-        unit = unit > 0 ? unit : Rows.largestNorm(workspace, batch);
+        unit = unit > 0 ? unit : Rows.largestNorm(workspace, batch.columns(0, atoms.columns()));
         if (unit == 0) {
             return;
         }
@@ -85,20 +84,20 @@ final class OnlineState {
             Coding coding = Coding.of(scope, problem, atoms, batch);
             sums.fade(StrictMath.pow(round / (round + 1.0), exploring ? exploringFading(batch.rows()) : FADING));
             BitSet used = sums.add(coding, unit);
-            sums.descend(atoms);
+            sums.descend(atoms, constraint);
             BitSet wasted = dead(used, Math.max(batch.rows(), coding.codes().nonZeros()));
             Supplier<Matrix> residuals = new Lazy<>(coding::residuals); // Made before any atom is moved.
             if (remaining > 0 && round % (exploring ? ROUNDS_PER_CHECK : 2 * ROUNDS_PER_CHECK) == 0) {
-                Likeness likeness = new Likeness(scope, atoms, isSigned());
+                Likeness likeness = new Likeness(scope, atoms, problem.signed());
                 wasted.or(likeness.duplicates());
                 if (exploring && round > 0) {
                     new Rebalancing(batch, coding.download(batch.rows()), Rows.norms(scope, residuals.get()))
-                            .apply(scope, problem, atoms, likeness, wasted, random).stream()
+                            .apply(scope, problem, constraint, atoms, likeness, wasted, random).stream()
                                     .forEach(this::forget);
                 }
             }
             if (!wasted.isEmpty()) {
-                Renewal.reseed(scope, wasted, residuals.get(), atoms, random);
+                Renewal.reseed(scope, wasted, residuals.get(), atoms, constraint, random);
                 wasted.stream().forEach(this::forget);
             }
         }
@@ -117,11 +116,6 @@ final class OnlineState {
     /** The more signals a batch has for each atom, the less of the past is needed to steady it. */
     private double exploringFading(int signals) {
         return FADING * Math.max(1, Math.min(8, 1.5 * signals / atoms.rows()));
-    }
-
-    private boolean isSigned() {
-        return !(problem instanceof CodingProblem.ElasticNet net && net.nonNegative())
-                && !(problem instanceof CodingProblem.Shortlist list && list.nonNegative());
     }
 
     private void forget(int atom) {

@@ -1,5 +1,6 @@
 package dev.sarm.learn.dictionary;
 
+import dev.sarm.ops.AtomConstraint;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.atoms.Coding;
@@ -52,7 +53,7 @@ final class Rebalancing {
 
     /** Makes the moves that pass their trial, and returns the atoms that moved. */
     BitSet apply(
-            Workspace workspace, CodingProblem problem, Matrix atoms, Likeness likeness, BitSet exempt, Random random) {
+            Workspace workspace, CodingProblem problem, AtomConstraint constraint, Matrix atoms, Likeness likeness, BitSet exempt, Random random) {
         BitSet moved = new BitSet();
         List<Move> moves = propose(likeness, exempt, random);
         if (moves.isEmpty()) {
@@ -61,7 +62,10 @@ final class Rebalancing {
         try (Workspace scope = workspace.scope()) {
             Matrix trial = scope.zeros(atoms.rows(), atoms.columns());
             scope.copy(atoms, trial);
-            moves.forEach(move -> Rows.divideBy(scope, Reduction.NORM, signals.row(move.signal), trial.row(move.atom)));
+            for (Move move : moves) {
+                scope.copy(signals.row(move.signal).columns(0, atoms.columns()), trial.row(move.atom));
+                Projection.apply(scope, constraint, trial.row(move.atom));
+            }
             // A signal that gave a direction would gain even from a useless one, so it takes no part.
             int[] judges = IntStream.range(0, signals.rows()).toArray();
             moves.forEach(move -> judges[move.signal] = -1);

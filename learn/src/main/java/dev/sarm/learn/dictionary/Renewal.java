@@ -1,5 +1,6 @@
 package dev.sarm.learn.dictionary;
 
+import dev.sarm.ops.AtomConstraint;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.support.Rows;
@@ -16,7 +17,7 @@ final class Renewal {
     private Renewal() {}
 
     /** Gives each wasted atom the direction of one large residual, or a random one if no residual is left. */
-    static void reseed(Workspace workspace, BitSet wasted, Matrix residuals, Matrix atoms, Random random) {
+    static void reseed(Workspace workspace, BitSet wasted, Matrix residuals, Matrix atoms, AtomConstraint constraint, Random random) {
         if (wasted.isEmpty()) {
             return;
         }
@@ -38,7 +39,7 @@ final class Renewal {
             } else {
                 workspace.copy(residuals.row(worst.remove()), atoms.row(atom));
             }
-            Rows.divideBy(workspace, Reduction.NORM, atoms.row(atom), atoms.row(atom));
+            Projection.apply(workspace, constraint, atoms.row(atom));
         });
     }
 }

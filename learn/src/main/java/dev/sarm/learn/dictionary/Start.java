@@ -1,5 +1,6 @@
 package dev.sarm.learn.dictionary;
 
+import dev.sarm.ops.AtomConstraint;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.coding.Dictionary;
@@ -18,7 +19,7 @@ import java.util.Random;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
-/** Where a learner's first atoms come from. They are scaled to unit norm, and any that is zero gets a random direction. */
+/** Where a learner's first atoms come from. They are scaled to unit norm, and any that is zero gets a random direction. For non-negative atoms, their negative values are dropped. */
 public final class Start {
     private final Optional<Dictionary> given;
     private final boolean cosines;
@@ -55,7 +56,7 @@ public final class Start {
      *
      * @param drawFromData writes examples from the data into as many rows as it can
      */
-    Matrix atoms(Workspace workspace, int count, Shape atom, Consumer<Matrix> drawFromData, Random random) {
+    Matrix atoms(Workspace workspace, int count, Shape atom, AtomConstraint constraint, Consumer<Matrix> drawFromData, Random random) {
         given.ifPresent(dictionary -> dictionary.requireFits(atom));
         Matrix atoms = given.isPresent() ? given.get().upload(workspace) : workspace.zeros(count, atom.size());
         if (cosines) {
@@ -63,25 +64,31 @@ public final class Start {
         } else if (given.isEmpty()) {
             drawFromData.accept(atoms);
         }
-        Rows.divideBy(workspace, Reduction.NORM, atoms, atoms);
+        Projection.apply(workspace, constraint, atoms);
         double[] norms = Rows.norms(workspace, atoms);
         for (int index = 0; index < count; index++) {
             if (norms[index] == 0) {
                 workspace.upload(Sampling.uniform(1, atom.size(), random), atoms.row(index));
-                Rows.divideBy(workspace, Reduction.NORM, atoms.row(index), atoms.row(index));
+                Projection.apply(workspace, constraint, atoms.row(index));
             }
         }
         return atoms;
     }
 
     /** The first atoms for signals that are coded whole. */
-    Matrix atoms(Features signals, int count, Random random) {
+    Matrix atoms(Features signals, Shape signal, int count, AtomConstraint constraint, Random random) {
         int drawn = Math.min(count, signals.count());
         return atoms(
                 signals.workspace(),
                 count,
-                signals.shape(),
-                atoms -> signals.compute(Sampling.distinct(signals.count(), drawn, random), atoms.rows(0, drawn)),
+                signal,
+                constraint,
+                atoms -> {
+                    try (Workspace scope = signals.workspace().scope()) {
+                        Matrix rows = signals.select(scope, Sampling.distinct(signals.count(), drawn, random));
+                        scope.copy(rows.columns(0, signal.size()), atoms.rows(0, drawn));
+                    }
+                },
                 random);
     }
 
