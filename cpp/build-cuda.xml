@@ -11,6 +11,7 @@
       <exec executable="nvcc" failonerror="true">
         <arg line="-fatbin -std=c++17 -O3 -DSARM_REAL=@{real} ${warnings}"/>
         <arg line="-gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=[sm_90,compute_90]"/>
+        <arg line="-gencode arch=compute_100,code=sm_100 -gencode arch=compute_120,code=sm_120"/>
         <arg value="-I${here}/src/main/cpp"/>
         <arg value="--output-file=${target}/@{dtype}.fatbin"/>
         <arg file="${here}/src/main/cuda/sarm/kernels.cu"/>
@@ -22,10 +23,13 @@
     <!-- The bindings load CUDA 13's libraries, so an older nvcc is of no use. -->
     <exec executable="nvcc" outputproperty="version" failifexecutionfails="false"><arg value="--version"/></exec>
     <condition property="usable"><matches string="${version}" pattern="release (1[3-9]|[2-9]\d)\."/></condition>
+    <union id="sources">
+      <fileset dir="${here}" includes="build-cuda.xml src/main/cuda/** src/main/cpp/sarm/kernels.hpp"/>
+    </union>
     <condition property="current">
       <and>
-        <uptodate targetfile="${target}/float32.fatbin"><srcfiles dir="${here}"/></uptodate>
-        <uptodate targetfile="${target}/float64.fatbin"><srcfiles dir="${here}"/></uptodate>
+        <uptodate targetfile="${target}/float32.fatbin"><srcresources refid="sources"/></uptodate>
+        <uptodate targetfile="${target}/float64.fatbin"><srcresources refid="sources"/></uptodate>
       </and>
     </condition>
   </target>

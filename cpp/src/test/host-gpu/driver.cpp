@@ -48,10 +48,15 @@ int cuCtxSetCurrent() { return stickyError; }
 int cuDeviceGet(int* device) { return answer(device, 0); }
 int cuDeviceGetName(char* name) { return copy(name, "the host", sizeof("the host")); }
 int cuDeviceGetAttribute(int* value, int which) { return answer(value, which == kMultiprocessorCount ? 1 : 227 << 10); }
-int cuMemGetInfo_v2(std::size_t* free, std::size_t* total) { return answer(free, *total = kCapacity); }
 int cuMemHostAlloc(void** memory, std::size_t bytes) { return answer(memory, std::malloc(bytes)); }
 int cuMemcpyHtoDAsync_v2(void* target, const void* source, std::size_t bytes) { return copy(target, source, bytes); }
 int cuMemcpyDtoHAsync_v2(void* target, const void* source, std::size_t bytes) { return copy(target, source, bytes); }
+
+int cuMemGetInfo_v2(std::size_t* free, std::size_t* total) {
+    *free = *total = kCapacity;
+    for (const auto& [memory, bytes] : sizes) *free -= std::min(*free, bytes);
+    return kSuccess;
+}
 
 int cuGetErrorString(int error, const char** text) {
     return answer<const char*>(text,

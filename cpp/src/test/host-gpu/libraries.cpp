@@ -1,9 +1,11 @@
-// The calls of cuBLAS, cuSOLVER and cuFFT that the backend makes, by way of BLAS, LAPACKE and FFTW.
+// The calls of cuBLAS, cuSPARSE, cuSOLVER and cuFFT that the backend makes, by way of BLAS, LAPACKE and FFTW.
 #include <cblas.h>
 #include <fftw3.h>
 #include <lapacke.h>
 
+#include <algorithm>
 #include <cstddef>
+#include <numeric>
 #include <vector>
 
 namespace {
@@ -34,6 +36,7 @@ char triangle(int upper) { return upper ? 'U' : 'L'; }
 extern "C" {
 
 int cublasCreate_v2() { return 0; }
+int cusparseCreate() { return 0; }
 int cusolverDnCreate() { return 0; }
 int cufftSetAutoAllocation() { return 0; }
 int cufftSetWorkArea() { return 0; }
@@ -47,6 +50,16 @@ int cublasGemmEx(void*, int transposeA, int transposeB, int m, int n, int k, voi
              *typed(alpha), typed(a), lda, typed(b), ldb, *typed(beta), typed(c), ldc);
     };
     isDouble ? multiply(cblas_dgemm, 0.0) : multiply(cblas_sgemm, 0.0f);
+    return 0;
+}
+
+int cublasGemmStridedBatchedEx(void*, int transposeA, int transposeB, int m, int n, int k, void* alpha, char* a,
+                               int isDouble, int lda, long long strideA, char* b, int, int ldb, long long strideB,
+                               void* beta, char* c, int, int ldc, long long strideC, int count) {
+    const int bytes = isDouble ? sizeof(double) : sizeof(float);
+    for (; count > 0; count--, a += bytes * strideA, b += bytes * strideB, c += bytes * strideC) {
+        cublasGemmEx(nullptr, transposeA, transposeB, m, n, k, alpha, a, isDouble, lda, b, 0, ldb, beta, c, 0, ldc);
+    }
     return 0;
 }
 
@@ -65,6 +78,27 @@ int cusolverDnDpotrs(void*, int upper, int n, int columns, double* a, int lda, d
 
 int cusolverDnDsyevd(void*, int, int upper, int n, double* a, int lda, double* values, double*, int, int* info) {
     *info = LAPACKE_dsyevd(LAPACK_COL_MAJOR, 'V', triangle(upper), n, a, lda, values);
+    return 0;
+}
+
+int cusparseCsr2cscEx2_bufferSize(void*, int, int, int, void*, int*, int*, void*, int*, int*, int, int, int, int,
+                                  std::size_t* work) {
+    return *work = 0;
+}
+
+int cusparseCsr2cscEx2(void*, int rows, int columns, int count, char* values, int* starts, int* indices,
+                       char* newValues, int* newStarts, int* newIndices, int isDouble) {
+    const int bytes = isDouble ? sizeof(double) : sizeof(float);
+    std::fill_n(newStarts, columns + 1, 0);
+    for (int at = 0; at < count; at++) newStarts[indices[at]]++;
+    std::partial_sum(newStarts, newStarts + columns + 1, newStarts);
+    for (int row = rows - 1; row >= 0; row--) {
+        for (int at = starts[row]; at < starts[row + 1]; at++) {
+            const int place = --newStarts[indices[at]];
+            newIndices[place] = row;
+            std::copy_n(values + at * bytes, bytes, newValues + place * bytes);
+        }
+    }
     return 0;
 }
 

@@ -14,6 +14,26 @@ import java.util.stream.IntStream;
 
 /** The references of the operations that are run once, made of primitives. Their public methods give the formulas. */
 record Composed(Workspace workspace) {
+    void gemmEach(Product product, int depth, Matrix a, Matrix b, Matrix c) {
+        int rows = a.columns() / depth;
+        int columns = b.columns() / depth;
+        workspace.parallel(c.rows(), index -> {
+            Matrix left = a.row(a.rows() == 1 ? 0 : index);
+            Matrix right = b.row(index);
+            workspace.gemm(
+                    product,
+                    1,
+                    product.transposesA()
+                            ? left.reshape(/* rows= */ depth, /* columns= */ rows)
+                            : left.reshape(rows, depth),
+                    product.transposesB()
+                            ? right.reshape(/* rows= */ columns, /* columns= */ depth)
+                            : right.reshape(depth, columns),
+                    0,
+                    c.row(index).reshape(rows, columns));
+        });
+    }
+
     void syrk(double alpha, Matrix a, double beta, Matrix c) {
         try (Workspace scope = workspace.scope()) {
             Matrix mirrored = scope.zeros(c.rows(), c.rows());

@@ -6,6 +6,7 @@ import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.ops.CodingProblem;
 import dev.sarm.ops.Product;
+import dev.sarm.spi.Counts;
 import dev.sarm.spi.Device;
 import dev.sarm.spi.Operation;
 import dev.sarm.spi.SparseView;
@@ -19,6 +20,9 @@ import java.util.stream.IntStream;
 
 /** The operations of a {@link Workspace} that find sparse codes, multiply by them, or fit atoms to them. */
 public final class SparseOperations {
+    /** One product takes the rest of the dictionary off so many atoms' directions at once. */
+    private static final int SWEPT_ATOMS = 64;
+
     private final Workspace workspace;
     private final Device device;
     private final Arena arena;
@@ -177,6 +181,27 @@ public final class SparseOperations {
         codeSignals.requireShape(atoms.rows(), atoms.columns());
         atoms.requireApartFrom(codeGram);
         atoms.requireApartFrom(codeSignals);
+        int size = Counts.evenSize(atoms.rows(), SWEPT_ATOMS);
+        if (size == atoms.rows()) {
+            descendInTurn(codeGram, codeSignals, atoms, constraint);
+            return;
+        }
+        try (Workspace scope = workspace.scope()) {
+            Matrix outside = scope.zeros(size, atoms.rows());
+            Matrix targets = scope.zeros(size, atoms.columns());
+            for (int first = 0; first < atoms.rows(); first += size) {
+                int count = Math.min(size, atoms.rows() - first);
+                Matrix gram = codeGram.rows(first, count);
+                scope.copy(codeSignals.rows(first, count), targets.rows(0, count));
+                scope.copy(gram, outside.rows(0, count));
+                scope.fill(0, outside.rows(0, count).columns(first, count));
+                scope.gemm(Product.A_B, -1, outside.rows(0, count), atoms, 1, targets.rows(0, count));
+                descendInTurn(gram.columns(first, count), targets.rows(0, count), atoms.rows(first, count), constraint);
+            }
+        }
+    }
+
+    private void descendInTurn(Matrix codeGram, Matrix codeSignals, Matrix atoms, AtomConstraint constraint) {
         arena.run(
                 new Operation.DescendAtoms(codeGram.view, codeSignals.view, atoms.view, constraint),
                 () -> new Composed(workspace).descendAtoms(codeGram, codeSignals, atoms, constraint),

@@ -94,6 +94,11 @@ public final class Workspace implements AutoCloseable {
         return Math.min(backend.memoryBudget(), device.memoryBudget());
     }
 
+    /** As {@link #memoryBudget}, for copies that change no result. It is less on a GPU that other programs use. */
+    public long cacheBudget() {
+        return Math.min(memoryBudget(), device.cacheBudget());
+    }
+
     /** As {@link #memoryBudget}, for what an algorithm keeps on the heap, which a GPU's memory may far exceed. */
     public long heapBudget() {
         return Math.min(memoryBudget(), Device.HEAP_BUDGET);
@@ -311,6 +316,30 @@ public final class Workspace implements AutoCloseable {
                 zeros(product.transposesA() ? a.columns() : a.rows(), product.transposesB() ? b.rows() : b.columns());
         gemm(product, 1, a, b, 0, c);
         return c;
+    }
+
+    /**
+     * c = op(a) op(b) for each row, which holds a whole matrix. An {@code a} of one row serves all products.
+     *
+     * @param depth the terms in each sum, from which the matrices' shapes follow
+     */
+    public void gemmEach(Product product, int depth, Matrix a, Matrix b, Matrix c) {
+        require(
+                depth > 0 && a.columns() % depth == 0 && b.columns() % depth == 0,
+                "the rows of %s and %s are not matrices with a side of %s",
+                a,
+                b,
+                depth);
+        c.requireShape(
+                b.rows(), Shape.of(a.columns() / depth, b.columns() / depth).size());
+        c.requireApartFrom(a);
+        c.requireApartFrom(b);
+        arena.run(
+                new Operation.GemmEach(product, depth, a.repeated(b.rows(), a.columns()), b.view, c.view),
+                () -> new Composed(this).gemmEach(product, depth, a, b, c),
+                a,
+                b,
+                c);
     }
 
     /** c = α aᵀa + β c, for a symmetric c. Both triangles are written. */

@@ -33,6 +33,11 @@ public interface Device extends AutoCloseable {
         return HEAP_BUDGET; // It bounds a backend that allocates outside the heap too.
     }
 
+    /** The part of that budget for copies that only save time. Unlike the budget, it may follow what other programs hold. */
+    default long cacheBudget() {
+        return memoryBudget();
+    }
+
     /** The fused kernels that it offers. This is asked once. */
     default Fusions fusions() {
         return new Fusions();

@@ -6,6 +6,7 @@ import dev.sarm.ops.Convolution;
 import dev.sarm.ops.FilterBank;
 import dev.sarm.ops.GroupFilter;
 import dev.sarm.ops.PatchSearch;
+import dev.sarm.ops.Product;
 import dev.sarm.tensor.Shape;
 import java.util.Optional;
 
@@ -21,6 +22,9 @@ public sealed interface Operation<K extends Kernel> {
 
     /** {@code prepareProduct}, whose kernel adds to its output. */
     record MultiplyBy(View weights) implements Operation<Kernel.OnRows> {}
+
+    /** {@code gemmEach}. Each view has a row for every product, perhaps through a stride of 0. */
+    record GemmEach(Product product, int depth, View a, View b, View c) implements Operation<Kernel.Once> {}
 
     /** {@code syrk}. */
     record Syrk(double alpha, View a, double beta, View c) implements Operation<Kernel.Once> {}
@@ -46,7 +50,7 @@ public sealed interface Operation<K extends Kernel> {
     /** {@code sparse().refitAtoms}. */
     record RefitAtoms(SparseView users, View residuals, View atoms, AtomConstraint constraint) implements Operation<Kernel.Once> {}
 
-    /** {@code sparse().descendAtoms}. */
+    /** {@code sparse().descendAtoms}, which hands over a few atoms at a time. */
     record DescendAtoms(View codeGram, View codeSignals, View atoms, AtomConstraint constraint) implements Operation<Kernel.Once> {}
 
     /**

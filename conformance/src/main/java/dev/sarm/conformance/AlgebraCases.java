@@ -51,6 +51,10 @@ final class AlgebraCases {
                         bench -> gemm(bench, product, size[0], size[1], size[2])));
             }
         }
+        for (Product product : Product.values()) {
+            cases.add(new Case("gemmEach " + product, bench -> gemmEach(bench, product, 3)));
+            cases.add(new Case("gemmEach " + product + " with one left side", bench -> gemmEach(bench, product, 1)));
+        }
         for (int n : new int[] {1, 2, 7, 33, 130}) {
             cases.add(new Case("cholesky " + n, bench -> cholesky(bench, n)));
             cases.add(new Case("eigen " + n, bench -> eigen(bench, n)));
@@ -76,6 +80,28 @@ final class AlgebraCases {
         bench.expect(c, ab, 32);
         bench.workspace.gemm(kind, -0.5, left, right, 3, c);
         bench.expect(c, matrix(rows, columns, (i, j) -> 2.5 * ab[i][j]), 64);
+    }
+
+    private static void gemmEach(Bench bench, Product kind, int distinctLefts) {
+        int count = 3;
+        double[][][] a = new double[distinctLefts][][];
+        double[][][] b = new double[count][][];
+        double[][][] ab = new double[count][][];
+        Arrays.setAll(a, index -> bench.gaussian(5, 7));
+        Arrays.setAll(b, index -> bench.gaussian(7, 4));
+        Arrays.setAll(ab, index -> product(a[index % distinctLefts], b[index]));
+        Matrix c = bench.output(count, 5 * 4);
+        bench.workspace.gemmEach(
+                kind, 7, bench.input(asRows(a, kind.transposesA())), bench.input(asRows(b, kind.transposesB())), c);
+        bench.expect(c, asRows(ab, false), 32);
+    }
+
+    private static double[][] asRows(double[][][] matrices, boolean transpose) {
+        return Arrays.stream(matrices)
+                .map(matrix -> Arrays.stream(transpose ? transposed(matrix) : matrix)
+                        .flatMapToDouble(Arrays::stream)
+                        .toArray())
+                .toArray(double[][]::new);
     }
 
     private static void syrk(Bench bench, int n) {

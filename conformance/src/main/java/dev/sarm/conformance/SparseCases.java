@@ -46,6 +46,8 @@ final class SparseCases {
                 cases.add(new Case("descendAtoms " + Shape.of(n), bench -> descend(bench, AtomConstraint.UNIT, n[0], n[1], n[2])));
             }
         }
+        cases.add(new Case("refitAtoms with many users", bench -> refit(bench, AtomConstraint.UNIT, 700, 5, 9)));
+        cases.add(new Case("refitAtoms with long atoms", bench -> refit(bench, AtomConstraint.UNIT, 11, 3, 1100)));
         cases.add(new Case("descendAtoms in several blocks", bench -> descend(bench, AtomConstraint.UNIT, 150, 131, 9)));
         cases.add(new Case("refitAtoms, non-negative", bench -> refit(bench, AtomConstraint.NON_NEGATIVE, 40, 17, 19)));
         cases.add(new Case("descendAtoms, non-negative", bench -> descend(bench, AtomConstraint.NON_NEGATIVE, 90, 70, 19)));

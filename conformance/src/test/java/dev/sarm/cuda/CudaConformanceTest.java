@@ -10,6 +10,7 @@ import dev.sarm.conformance.BackendConformance;
 import dev.sarm.conformance.Backends;
 import dev.sarm.ops.Product;
 import dev.sarm.spi.DeviceException;
+import dev.sarm.spi.Memory;
 import dev.sarm.tensor.Tensor;
 import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
@@ -45,6 +46,19 @@ class CudaConformanceTest extends BackendConformance {
                 .isInstanceOf(DeviceException.class)
                 .hasMessageContainingAll("MB on the GPU", "out of memory");
         SelfCheck.run(CudaBackend.card());
+    }
+
+    @Test
+    void onlyCachesFollowTheMemoryThatIsFree() {
+        Gpu gpu = CudaBackend.card().gpu;
+        Memory held = gpu.allocate(gpu.capacity / 16, 1);
+        try {
+            Gpu crowded = new Gpu();
+            assertThat(crowded.capacity).isEqualTo(gpu.capacity);
+            assertThat(crowded.freeAtStart).isLessThanOrEqualTo(gpu.capacity - gpu.capacity / 16);
+        } finally {
+            gpu.free(held);
+        }
     }
 
     @Test

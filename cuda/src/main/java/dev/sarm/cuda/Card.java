@@ -11,6 +11,7 @@ final class Card {
     final CuBlas blas = new CuBlas(gpu);
     final CuFft fft = new CuFft(gpu);
     final CuSolver solver = new CuSolver(gpu);
+    final CuSparse sparse = new CuSparse(gpu);
     private final Map<DType, Kernels> kernels = new EnumMap<>(DType.class);
 
     synchronized Kernels kernels(DType dtype) {

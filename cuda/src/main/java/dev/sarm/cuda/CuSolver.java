@@ -1,6 +1,7 @@
 package dev.sarm.cuda;
 
 import static dev.sarm.cuda.CardMemory.doubles;
+import static dev.sarm.cuda.CardMemory.ints;
 
 import dev.sarm.spi.Memory;
 import dev.sarm.spi.View;
@@ -99,9 +100,5 @@ final class CuSolver {
         Memory columns = scratch.doubles(matrix.size());
         device.kernels.run("widen", Grid.visiting(matrix), matrix, columns, notFinite);
         return columns;
-    }
-
-    private static IntPointer ints(Memory memory) {
-        return new IntPointer(doubles(memory));
     }
 }

@@ -49,7 +49,6 @@ final class CudaDevice implements Device {
 
     @Override
     public int blockRows(int columns) {
-        // A power of two, so that blocks, and with them the order of sums, seldom depend on what other programs hold.
         long values = Long.highestOneBit(card.gpu.capacity / BLOCKS_IN_MEMORY / dtype.bytes());
         return (int) Math.max(1, Math.min(values, MOST_BLOCK_VALUES) / Math.max(1, columns));
     }
@@ -60,12 +59,18 @@ final class CudaDevice implements Device {
     }
 
     @Override
+    public long cacheBudget() {
+        return card.gpu.freeAtStart / 2;
+    }
+
+    @Override
     public Fusions fusions() {
         return new Fusions()
                 .offer(
                         Operation.Convolve.class,
                         op -> op.convolution().rectified(),
                         op -> Scratch.handOver(this, memory -> new CudaConvolution(this, op.convolution(), memory)))
+                .offer(Operation.GemmEach.class, op -> () -> card.blas.gemmEach(dtype, tf32, op))
                 .offer(Operation.Syrk.class, op -> () -> syrk(op.alpha(), op.a(), op.beta(), op.c()))
                 .offer(
                         Operation.Encode.class,
@@ -84,6 +89,10 @@ final class CudaDevice implements Device {
                         Operation.KeepLargest.class,
                         op -> () -> kernels.run(
                                 "keepLargest", new Grid(op.rows().rows(), Grid.WARP), op.count(), op.rows()))
+                .offer(
+                        Operation.TransposeSparse.class,
+                        op -> op.in().nonZeros() > 0,
+                        op -> () -> card.sparse.transpose(this, op.in(), op.out()))
                 .offer(
                         Operation.RefitAtoms.class,
 op -> op.constraint() == AtomConstraint.UNIT,

@@ -3,12 +3,19 @@ package dev.sarm.cuda;
 import dev.sarm.spi.Memory;
 import dev.sarm.spi.SparseView;
 import dev.sarm.spi.View;
-import dev.sarm.tensor.SparseMatrix;
+import dev.sarm.tensor.Shape;
 import java.util.Arrays;
 import java.util.List;
 
 /** Products with sparse matrices, and the sweeps over a dictionary's atoms. */
 record CudaSparse(CudaDevice device) {
+    /** As in atoms.cuh. */
+    private static final int SWEEP_THREADS = 512;
+
+    /** About one block for each multiprocessor of a large card. It is fixed, so that the order of sums is. */
+    private static final int MOST_RANGES = 128;
+
+    private static final int USERS_PER_RANGE = 16;
 
     void addProduct(double alpha, Memory starts, Memory indices, Memory values, View b, View c) {
         device.kernels.run("addSparseProduct", Grid.visiting(c), alpha, starts, indices, values, b, c);
@@ -32,43 +39,33 @@ record CudaSparse(CudaDevice device) {
         }
     }
 
-    /** The launches depend on each atom's users, so these are read from the card. */
-    void refitAtoms(SparseView resident, View residuals, View atoms) {
-        SparseMatrix users = resident.download(device, device.dtype, resident.rows());
-        int length = atoms.columns();
+    /** One launch for each atom, with no wait between them. */
+    void refitAtoms(SparseView users, View residuals, View atoms) {
+        int ranges = Math.max(1, Math.min(MOST_RANGES, users.nonZeros() / atoms.rows() / USERS_PER_RANGE));
+        int size = Shape.of(ranges, atoms.columns() + 1).size();
         try (Scratch scratch = new Scratch(device)) {
-
-            Memory totals = scratch.doubles((long) Grid.parts(residuals.rows(), length) * length);
-            Memory before = scratch.values(length);
-            Memory turned = scratch.flag();
-            for (int atom = 0; atom < atoms.rows(); atom++) {
-                double weight = Math.sqrt(Arrays.stream(users.values(atom))
-                        .map(value -> value * value)
-                        .sum());
-                if (weight == 0) {
-                    continue;
-                }
-                int start = users.start(atom);
-                int count = users.start(atom + 1) - start;
-                int parts = Grid.parts(count, length);
-                List<Object> own = List.of(
-                        resident.indices().plus(start), resident.values().plus(start), count);
-                View row = atoms.row(atom);
-                device.kernels.run("weighResiduals", Grid.visiting(parts, length), own, residuals, parts, totals);
+            View before = scratch.copyOf(atoms);
+            Memory[] sums = {scratch.doubles(size), scratch.doubles(size)};
+            Memory directions = scratch.doubles(size);
+            Memory turned = scratch.values(size);
+            for (int next = 0; next <= atoms.rows(); next++) {
                 device.kernels.run(
-                        "refitAtom", new Grid(1, Grid.MOST_THREADS), weight, parts, totals, row, before, turned);
-                device.kernels.run(
-                        "replaceAtom", new Grid(count, Grid.WARP), own, before, row.start(), turned, residuals);
+                        "refitAtom",
+                        new Grid(ranges, SWEEP_THREADS),
+                        List.of(users.starts(), users.indices(), users.values()),
+                        next,
+                        before,
+                        List.of(sums[next % 2], sums[1 - next % 2], directions, turned),
+                        residuals,
+                        atoms);
             }
         }
     }
 
     void descendAtoms(View codeGram, View codeSignals, View atoms) {
-        int parts = Math.max(1, Math.min(Grid.WARP, Grid.MOST_THREADS / atoms.columns()));
         try (Scratch scratch = new Scratch(device)) {
-            Memory totals = scratch.doubles((long) parts * atoms.columns());
-            device.kernels.run(
-                    "descendAtoms", new Grid(1, Grid.MOST_THREADS), codeGram, codeSignals, atoms, parts, totals);
+            Memory direction = scratch.doubles(atoms.columns());
+            device.kernels.run("descendAtoms", new Grid(1, SWEEP_THREADS), codeGram, codeSignals, atoms, direction);
         }
     }
 }

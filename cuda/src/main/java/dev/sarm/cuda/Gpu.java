@@ -29,8 +29,13 @@ final class Gpu {
     final int processors;
     final int mostSharedBytes;
 
-    /** What other programs left free when this one began. */
+    /** All the card's memory. Blocks and methods follow this, so that results do not depend on other programs. */
     final long capacity;
+
+    /** What other programs left free when this one began. */
+    final long freeAtStart;
+
+    final Traffic traffic = new Traffic();
 
     Gpu() {
         int[] first = new int[1];
@@ -44,7 +49,8 @@ final class Gpu {
                 SizeTPointer total = new SizeTPointer(1);
                 LongPointer never = new LongPointer(new long[] {Long.MAX_VALUE})) {
             call("measuring the GPU's memory", () -> cudart.cuMemGetInfo(free, total));
-            capacity = free.get();
+            capacity = total.get();
+            freeAtStart = free.get();
             call("finding the GPU's memory pool", () -> cudart.cuDeviceGetDefaultMemPool(pool, device));
             call(
                     "setting up the GPU's memory pool",
@@ -71,6 +77,7 @@ final class Gpu {
 
     /** Calls cuBLAS, cuFFT or cuSOLVER from any thread. Their handles serve one call at a time. */
     void callLibrary(String function, IntSupplier library) {
+        traffic.launches.increment();
         int status = inContext(library);
         if (status != 0) {
             await(); // If the card itself has failed, the driver says why.
@@ -93,6 +100,7 @@ final class Gpu {
 
     /** Waits until the queue is empty. */
     void await() {
+        traffic.waits.increment();
         call("work on the GPU", () -> cudart.cuStreamSynchronize(null));
     }
 
@@ -130,7 +138,7 @@ final class Gpu {
     void trimIfIdle() {
         if (liveBytes() == 0) {
             inContext(() -> cudart.cuStreamSynchronize(null));
-            inContext(() -> cudart.cuMemPoolTrimTo(pool, capacity / IDLE_SHARE));
+            inContext(() -> cudart.cuMemPoolTrimTo(pool, freeAtStart / IDLE_SHARE));
         }
     }
 

@@ -65,6 +65,7 @@ final class Kernels {
         for (Object value : values) {
             put(value);
         }
+        gpu.traffic.launches.increment();
         packedSize.put(arguments.position());
         if (grid.sharedBytes() > 0) {
             gpu.call(

@@ -18,7 +18,6 @@ final class Transfers {
     private final BytePointer ring = new BytePointer();
     private final ByteBuffer bytes;
     private int used;
-    private long count;
 
     Transfers(Gpu gpu) {
         this.gpu = gpu;
@@ -56,7 +55,7 @@ final class Transfers {
     /** Points the ring at each piece in turn. */
     private void inPieces(Memory memory, int elements, ObjIntConsumer<ByteBuffer> copy) {
         int elementBytes = ((CardMemory) memory).elementBytes();
-        count++;
+        gpu.traffic.transfers.increment();
         for (int first = 0, length; first < elements; first += length) {
             length = Math.min(elements - first, PIECE_BYTES / elementBytes);
             if (used + length * elementBytes > RING_BYTES) {
@@ -68,10 +67,5 @@ final class Transfers {
             used += Counts.roundUp(piece.capacity(), ALIGNMENT);
             copy.accept(piece, first);
         }
-    }
-
-    /** How many there have been, in either direction. */
-    synchronized long count() {
-        return count;
     }
 }

@@ -20,9 +20,6 @@ record AtomSweeps(CpuParts parts, int threads) {
     /** The residual values that one task visits for an atom, on average. */
     private static final int TASK_VALUES = 1 << 12;
 
-    /** One product takes the rest of the dictionary off so many atoms' directions at once. */
-    private static final int BLOCK_ATOMS = 64;
-
     /** The codes that one task sweeps stay in its cache. */
     private static final int TILE_VALUES = 1 << 14;
 
@@ -138,29 +135,15 @@ record AtomSweeps(CpuParts parts, int threads) {
 
     void descend(Operation.DescendAtoms operation) {
         View atoms = operation.atoms();
-        int size = Counts.evenSize(atoms.rows(), BLOCK_ATOMS);
         try (Allocations memory = new Allocations(parts)) {
-            View outside = memory.matrix(size, atoms.rows());
-            View targets = memory.matrix(size, atoms.columns());
             Normalizer direction = new Normalizer(memory, atoms.columns(), operation.constraint());
-            for (int first = 0; first < atoms.rows(); first += size) {
-                int count = Math.min(size, atoms.rows() - first);
-                View gram = operation.codeGram().rows(first, count);
-                parts.elements().addScaled(1, operation.codeSignals().rows(first, count), 0, targets.rows(0, count));
-                if (count < atoms.rows()) {
-                    parts.elements().addScaled(1, gram, 0, outside.rows(0, count));
-                    parts.elements().fill(0, outside.block(0, count, first, count));
-                    new TiledProducts(parts, threads)
-                            .gemm(Product.A_B, -1, outside.rows(0, count), atoms, 1, targets.rows(0, count));
-                }
-                Combination inside = new Combination(memory, count);
-                for (int atom = 0; atom < count; atom++) {
-                    parts.elements().addScaled(1, gram.block(atom, 1, first, count), 0, inside.weights);
-                    parts.elements().fill(0, inside.weights.columns(atom, 1));
-                    parts.elements().addScaled(1, targets.row(atom), 0, direction.row);
-                    inside.add(-1, atoms.rows(first, count), direction.row);
-                    direction.writeTo(atoms.row(first + atom));
-                }
+            Combination others = new Combination(memory, atoms.rows());
+            for (int atom = 0; atom < atoms.rows(); atom++) {
+                parts.elements().addScaled(1, operation.codeGram().row(atom), 0, others.weights);
+                parts.elements().fill(0, others.weights.columns(atom, 1));
+                parts.elements().addScaled(1, operation.codeSignals().row(atom), 0, direction.row);
+                others.add(-1, atoms, direction.row);
+                direction.writeTo(atoms.row(atom));
             }
         }
     }

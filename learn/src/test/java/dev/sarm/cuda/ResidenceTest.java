@@ -41,9 +41,9 @@ class ResidenceTest {
         try (Workspace workspace = cuda.open()) {
             Pipeline pipeline = new Pipeline(workspace, image, List.of(first, second, third));
             Tensor prepared = pipeline.over(images, Progress.NONE).toTensor("codes");
-            long before = CudaBackend.card().transfers.count();
+            long before = CudaBackend.card().gpu.traffic.transfers.sum();
             Tensor again = pipeline.over(images, Progress.NONE).toTensor("codes");
-            assertThat(CudaBackend.card().transfers.count() - before).isEqualTo(2);
+            assertThat(CudaBackend.card().gpu.traffic.transfers.sum() - before).isEqualTo(2);
             assertThat(again).isEqualTo(prepared);
             assertThat(again.nonZeros()).isPositive();
         }

@@ -19,6 +19,7 @@ import dev.sarm.learn.data.Dataset;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.learn.dictionary.Checkpoint;
 import dev.sarm.learn.dictionary.ConvLearner;
+import dev.sarm.learn.support.Sampling;
 import dev.sarm.ops.Boundary;
 import dev.sarm.tensor.DType;
 import dev.sarm.tensor.StopReason;
@@ -90,6 +91,26 @@ class ConvCoderTest {
                 .isLessThan(0.01);
         assertThat(solver.atMost(7).encode(filters, image, in(DType.FLOAT64)).stopReasons())
                 .containsExactly(StopReason.ITERATIONS);
+    }
+
+    @Test
+    void theSolverReachesTheSameCodesForAnImageAloneAndAmongUnlikeOnes() {
+        double[] scales = {1, 0, 30, 0.3, 5000, 1e-20, 3};
+        Tensor noise = Sampling.uniform(scales.length, 36, new Random(2));
+        Tensor images = Tensor.table(scales.length, 36, (image, at) -> scales[image] * noise.get(image, at))
+                .reshape(scales.length, 6, 6);
+        Dictionary filters = Dictionary.of(Sampling.uniform(3, 9, new Random(3)).reshape(3, 3, 3));
+        ConvLasso solver = ConvLasso.withLambda(0.1).atMost(40);
+        ConvLasso.Solution together = solver.solve(filters, Samples.of(images), in(DType.FLOAT32));
+        for (int image = 0; image < scales.length; image++) {
+            ConvLasso.Solution alone = solver.solve(filters, Samples.of(images.rows(image, 1)), in(DType.FLOAT32));
+            assertThat(largestDifference(together.codes().rows(image, 1), alone.codes()))
+                    .isLessThanOrEqualTo(1e-4 * scales[image]);
+            assertThat(together.reports().get(image).iterations())
+                    .isEqualTo(alone.reports().get(0).iterations());
+        }
+        assertThat(together.reports().stream().map(Convergence::iterations).distinct())
+                .hasSizeGreaterThan(2);
     }
 
     @Test

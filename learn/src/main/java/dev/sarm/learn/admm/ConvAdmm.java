@@ -7,7 +7,12 @@ import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.ops.FilterBank;
+import dev.sarm.tensor.Tensor;
+import java.util.Arrays;
+import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * ADMM for ½ ‖x − F Z‖² + λ ‖Z‖₁ on images of one size. The multipliers U are needed only as u = F U, a canvas:
@@ -24,6 +29,7 @@ public final class ConvAdmm {
     private final CodeStep step;
 
     private final BlockPool scratch;
+    private final int blockRows;
 
     /** Makes the filters resident in the workspace. */
     public ConvAdmm(Workspace workspace, FilterBank bank, boolean signed) {
@@ -34,18 +40,28 @@ public final class ConvAdmm {
         solve = workspace.convolutional().prepareImageSolve(bank);
         step = workspace.convolutional().prepareStep(bank);
         scratch = new BlockPool(workspace, canvas, canvas, canvas, canvas, 2);
+        blockRows = workspace.blockRows(8L * bank.codes().size());
+    }
+
+    /** How many images to work on together: as many as stay in cache, or fill a GPU. */
+    public int blockRows() {
+        return blockRows;
     }
 
     /** Hands a task the state of some images, with their codes at zero. */
     public void start(Matrix images, Matrix codes, Consumer<State> task) {
-        scratch.use(images.rows(), buffers -> task.accept(new State(images, codes, buffers)));
+        scratch.use(images.rows(), buffers -> {
+            State state = new State(codes, buffers);
+            state.begin(images);
+            task.accept(state);
+        });
     }
 
-    /** Runs so many steps from zero, on as many images at a time as stay in cache. */
+    /** Runs so many steps from zero, a block of images at a time. */
     public void run(Matrix images, double lambda, double rho, int steps, Matrix codes) {
         workspace.forEachBlock(
                 images.rows(),
-                workspace.blockRows(8L * codes.columns()),
+                blockRows,
                 (first, rows) -> start(
                         images.rows(first, rows), codes.rows(first, rows), state -> state.advance(lambda, rho, steps)));
     }
@@ -59,17 +75,44 @@ public final class ConvAdmm {
         private final Matrix drive;
         private final Matrix measures;
 
-        private State(Matrix given, Matrix codes, Matrix[] buffers) {
+        private State(Matrix codes, Matrix... buffers) {
             this.codes = codes;
             images = buffers[0];
             residuals = buffers[1];
             multipliers = buffers[2];
             drive = buffers[3];
             measures = buffers[4];
+        }
+
+        private void begin(Matrix given) {
             imagePart.put(workspace, given, images); // The rest of a canvas is never written, so it stays zero.
             workspace.copy(images, residuals);
             workspace.fill(0, multipliers);
             workspace.fill(0, codes);
+        }
+
+        /** Some of the images, sharing this state's memory. */
+        public State rows(int first, int count) {
+            return new State(
+                    codes.rows(first, count),
+                    Stream.of(images, residuals, multipliers, drive, measures)
+                            .map(matrix -> matrix.rows(first, count))
+                            .toArray(Matrix[]::new));
+        }
+
+        /** Moves image {@code order[i]} to row i. */
+        public void reorder(int[] order) {
+            int[] moved =
+                    IntStream.range(0, order.length).filter(i -> order[i] != i).toArray();
+            if (moved.length == 0) {
+                return;
+            }
+            int[] sources = Arrays.copyOfRange(order, moved[0], moved[moved.length - 1] + 1);
+            for (Matrix variable : List.of(codes, images, residuals, multipliers)) {
+                try (Workspace scope = workspace.scope()) {
+                    scope.copy(scope.select(variable, sources), variable.rows(moved[0], sources.length));
+                }
+            }
         }
 
         public void advance(double lambda, double rho, int steps) {
@@ -92,18 +135,21 @@ public final class ConvAdmm {
         }
 
         /**
-         * The first image's distances from optimality after a step. That step's shrinkage makes ρ (Fᴴ e − ΔZ) a
+         * Each image's distances from optimality after a step. That step's shrinkage makes ρ (Fᴴ e − ΔZ) a
          * subgradient of the penalty, and at the minimum Fᴴ (x − F Z) is one; so ΔZ and x − F Z − ρ e must vanish.
          */
-        public Residuals measure(double lambda, double rho) {
-            double[] sums = workspace.download(measures).toDoubleArray();
-            double misfit = Rows.norms(workspace, residuals)[0];
+        public List<Residuals> measure(double lambda, double rho) {
+            Tensor sums = workspace.download(measures);
+            double[] misfits = Rows.norms(workspace, residuals);
             workspace.addScaled(1, residuals, -rho, drive);
-            return new Residuals(
-                    misfit,
-                    Rows.norms(workspace, drive)[0],
-                    rho * Math.sqrt(sums[0]),
-                    0.5 * misfit * misfit + lambda * sums[1]);
+            double[] primals = Rows.norms(workspace, drive);
+            return IntStream.range(0, misfits.length)
+                    .mapToObj(row -> new Residuals(
+                            misfits[row],
+                            primals[row],
+                            rho * Math.sqrt(sums.get(row, 0)),
+                            0.5 * misfits[row] * misfits[row] + lambda * sums.get(row, 1)))
+                    .toList();
         }
     }
 

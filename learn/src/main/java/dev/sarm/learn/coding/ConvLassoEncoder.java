@@ -16,11 +16,13 @@ import dev.sarm.tensor.Buffers;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.SparseCodes;
 import dev.sarm.tensor.Tensor;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
+import java.util.stream.IntStream;
 
-/** Feeds images to a {@link ConvLasso} one at a time, since each stops by itself. */
+/** Feeds images to a {@link ConvLasso} in blocks. */
 final class ConvLassoEncoder extends Encoder {
     private static final int BATCH_VALUES = 1 << 22;
 
@@ -35,8 +37,7 @@ final class ConvLassoEncoder extends Encoder {
     ConvLassoEncoder(ConvLasso solver, Workspace workspace, Dictionary filters, Progress progress) {
         super(workspace, filters, progress);
         this.solver = solver;
-        setting = new ConvLasso.Setting(
-                Rows.largestNorm(workspace, filters.upload(workspace)), solver.share(workspace.dtype()));
+        setting = solver.setting(Rows.largestNorm(workspace, filters.upload(workspace)), workspace.dtype());
         prepared = prepareIn(workspace);
         precise = new Lazy<>(() -> {
             Workspace wide = workspace.inFloat64();
@@ -78,10 +79,11 @@ final class ConvLassoEncoder extends Encoder {
     }
 
     void solve(Samples images, Consumer<ConvLasso.Solution> consumer) {
-        int batch = Math.max(
-                ThreadBudget.CORES, BATCH_VALUES / codeShape(images.shape()).size());
         LongConsumer done = progress.begin(STAGE, images.count());
         prepared.use(images.shape(), admm -> {
+            int batch = Math.max(
+                    Math.max(ThreadBudget.CORES, admm.blockRows()),
+                    BATCH_VALUES / codeShape(images.shape()).size());
             for (int first = 0, count; first < images.count(); first += count) {
                 count = Math.min(batch, images.count() - first);
                 consumer.accept(solve(admm, images, first, count, done));
@@ -99,33 +101,48 @@ final class ConvLassoEncoder extends Encoder {
             Tensor codes = Tensor.build(
                     scope.dtype(),
                     shape.times(count),
-                    values -> scratch.forEachBlock(count, 1, (index, buffers) -> {
-                        scope.upload(images.readFinite(new int[] {first + index}, scope.dtype()), buffers[0]);
-                        reports[index] = solver.needsFloat64(scope, setting.filterNorm(), buffers[0])
-                                ? solveInFloat64(images.shape(), buffers[0], buffers[1])
-                                : solver.solve(scope, admm, setting, buffers[0], buffers[1]);
+                    values -> scratch.forEachBlock(count, admm.blockRows(), (index, buffers) -> {
+                        int rows = buffers[0].rows();
+                        int[] positions = IntStream.range(first + index, first + index + rows)
+                                .toArray();
+                        scope.upload(images.readFinite(positions, scope.dtype()), buffers[0]);
+                        System.arraycopy(
+                                solveBlock(admm, images.shape(), buffers[0], buffers[1]), 0, reports, index, rows);
                         scope.download(buffers[1], values, index * shape.size());
+                        int bad = Buffers.firstNonFinite(values, index * shape.size(), rows * shape.size());
                         require(
-                                Buffers.firstNonFinite(values, index * shape.size(), shape.size()) < 0,
+                                bad < 0,
                                 "the result for sample %s overflows %s",
-                                first + index,
+                                first + index + bad / shape.size(),
                                 scope.dtype());
-                        done.accept(1);
+                        done.accept(rows);
                     }));
             return new ConvLasso.Solution(codes, List.of(reports));
         }
     }
 
-    private Convergence solveInFloat64(Shape shape, Matrix image, Matrix codes) {
-        try (Workspace wide = precise.get().workspace().scope()) {
-            Matrix found = wide.zeros(1, codes.columns());
-            Convergence report = precise.get()
+    /** Those images that need float64 are left blank for the first solve. */
+    private Convergence[] solveBlock(ConvAdmm admm, Shape shape, Matrix images, Matrix codes) {
+        double[] norms = Rows.norms(workspace, images);
+        int[] hard = IntStream.range(0, norms.length)
+                .filter(row -> ConvLasso.needsFloat64(workspace.dtype(), setting, norms[row], images.columns()))
+                .toArray();
+        if (hard.length == 0) {
+            return AdaptiveAdmm.solve(workspace, admm, setting, images, codes).toArray(Convergence[]::new);
+        }
+        try (Workspace scope = workspace.scope();
+                Workspace wide = precise.get().workspace().scope()) {
+            Matrix widened = wide.upload(scope.download(scope.select(images, hard)));
+            Arrays.stream(hard).forEach(row -> scope.fill(0, images.row(row)));
+            Convergence[] reports =
+                    AdaptiveAdmm.solve(scope, admm, setting, images, codes).toArray(Convergence[]::new);
+            Matrix found = wide.zeros(hard.length, codes.columns());
+            List<Convergence> exact = precise.get()
                     .prepared()
-                    .use(
-                            shape,
-                            admm -> solver.solve(wide, admm, setting, wide.upload(workspace.download(image)), found));
-            workspace.upload(wide.download(found), codes);
-            return report;
+                    .use(shape, wideAdmm -> AdaptiveAdmm.solve(wide, wideAdmm, setting, widened, found));
+            scope.scatterAdd(scope.upload(wide.download(found)), hard, codes);
+            IntStream.range(0, hard.length).forEach(index -> reports[hard[index]] = exact.get(index));
+            return reports;
         }
     }
 }

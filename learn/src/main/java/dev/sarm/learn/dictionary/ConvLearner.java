@@ -159,11 +159,12 @@ public final class ConvLearner extends DictionaryLearner {
             try (Workspace scope = workspace.scope()) {
                 FilterBank bank = bank(filters);
                 ConvAdmm admm = new ConvAdmm(scope, bank, signed);
-                scope.parallel(
+                scope.forEachBlock(
                         batch.rows(),
-                        crop -> admm.start(batch.row(crop), codes.row(crop), state -> {
+                        admm.blockRows(),
+                        (first, rows) -> admm.start(batch.rows(first, rows), codes.rows(first, rows), state -> {
                             state.advance(lambda.orElse(unit) / unit, RHO, ADMM_STEPS);
-                            scope.copy(state.residuals(), residuals.row(crop));
+                            scope.copy(state.residuals(), residuals.rows(first, rows));
                         }));
                 Matrix descent = scope.zeros(atoms, filters.columns());
                 scope.convolutional().filterGradient(bank, codes, residuals, descent);

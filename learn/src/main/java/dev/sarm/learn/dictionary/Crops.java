@@ -2,12 +2,16 @@ package dev.sarm.learn.dictionary;
 
 import dev.sarm.backend.BlockPool;
 import dev.sarm.backend.Matrix;
+import dev.sarm.backend.Workspace;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.tensor.Shape;
+import java.util.Arrays;
 import java.util.Random;
 
 /** Random rectangles of random images, no larger than a given side. */
 final class Crops {
+    private static final int HEAP_VALUES = 1 << 22;
+
     private final Features images;
     private final int height;
     private final int width;
@@ -33,12 +37,20 @@ final class Crops {
         int[] chosen = random.ints(out.rows(), 0, images.count()).toArray();
         int[] tops = random.ints(out.rows(), 0, fullHeight - height + 1).toArray();
         int[] lefts = random.ints(out.rows(), 0, fullWidth - width + 1).toArray();
-        scratch.forEachBlock(out.rows(), 1, (row, image) -> {
-            images.compute(new int[] {chosen[row]}, image[0]);
-            Matrix crop = image[0].reshape(fullHeight, fullWidth * channels)
-                    .rows(tops[row], height)
-                    .columns(lefts[row] * channels, width * channels);
-            images.workspace().copy(crop, out.row(row).reshape(height, width * channels));
+        Workspace workspace = images.workspace();
+        // A block passes through the heap, and a few large images would fill it.
+        int together = Math.min(
+                workspace.blockRows(8L * images.shape().size()),
+                HEAP_VALUES / images.shape().size());
+        scratch.forEachBlock(out.rows(), Math.max(1, together), (first, block) -> {
+            images.compute(Arrays.copyOfRange(chosen, first, first + block[0].rows()), block[0]);
+            for (int row = first; row < first + block[0].rows(); row++) {
+                Matrix crop = block[0].row(row - first)
+                        .reshape(fullHeight, fullWidth * channels)
+                        .rows(tops[row], height)
+                        .columns(lefts[row] * channels, width * channels);
+                workspace.copy(crop, out.row(row).reshape(height, width * channels));
+            }
         });
     }
 }

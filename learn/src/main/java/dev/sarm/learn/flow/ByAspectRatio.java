@@ -10,6 +10,7 @@ import dev.sarm.tensor.Shape;
 import java.util.List;
 import java.util.OptionalDouble;
 import java.util.function.DoubleFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -23,6 +24,9 @@ public record ByAspectRatio(Shape input, Layer usual, DoubleFunction<Layer> wide
     private static final double STEP = Math.pow(2, 0.25);
     private static final int MOST_STEPS = 5;
 
+    /** A block of pictures passes through the heap, however large a block the backend likes. */
+    private static final int HEAP_VALUES = 1 << 24;
+
     @Override
     public Shape output() {
         return usual.output();
@@ -35,14 +39,28 @@ public record ByAspectRatio(Shape input, Layer usual, DoubleFunction<Layer> wide
                 .mapToObj(steps ->
                         new Lazy<>(() -> steps == 0 ? plain : graph(steps).prepare(workspace)))
                 .toList();
-        BlockPool images = new BlockPool(workspace, input.size());
+        BlockPool scratch = new BlockPool(workspace, input.size(), output().size());
+        int together = Math.min(
+                workspace.blockRows(8L * Math.max(input.size(), output().size())),
+                Math.max(1, HEAP_VALUES / input.size()));
         return new Intake(
                 plain,
-                (samples, positions, out) -> images.forEachBlock(positions.length, 1, (row, image) -> {
-                    workspace.upload(samples.readFinite(new int[] {positions[row]}, workspace.dtype()), image[0]);
-                    int steps = steps(samples.aspectRatio(positions[row]));
-                    transforms.get(MOST_STEPS + steps).get().apply(image[0], out.row(row));
-                }));
+                (samples, positions, out) -> workspace.forEachBlock(
+                        positions.length,
+                        together,
+                        (first, count) -> IntStream.range(first, first + count)
+                                .boxed()
+                                .collect(Collectors.groupingBy(row -> steps(samples.aspectRatio(positions[row]))))
+                                .forEach((steps, rows) -> scratch.use(rows.size(), buffers -> {
+                                    int[] alike = rows.stream()
+                                            .mapToInt(row -> positions[row])
+                                            .toArray();
+                                    workspace.upload(samples.readFinite(alike, workspace.dtype()), buffers[0]);
+                                    transforms.get(MOST_STEPS + steps).get().apply(buffers[0], buffers[1]);
+                                    for (int index = 0; index < alike.length; index++) {
+                                        workspace.copy(buffers[1].row(index), out.row(rows.get(index)));
+                                    }
+                                }))));
     }
 
     private int steps(OptionalDouble aspectRatio) {

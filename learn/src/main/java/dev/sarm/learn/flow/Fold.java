@@ -50,14 +50,19 @@ public record Fold(Shape input, int stride) implements Node {
         int width = output().extent(1);
         int run = stride * input.extent(2);
         int line = input.rowShape().size();
-        BlockPool lines = new BlockPool(workspace, height * width * run);
-        return (images, out) -> lines.forEachBlock(images.rows(), 1, (image, buffers) -> {
-            Matrix bands = images.row(image).columns(0, height * stride * line).reshape(height, stride * line);
-            Matrix pixels = out.row(image).reshape(height * width, stride * run);
-            for (int row = 0; row < stride; row++) {
-                workspace.copy(bands.columns(row * line, width * run), buffers[0].reshape(height, width * run));
-                workspace.copy(buffers[0].reshape(height * width, run), pixels.columns(row * run, run));
-            }
-        });
+        int kept = height * stride * line;
+        BlockPool scratch = new BlockPool(workspace, kept, height * width * run);
+        return (images, out) ->
+                scratch.forEachBlock(images.rows(), workspace.blockRows(8L * kept), (first, buffers) -> {
+                    int count = buffers[0].rows();
+                    workspace.copy(images.rows(first, count).columns(0, kept), buffers[0]);
+                    Matrix bands = buffers[0].reshape(count * height, stride * line);
+                    Matrix pixels = out.rows(first, count).reshape(count * height * width, stride * run);
+                    for (int row = 0; row < stride; row++) {
+                        workspace.copy(
+                                bands.columns(row * line, width * run), buffers[1].reshape(bands.rows(), width * run));
+                        workspace.copy(buffers[1].reshape(pixels.rows(), run), pixels.columns(row * run, run));
+                    }
+                });
     }
 }

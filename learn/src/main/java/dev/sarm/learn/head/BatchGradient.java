@@ -4,9 +4,11 @@ import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.ops.Binary;
 import dev.sarm.ops.Product;
+import dev.sarm.ops.Unary;
 import dev.sarm.spi.Counts;
 import dev.sarm.spi.ScratchPool;
 import dev.sarm.spi.TreeSum;
+import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.function.ObjIntConsumer;
@@ -24,6 +26,8 @@ final class BatchGradient {
     private final FeatureCache cache;
     private final Centering centering;
     private final Matrix one;
+    private final Matrix columnNumbers;
+    private final Matrix sampleClasses;
     private final TreeSum<Sums> tree;
     private final Sums total;
     private final Matrix misfit;
@@ -47,6 +51,9 @@ final class BatchGradient {
         this.cache = cache;
         this.centering = centering;
         one = workspace.row(1);
+        columnNumbers = workspace.upload(Tensor.table(cache.blockRows(), cache.classes(), (row, column) -> column));
+        sampleClasses = workspace.upload(
+                Tensor.table(cache.samples(), 1, (row, column) -> cache.labels().classOf(row)));
         Supplier<Sums> zeros = () -> new Sums(
                 workspace.zeros(cache.classes(), cache.columns() + 1),
                 workspace.zeros(cache.blockRows(), cache.classes()));
@@ -107,7 +114,7 @@ final class BatchGradient {
         Matrix sampleWeights = cache.part(attendance.weights, block);
         if (loss.isPresent()) {
             Matrix targets = buffers.targets().rows(0, rows);
-            workspace.upload(cache.targets(block), targets);
+            writeTargets(block, targets);
             loss.get().link(workspace, residuals, targets, one, buffers.column().rows(0, rows));
             workspace.addScaled(-1, targets, 1, residuals);
             workspace.zip(Binary.MULTIPLY, residuals, residuals, targets);
@@ -116,6 +123,15 @@ final class BatchGradient {
         }
         workspace.zip(Binary.MULTIPLY, residuals, sampleWeights, residuals);
         workspace.gemm(Product.AT_B, 1, residuals, features, first ? 0 : 1, sums.gradient);
+    }
+
+    /** 1 for each sample's class and −1 for the others: 1 − 2 · [(column − class)² > 0]. */
+    private void writeTargets(int block, Matrix out) {
+        workspace.zip(Binary.SUBTRACT, columnNumbers.rows(0, out.rows()), cache.part(sampleClasses, block), out);
+        workspace.zip(Binary.MULTIPLY, out, out, out);
+        workspace.map(Unary.STEP, out, out);
+        workspace.addScaled(-2, out, 0, out);
+        workspace.zip(Binary.ADD, out, one, out);
     }
 
     /** The sum of the squared residuals since the last call. */

@@ -18,7 +18,6 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.DoubleUnaryOperator;
 import java.util.function.LongConsumer;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,9 +49,10 @@ final class FeatureCache {
         blockRows = Math.min(
                 order.length, Math.max(LEAST_BLOCK_ROWS, Math.min(BATCH_ROWS, workspace.blockRows(columns()))));
         long disk = features.isCostly() ? SpillFile.room() : 0;
+        long memory =
+                Math.min(budget, precision == Precision.SPARSE ? workspace.heapBudget() : workspace.cacheBudget());
         // What overflows anyway is better left to the system's file cache, which gives way to other programs.
-        boolean overflows = disk > 0 && blocks() * precision.leastBytes(workspace, blockRows, columns()) > budget;
-        long memory = precision == Precision.SPARSE ? Math.min(budget, workspace.heapBudget()) : budget;
+        boolean overflows = disk > 0 && blocks() * precision.leastBytes(workspace, blockRows, columns()) > memory;
         fill(new AtomicLong(overflows ? memory / 2 : memory), new AtomicLong(disk));
     }
 
@@ -159,17 +159,6 @@ final class FeatureCache {
     /** Loads so many blocks from the first on into the rows of a matrix. */
     void loadFirst(int blocks, Matrix out) {
         workspace.parallel(blocks, block -> load(block, out.rows(block * blockRows, rows(block))));
-    }
-
-    /** 1 for each sample's class and -1 for the others. */
-    Tensor targets(int block) {
-        return Loss.targets(classesOf(block), classes());
-    }
-
-    private int[] classesOf(int block) {
-        return IntStream.range(block * blockRows, block * blockRows + rows(block))
-                .map(shuffled::classOf)
-                .toArray();
     }
 
     private int[] positions(int block) {

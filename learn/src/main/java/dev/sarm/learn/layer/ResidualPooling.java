@@ -103,61 +103,75 @@ record ResidualPooling(Pyramid pyramid, Tensor dictionary, Tensor centres, doubl
         Resident(Workspace workspace) {
             this.workspace = workspace;
             assignment = new Assignment(workspace, workspace.upload(dictionary), floor);
-            windows = workspace.upload(pyramid.windows());
-            shares = workspace.upload(pyramid.shares());
-            centresOfCells = workspace.select(
-                    workspace.upload(centres),
-                    IntStream.range(0, cells * atoms).map(row -> row % atoms).toArray());
+            windows = workspace.upload(pyramid.windows()).reshape(1, cells * tiles.size());
+            int size = output().size();
+            double[] cellShares = pyramid.shares().toDoubleArray();
+            double[] values = centres.toDoubleArray();
+            shares = workspace.upload(Tensor.table(1, size, (row, at) -> cellShares[at / values.length]));
+            centresOfCells = workspace.upload(Tensor.table(1, size, (row, at) -> values[at % values.length]));
             scratch = new BlockPool(
                     workspace,
                     Shape.of(pixels, dimension + 1).size(),
                     Shape.of(pixels, atoms).size(),
                     2 * pixels,
                     Shape.of(tiles.size(), atoms, dimension + 1).size(),
-                    Shape.of(cells, atoms, dimension + 1).size());
+                    Shape.of(cells, atoms, dimension + 1).size(),
+                    size);
         }
 
         @Override
         public void apply(Matrix maps, Matrix out) {
-            scratch.forEachBlock(maps.rows(), 1, (image, buffers) -> {
+            long widest = (long) Math.max(pixels, tiles.size() * atoms) * Math.max(atoms, dimension + 1);
+            scratch.forEachBlock(maps.rows(), workspace.blockRows(8 * widest), (first, buffers) -> {
+                int images = buffers[0].rows();
                 // A last column of ones makes the same products give Σ z too.
-                Matrix extended = buffers[0].reshape(pixels, dimension + 1);
+                Matrix extended = buffers[0].reshape(images * pixels, dimension + 1);
                 Matrix descriptors = extended.columns(0, dimension);
-                Matrix codes = buffers[1].reshape(pixels, atoms);
-                workspace.gather(maps.row(image).reshape(pixels, dimension), tileByTile, descriptors);
+                int[] order = new int[images * pixels];
+                Arrays.setAll(order, at -> at / pixels * pixels + tileByTile[at % pixels]);
+                workspace.gather(maps.rows(first, images).reshape(order.length, dimension), order, descriptors);
                 workspace.fill(1, extended.columns(dimension, 1));
-                assignment.apply(descriptors, codes, buffers[2].reshape(2, pixels));
-                Matrix sums = buffers[4].reshape(cells * atoms, dimension + 1);
-                sum(codes, extended, buffers[3].reshape(tiles.size(), atoms * (dimension + 1)), sums);
-
-                Matrix residuals = out.row(image).reshape(cells * atoms, dimension);
-                workspace.zip(Binary.MULTIPLY, centresOfCells, sums.columns(dimension, 1), residuals);
-                workspace.zip(Binary.SUBTRACT, sums.columns(0, dimension), residuals, residuals);
-                normalize(out.row(image), buffers[4]);
+                assignment.apply(
+                        descriptors, buffers[1].reshape(order.length, atoms), buffers[2].reshape(2, order.length));
+                sum(buffers[1], buffers[0], buffers[3], buffers[4]);
+                Matrix features = out.rows(first, images);
+                subtractCentres(buffers[4].reshape(images * cells * atoms, dimension + 1), features, buffers[5]);
+                normalize(features, buffers[5]);
             });
         }
 
+        /** Each matrix has a row for each image. */
         private void sum(Matrix codes, Matrix descriptors, Matrix ofTiles, Matrix ofCells) {
+            int extended = dimension + 1;
             for (int tile = 0, first = 0; tile < tiles.size(); first += tiles.get(tile++).length) {
                 int count = tiles.get(tile).length;
-                workspace.gemm(
+                workspace.gemmEach(
                         Product.AT_B,
-                        1,
-                        codes.rows(first, count),
-                        descriptors.rows(first, count),
-                        0,
-                        ofTiles.row(tile).reshape(atoms, descriptors.columns()));
+                        count,
+                        codes.columns(first * atoms, count * atoms),
+                        descriptors.columns(first * extended, count * extended),
+                        ofTiles.columns(tile * atoms * extended, atoms * extended));
             }
-            workspace.gemm(Product.A_B, 1, windows, ofTiles, 0, ofCells.reshape(cells, ofTiles.columns()));
+            workspace.gemmEach(Product.A_B, tiles.size(), windows, ofTiles, ofCells);
+        }
+
+        /** From Σ w z u and Σ w z to Σ w z (u − centre). */
+        private void subtractCentres(Matrix sums, Matrix features, Matrix spare) {
+            Matrix residuals = features.reshape(sums.rows(), dimension);
+            Matrix expected = spare.reshape(sums.rows(), dimension);
+            workspace.fill(0, spare);
+            workspace.zip(Binary.ADD, spare, centresOfCells, spare);
+            workspace.zip(Binary.MULTIPLY, expected, sums.columns(dimension, 1), expected);
+            workspace.zip(Binary.SUBTRACT, sums.columns(0, dimension), expected, residuals);
         }
 
         private void normalize(Matrix features, Matrix spare) {
-            Rows.takeSignedRoot(workspace, features, spare.columns(0, features.columns()));
-            Matrix ofAtoms = features.reshape(cells * atoms, dimension);
+            Rows.takeSignedRoot(workspace, features, spare);
+            Matrix ofAtoms = features.reshape(features.rows() * cells * atoms, dimension);
             Rows.divideBy(workspace, Reduction.NORM, ofAtoms, ofAtoms);
-            Matrix ofCells = features.reshape(cells, atoms * dimension);
+            Matrix ofCells = features.reshape(features.rows() * cells, atoms * dimension);
             Rows.divideBy(workspace, Reduction.NORM, ofCells, ofCells);
-            workspace.zip(Binary.MULTIPLY, ofCells, shares, ofCells);
+            workspace.zip(Binary.MULTIPLY, features, shares, features);
         }
     }
 }
