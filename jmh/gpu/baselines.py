@@ -23,7 +23,7 @@ RUNS = 4  # The first warms up.
 
 def write_inputs(folder, images):
     from scipy.ndimage import gaussian_filter
-    from skimage import color, data, img_as_float
+    from skimage import color, data, img_as_float, img_as_ubyte, io
 
     random = np.random.default_rng(0)
     photographs = [img_as_float(load()) for load in (data.astronaut, data.camera, data.chelsea, data.coffee, data.coins)]
@@ -54,6 +54,14 @@ def write_inputs(folder, images):
     }
     for name, array in arrays.items():
         np.save(folder / f"{name}.npy", array)
+
+    # For whole jobs: 1,500 crops to be told apart by their source, and a noisy colour picture of 4 megapixels.
+    for label, each in enumerate(photographs):
+        (folder / "photos" / str(label)).mkdir(parents=True)
+        for number, crop in enumerate(windows(each, 224, 300)):
+            io.imsave(folder / "photos" / str(label) / f"{number}.jpg", img_as_ubyte(crop), check_contrast=False)
+    large = np.tile(img_as_float(data.astronaut()), (4, 4, 1))
+    io.imsave(folder / "noisy.png", img_as_ubyte(np.clip(large + random.normal(0, 0.1, large.shape), 0, 1)))
 
     # Atoms for the patches: spherical k-means that ignores signs, as pursuit does.
     sample = normalize(torch.from_numpy(arrays["patches"][:100_000]).cuda())
