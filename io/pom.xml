@@ -11,8 +11,7 @@
 
   <properties>
     <module.name>dev.sarm.io</module.name>
-    <twelvemonkeys.version>3.15.0</twelvemonkeys.version>
-    <twelvemonkeys.pnm.version>3.13.1</twelvemonkeys.pnm.version>
+    <twelvemonkeys.version>3.15.3</twelvemonkeys.version>
   </properties>
 
   <dependencies>
@@ -24,7 +23,7 @@
     <dependency>
       <groupId>de.siegmar</groupId>
       <artifactId>fastcsv</artifactId>
-      <version>4.1.0</version>
+      <version>4.4.1</version>
     </dependency>
     <dependency>
       <groupId>ch.randelshofer</groupId>
@@ -45,10 +44,9 @@
     <dependency>
       <groupId>com.twelvemonkeys.imageio</groupId>
       <artifactId>imageio-pnm</artifactId>
-      <version>${twelvemonkeys.pnm.version}</version>
+      <version>${twelvemonkeys.version}</version>
     </dependency>
     <dependency>
-      <!-- Before 3.15.0, the colours of lossy files drift. -->
       <groupId>com.twelvemonkeys.imageio</groupId>
       <artifactId>imageio-webp</artifactId>
       <version>${twelvemonkeys.version}</version>

@@ -12,9 +12,6 @@
   <properties>
     <module.name>dev.sarm.jvm</module.name>
     <javadoc.reads>--add-reads dev.sarm.jvm=jdk.incubator.vector</javadoc.reads>
-    <!-- Before JDK 22 nothing silences the warning about the incubator module, so the lint on JDK 25 is the strict one. -->
-    <incubator.lint>-Xlint:unchecked</incubator.lint>
-    <lint.strict>false</lint.strict>
   </properties>
 
   <dependencies>
@@ -75,7 +72,7 @@
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>build-helper-maven-plugin</artifactId>
-        <version>3.6.2</version>
+        <version>3.9.1</version>
         <executions>
           <execution>
             <goals><goal>add-source</goal></goals>
@@ -91,21 +88,10 @@
           <compilerArgs combine.children="append">
             <arg>--add-modules=jdk.incubator.vector</arg>
             <arg>--add-reads=dev.sarm.jvm=jdk.incubator.vector</arg>
-            <arg>${incubator.lint}</arg>
+            <arg>-Xlint:-incubating</arg>
           </compilerArgs>
         </configuration>
       </plugin>
     </plugins>
   </build>
-
-  <profiles>
-    <profile>
-      <id>quiet-incubator</id>
-      <activation><jdk>[22,)</jdk></activation>
-      <properties>
-        <incubator.lint>-Xlint:-incubating</incubator.lint>
-        <lint.strict>true</lint.strict>
-      </properties>
-    </profile>
-  </profiles>
 </project>

@@ -20,9 +20,9 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
-      <groupId>com.fasterxml.jackson.jr</groupId>
+      <groupId>tools.jackson.jr</groupId>
       <artifactId>jackson-jr-objects</artifactId>
-      <version>2.21.4</version>
+      <version>3.3.1</version>
     </dependency>
     <dependency>
       <groupId>dev.sarm</groupId>

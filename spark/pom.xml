@@ -31,7 +31,7 @@
     <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-mllib_2.13</artifactId>
-      <version>4.2.0</version>
+      <version>4.3.0</version>
       <scope>provided</scope>
     </dependency>
     <dependency>

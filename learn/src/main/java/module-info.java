@@ -2,8 +2,8 @@
 @SuppressWarnings("module") // The modules that it exports to are built after it.
 module dev.sarm.learn {
     requires transitive dev.sarm.api;
-    requires com.fasterxml.jackson.core;
-    requires com.fasterxml.jackson.jr.ob;
+    requires tools.jackson.core;
+    requires tools.jackson.jr.ob;
     requires static org.jspecify;
 
     exports dev.sarm.learn;

@@ -98,15 +98,17 @@ struct KernelSet final : Kernels {
     }
 
     static Block<T> blockOf(const int* sizes, void** addresses) {
-        return {sizes[5],           sizes[6], sizes[7], at(addresses[4]), at(addresses[5]),
-                ints(addresses[6]), ints(addresses[7]), at(addresses[8])};
+        return {sizes[5],         sizes[6],           sizes[7],           at(addresses[4]),
+                at(addresses[5]), ints(addresses[6]), ints(addresses[7]), at(addresses[8])};
     }
 
     bool pursue(const int* sizes, void** addresses, bool orderRecursive, double residual, const void* observed,
                 int observedStride, void* observedSquares) const override try {
         const Atoms<T> atoms = atomsOf(sizes, addresses);
         const Block<T> block = blockOf(sizes, addresses);
-        const auto run = [&](auto&& pursuit) { pursuit.run(block, residual, at(observed), observedStride, at(observedSquares)); };
+        const auto run = [&](auto&& pursuit) {
+            pursuit.run(block, residual, at(observed), observedStride, at(observedSquares));
+        };
         if (block.together > 1) {
             orderRecursive ? run(Pursuit<T, true, true>(atoms, block)) : run(Pursuit<T, false, true>(atoms, block));
         } else {
@@ -117,10 +119,11 @@ struct KernelSet final : Kernels {
         return false;
     }
 
-    bool lasso(const int* sizes, void** addresses, bool nonNegative, const void* lambdas,
-               const void* ridges, double residual, const void* observed, int observedStride) const override try {
+    bool lasso(const int* sizes, void** addresses, bool nonNegative, const void* lambdas, const void* ridges,
+               double residual, const void* observed, int observedStride) const override try {
         const Block<T> block = blockOf(sizes, addresses);
-        Lasso<T>(atomsOf(sizes, addresses), block.capacity, nonNegative, at(lambdas), at(ridges)).run(block, residual, at(observed), observedStride);
+        Lasso<T>(atomsOf(sizes, addresses), block.capacity, nonNegative, at(lambdas), at(ridges))
+            .run(block, residual, at(observed), observedStride);
         return true;
     } catch (const std::bad_alloc&) {
         return false;

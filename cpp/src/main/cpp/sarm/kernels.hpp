@@ -45,7 +45,8 @@ struct Kernels {
     // The coders get the fields of Atoms and then of Block, in order. They return false if memory ran out.
     virtual bool pursue(const int* sizes, void** addresses, bool orderRecursive, double residual, const void* observed,
                         int observedStride, void* observedSquares) const = 0;
-    virtual bool lasso(const int* sizes, void** addresses, bool nonNegative, const void* lambdas, const void* ridges, double residual, const void* observed, int observedStride) const = 0;
+    virtual bool lasso(const int* sizes, void** addresses, bool nonNegative, const void* lambdas, const void* ridges,
+                       double residual, const void* observed, int observedStride) const = 0;
     virtual void addProduct(double alpha, int rows, int columns, const void* starts, const void* indices,
                             const void* values, const void* b, int bStride, void* c, int cStride) const = 0;
     virtual void correlate(const void* signal, int count, int dimension, const void* atoms, int stride,

@@ -74,8 +74,11 @@ struct LambdaSearch {
     Stop reason = Stop::Iterations;
 
     LambdaSearch(double largest, double norm, double residual, double epsilon)
-        : target(residual * residual), noise(larger(2 * epsilon, 1e-13) * norm * norm),
-          floor(larger(16 * epsilon, 1e-10) * largest), upper(largest), lambda(largest) {}
+        : target(residual * residual),
+          noise(larger(2 * epsilon, 1e-13) * norm * norm),
+          floor(larger(16 * epsilon, 1e-10) * largest),
+          upper(largest),
+          lambda(largest) {}
 
     // Returns false once there is a reason to stop.
     bool advance(double energy, double curvature) {
@@ -304,7 +307,8 @@ private:
 
     void moveOwnRow(int from, int to) {
         if (atoms.gram) return;
-        std::memmove(ownRows + to * atoms.stride, ownRows + from * atoms.stride, sizeof(T) * static_cast<std::size_t>(atoms.padded));
+        std::memmove(ownRows + to * atoms.stride, ownRows + from * atoms.stride,
+                     sizeof(T) * static_cast<std::size_t>(atoms.padded));
     }
 
     void refine() {

@@ -28,18 +28,19 @@ public:
             mask = observed ? observed + row * observedStride : nullptr;
             scales = observed ? observedSquares + row * atoms.stride : nullptr;
             count = 0;
-            const Stop reason = residual > 0 && norm <= bound     ? Stop::Residual
+            const Stop reason = residual > 0 && norm <= bound          ? Stop::Residual
                                 : norm < std::numeric_limits<T>::min() ? Stop::NoGain
                                                                        : select(norm, bound / norm);
             const int flag = isUnresolved(reason, norm) ? kUnresolved : 0;
             solve();
             for (int s = 0; s < width(); s++) {
-            for (int i = 0; i < count; i++) {
-                *block.indices++ = chosen[i];
-                *block.values++ = static_cast<T>(norm * amounts[i * width() + s] * (scales ? scales[chosen[i]] : 1));
-            }
-            *block.outcomes++ = count;
-            *block.outcomes++ = static_cast<int>(reason) + flag;
+                for (int i = 0; i < count; i++) {
+                    *block.indices++ = chosen[i];
+                    *block.values++ =
+                        static_cast<T>(norm * amounts[i * width() + s] * (scales ? scales[chosen[i]] : 1));
+                }
+                *block.outcomes++ = count;
+                *block.outcomes++ = static_cast<int>(reason) + flag;
             }
         }
     }
@@ -92,7 +93,8 @@ private:
             const double inversePivot = 1 / std::sqrt(double{remaining[atom]});
             double gain = 0;
             for (int s = 0; s < width(); s++) {
-                const double amount = amounts[count * width() + s] = correlations[s * atoms.stride + atom] * inversePivot;
+                const double amount = amounts[count * width() + s] =
+                    correlations[s * atoms.stride + atom] * inversePivot;
                 gain += amount * amount;
             }
             weakest = smaller<double>(weakest, remaining[atom]);

@@ -94,9 +94,7 @@ struct SearchSet final : Search {
     }
 
 #ifdef SARM_RANKS_BY_BYTES
-    std::size_t packedBytes(int count, int dimension) const override {
-        return ByteAtoms{count, dimension}.bytes();
-    }
+    std::size_t packedBytes(int count, int dimension) const override { return ByteAtoms{count, dimension}.bytes(); }
 
     double pack(int count, int dimension, const void* atoms, int stride, const double* scales,
                 void* packed) const override {

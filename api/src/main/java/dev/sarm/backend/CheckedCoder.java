@@ -1,11 +1,11 @@
 package dev.sarm.backend;
 
-import dev.sarm.spi.Lazy;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.ops.CodingProblem;
 import dev.sarm.spi.Coded;
 import dev.sarm.spi.Kernel;
+import dev.sarm.spi.Lazy;
 import dev.sarm.spi.Operation;
 import dev.sarm.tensor.DType;
 import dev.sarm.tensor.SparseCodes;
@@ -30,8 +30,8 @@ final class CheckedCoder implements PreparedCoder {
         this.dictionary = dictionary;
         Arena.Owned<Optional<Kernel.Coder>> fused = fuse(expectedSignals);
         kernel = fused.resource();
-        general = new Lazy<>(() ->
-                new CheckedCoder(workspace, arena, CodingProblem.WeightedLasso.of(problem), dictionary, expectedSignals));
+        general = new Lazy<>(() -> new CheckedCoder(
+                workspace, arena, CodingProblem.WeightedLasso.of(problem), dictionary, expectedSignals));
         BiFunction<Matrix, Optional<Matrix>, Coded> own;
         if (fused.value().isPresent()) {
             own = (signals, observed) -> fused.value().get().run(signals.view, observed.map(mask -> mask.view));
@@ -85,7 +85,9 @@ final class CheckedCoder implements PreparedCoder {
             return general.get().encode(signals, observed, take);
         }
         require(
-                observed.isEmpty() || problem instanceof CodingProblem.Pursuit || problem instanceof CodingProblem.WeightedLasso,
+                observed.isEmpty()
+                        || problem instanceof CodingProblem.Pursuit
+                        || problem instanceof CodingProblem.WeightedLasso,
                 "only exact pursuit and the lasso, with no groups, can leave out missing values");
         return arena.call(
                 kernel,

@@ -1,7 +1,6 @@
 package dev.sarm.backend;
 
 import dev.sarm.ops.Binary;
-import dev.sarm.ops.Product;
 import dev.sarm.ops.Unary;
 import dev.sarm.tensor.SparseMatrix;
 import dev.sarm.tensor.Tensor;
@@ -25,8 +24,13 @@ final class CodeBlocks {
         this.groupOfAtom = groupOfAtom;
         int atoms = groupOfAtom.length;
         groups = Arrays.stream(groupOfAtom).max().orElseThrow() + 1;
-        memberships = workspace.sparse().upload(SparseMatrix.of(
-                groups, IntStream.rangeClosed(0, atoms).toArray(), groupOfAtom, Tensor.table(atoms, 1, (i, j) -> 1).reshape(atoms)));
+        memberships = workspace
+                .sparse()
+                .upload(SparseMatrix.of(
+                        groups,
+                        IntStream.rangeClosed(0, atoms).toArray(),
+                        groupOfAtom,
+                        Tensor.table(atoms, 1, (i, j) -> 1).reshape(atoms)));
         members = workspace.sparse().transposed(memberships);
     }
 

@@ -1,7 +1,5 @@
 package dev.sarm.backend;
 
-import java.util.stream.IntStream;
-import dev.sarm.spi.Counts;
 import dev.sarm.ops.Binary;
 import dev.sarm.ops.CodingProblem;
 import dev.sarm.ops.Reduction;
@@ -16,6 +14,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
+import java.util.stream.IntStream;
 
 /**
  * The reference of the coders. It hands each signal, or group of signals, to {@link ComposedPursuit}, {@link ComposedShortlist} or {@link ComposedLasso}, at unit norm
@@ -53,7 +52,7 @@ final class ComposedCoder {
     Coded encode(Matrix signals, Optional<Matrix> observed) {
         double[] norms = finiteNorms(workspace, signals, "a signal");
         SparseCodes[] codes = new SparseCodes[signals.rows()];
-        workspace.parallel(Counts.pieces(codes.length, problem.together()), group -> {
+        workspace.parallel(Math.ceilDiv(codes.length, problem.together()), group -> {
             int first = group * problem.together();
             int count = Math.min(problem.together(), codes.length - first);
             double whole = Arrays.stream(norms, first, first + count).reduce(0, Math::hypot);
@@ -78,8 +77,8 @@ final class ComposedCoder {
         double epsilon = workspace.dtype().epsilon();
         double residual = Math.min(2, pursuit.residual() * Math.sqrt(signals.rows()) / norm);
         if (problem instanceof CodingProblem.Shortlist list) {
-            CodingProblem.Shortlist scaled =
-                    new CodingProblem.Shortlist(limits.capacity(), residual, list.length(), list.steps(), list.nonNegative());
+            CodingProblem.Shortlist scaled = new CodingProblem.Shortlist(
+                    limits.capacity(), residual, list.length(), list.steps(), list.nonNegative());
             return List.of(new ComposedShortlist(scope, atoms, signals, scaled, epsilon).solve());
         }
         CodingProblem.Pursuit scaled = new CodingProblem.Pursuit(pursuit.orderRecursive(), limits.capacity(), residual);
@@ -94,7 +93,10 @@ final class ComposedCoder {
                 .map(scale -> lasso.net().ridge() * scale * scale)
                 .toArray();
         ComposedLasso solver = new ComposedLasso(
-                scope, atoms, signal, new ComposedLasso.Penalties(lambdas, ridges, lasso.net().nonNegative()));
+                scope,
+                atoms,
+                signal,
+                new ComposedLasso.Penalties(lambdas, ridges, lasso.net().nonNegative()));
         return lasso.residual() > 0 ? solver.solveWithin(lasso.residual() / norm) : solver.solve();
     }
 

@@ -1,8 +1,8 @@
 package dev.sarm.backend;
 
-import dev.sarm.spi.LambdaSearch;
-import dev.sarm.ops.Reduction;
 import dev.sarm.ops.Product;
+import dev.sarm.ops.Reduction;
+import dev.sarm.spi.LambdaSearch;
 import dev.sarm.tensor.StopReason;
 import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
@@ -75,17 +75,22 @@ final class ComposedLasso {
         double[] slopes = slopes();
         double largest = IntStream.range(0, code.length)
                 .filter(atom -> penalties.lambdas[atom] > 0)
-                .mapToDouble(atom -> (penalties.nonNegative ? slopes[atom] : Math.abs(slopes[atom])) / penalties.lambdas[atom])
+                .mapToDouble(atom ->
+                        (penalties.nonNegative ? slopes[atom] : Math.abs(slopes[atom])) / penalties.lambdas[atom])
                 .reduce(0, Math::max);
         LambdaSearch search = new LambdaSearch(largest, norm, residual, Math.ulp(1.0));
         ComposedLasso trial = this;
         for (int step = 0; step < LambdaSearch.MOST_STEPS; step++) {
-            Optional<StopReason> stop = search.advance(Math.pow(trial.residualNorm(), 2), trial.curvature(penalties.lambdas));
+            Optional<StopReason> stop =
+                    search.advance(Math.pow(trial.residualNorm(), 2), trial.curvature(penalties.lambdas));
             if (stop.isPresent()) {
                 return trial.result(stop.get());
             }
-            double[] lambdas = Arrays.stream(penalties.lambdas).map(weight -> weight * search.lambda()).toArray();
-            trial = new ComposedLasso(workspace, atoms, signal, new Penalties(lambdas, penalties.ridges, penalties.nonNegative));
+            double[] lambdas = Arrays.stream(penalties.lambdas)
+                    .map(weight -> weight * search.lambda())
+                    .toArray();
+            trial = new ComposedLasso(
+                    workspace, atoms, signal, new Penalties(lambdas, penalties.ridges, penalties.nonNegative));
             trial.solve();
         }
         return trial.result(StopReason.ITERATIONS);
@@ -165,7 +170,8 @@ final class ComposedLasso {
     /** (row − coefficients D) Dᵀ. */
     private double[] productsWith(Matrix row, double[] coefficients) {
         try (Workspace scope = workspace.scope()) {
-            return scope.download(scope.multiply(Product.A_BT, residual(scope, row, coefficients), atoms)).toDoubleArray();
+            return scope.download(scope.multiply(Product.A_BT, residual(scope, row, coefficients), atoms))
+                    .toDoubleArray();
         }
     }
 

@@ -37,7 +37,9 @@ record ComposedPursuit(Workspace scope, Matrix atoms, CodingProblem.Pursuit prob
         double[] lengths = scope.reduceRows(Reduction.NORM, atoms);
         List<Choice> choices = new ArrayList<>();
         while (true) {
-            if (problem.residual() > 0 && scope.reduceRows(Reduction.NORM, residual.reshape(1, residual.rows() * residual.columns()))[0] <= problem.residual()) {
+            if (problem.residual() > 0
+                    && scope.reduceRows(Reduction.NORM, residual.reshape(1, residual.rows() * residual.columns()))[0]
+                            <= problem.residual()) {
                 return codes(residual.rows(), choices, StopReason.RESIDUAL);
             }
             if (choices.size() == problem.sparsity()) {
@@ -58,7 +60,10 @@ record ComposedPursuit(Workspace scope, Matrix atoms, CodingProblem.Pursuit prob
             scope.addScaled(1 / left[atom], outside.row(atom), 0, direction);
             Matrix overlaps = scope.multiply(Product.A_BT, outside, direction);
             Matrix amounts = scope.multiply(Product.A_BT, residual, direction);
-            Choice choice = new Choice(atom, scope.download(amounts).toDoubleArray(), scope.download(overlaps).toDoubleArray());
+            Choice choice = new Choice(
+                    atom,
+                    scope.download(amounts).toDoubleArray(),
+                    scope.download(overlaps).toDoubleArray());
             scope.gemm(Product.A_B, -1, amounts, direction, 1, residual);
             scope.gemm(Product.A_B, -1, overlaps, direction, 1, outside);
             choices.add(choice);
@@ -66,7 +71,9 @@ record ComposedPursuit(Workspace scope, Matrix atoms, CodingProblem.Pursuit prob
     }
 
     private static List<ComposedCoder.Code> codes(int signals, List<Choice> choices, StopReason reason) {
-        return IntStream.range(0, signals).mapToObj(signal -> code(signal, choices, reason)).toList();
+        return IntStream.range(0, signals)
+                .mapToObj(signal -> code(signal, choices, reason))
+                .toList();
     }
 
     /** The overlaps at the chosen atoms form a triangle, which turns amounts of directions into coefficients. */

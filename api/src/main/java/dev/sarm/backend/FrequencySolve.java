@@ -4,7 +4,6 @@ import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.ops.Binary;
 import dev.sarm.ops.FilterBank;
-import dev.sarm.spi.Counts;
 import dev.sarm.spi.Lazy;
 import dev.sarm.spi.Operation;
 import dev.sarm.tensor.Shape;
@@ -63,7 +62,7 @@ public final class FrequencySolve {
     private Tensor gram(int large) {
         try (Workspace scope = workspace.scope()) {
             Matrix sums = scope.zeros(small * small, spectra.length());
-            int group = filters.isPresent() ? large : Math.min(large, Counts.pieces(GROUP, small));
+            int group = filters.isPresent() ? large : Math.min(large, Math.ceilDiv(GROUP, small));
             Matrix made = filters.orElseGet(() -> scope.zeros(group * small, spectra.length()));
             for (int first = 0; first < large; first += group) {
                 int count = Math.min(group, large - first);

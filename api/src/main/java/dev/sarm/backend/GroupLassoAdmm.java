@@ -1,27 +1,27 @@
 package dev.sarm.backend;
 
-import org.jspecify.annotations.Nullable;
-import java.util.function.ToIntBiFunction;
-import java.util.Optional;
-import java.util.Objects;
-import java.nio.IntBuffer;
-import dev.sarm.tensor.DType;
 import dev.sarm.ops.Binary;
 import dev.sarm.ops.CodingProblem;
 import dev.sarm.ops.Product;
 import dev.sarm.spi.Coded;
 import dev.sarm.spi.CodingLimits;
 import dev.sarm.spi.Counts;
+import dev.sarm.tensor.DType;
 import dev.sarm.tensor.SparseCodes;
 import dev.sarm.tensor.SparseMatrix;
 import dev.sarm.tensor.StopReason;
 import dev.sarm.tensor.Tensor;
+import java.nio.IntBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.ToIntBiFunction;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The group lasso and the joint lasso by ADMM, made of primitives. With D = A V along its principal axes, whose energies
@@ -82,12 +82,15 @@ final class GroupLassoAdmm {
         this.problem = problem;
         atoms = dictionary.rows();
         blocks = new CodeBlocks(workspace, problem.groups().forAtoms(atoms));
-        rootSizes = blocks.groupNorms(IntStream.range(0, atoms).mapToDouble(atom -> 1).toArray());
+        rootSizes = blocks.groupNorms(
+                IntStream.range(0, atoms).mapToDouble(atom -> 1).toArray());
         scales = blocks.groupNorms(ComposedCoder.finiteNorms(workspace, dictionary, "an atom"));
         Arrays.setAll(scales, atom -> scales[atom] < Double.MIN_NORMAL ? 0 : rootSizes[atom] / scales[atom]);
         lambdas = blocks.groupNorms(problem.weights().forAtoms(atoms));
         Arrays.setAll(lambdas, atom -> problem.net().lambda() * lambdas[atom] * scales[atom]);
-        ridges = Arrays.stream(scales).map(scale -> problem.net().ridge() * scale * scale).toArray();
+        ridges = Arrays.stream(scales)
+                .map(scale -> problem.net().ridge() * scale * scale)
+                .toArray();
         typicalLambda = IntStream.range(0, atoms)
                 .filter(atom -> lambdas[atom] > 0)
                 .mapToDouble(atom -> lambdas[atom] / rootSizes[atom])
@@ -124,13 +127,18 @@ final class GroupLassoAdmm {
     private SparseCodes solve(Workspace scope, Matrix signals) {
         int width = Math.min(problem.together(), signals.rows());
         double[] norms = ComposedCoder.finiteNorms(scope, signals, "a signal");
-        List<Group> groups = IntStream.range(0, Counts.pieces(norms.length, width))
+        List<Group> groups = IntStream.range(0, Math.ceilDiv(norms.length, width))
                 .mapToObj(group -> new Group(group * width, Math.min(width, norms.length - group * width), norms))
                 .toList();
         Matrix targets = scope.multiply(Product.A_BT, signals, axes);
-        scope.zip(Binary.DIVIDE, targets, scope.upload(Tensor.table(norms.length, 1, (i, j) -> groups.get(i / width).norm)), targets);
-        List<Matrix> states = List.of(scope.zeros(groups.size() * width, atoms), scope.zeros(groups.size() * width, atoms));
-        int blockGroups = Counts.pieces(scope.blockRows(atoms + energies.length), width);
+        scope.zip(
+                Binary.DIVIDE,
+                targets,
+                scope.upload(Tensor.table(norms.length, 1, (i, j) -> groups.get(i / width).norm)),
+                targets);
+        List<Matrix> states =
+                List.of(scope.zeros(groups.size() * width, atoms), scope.zeros(groups.size() * width, atoms));
+        int blockGroups = Math.ceilDiv(scope.blockRows(atoms + energies.length), width);
         List<Group> live = groups;
         for (int check = 1; !live.isEmpty(); check++) {
             List<Group> working = live;
@@ -138,9 +146,17 @@ final class GroupLassoAdmm {
             scope.forEachBlock(live.size(), blockGroups, (first, count) -> {
                 List<Group> some = working.subList(first, first + count);
                 Matrix state = states.get(round % 2).rows(first * width, count * width);
-                scope.gather(states.get(1 - round % 2), rows(some, width, (group, s) -> group.place + s * group.step), state);
+                scope.gather(
+                        states.get(1 - round % 2),
+                        rows(some, width, (group, s) -> group.place + s * group.step),
+                        state);
                 try (Workspace brief = scope.scope()) {
-                    new Block(brief, some, state, brief.select(targets, rows(some, width, (group, s) -> group.first + s))).advance(round);
+                    new Block(
+                                    brief,
+                                    some,
+                                    state,
+                                    brief.select(targets, rows(some, width, (group, s) -> group.first + s)))
+                            .advance(round);
                 }
                 for (int i = 0; i < count; i++) {
                     some.get(i).place = first * width + i;
@@ -149,7 +165,9 @@ final class GroupLassoAdmm {
             });
             live = live.stream().filter(group -> group.codes == null).toList();
         }
-        return SparseCodes.concat(groups.stream().map(group -> Objects.requireNonNull(group.codes)).toList());
+        return SparseCodes.concat(groups.stream()
+                .map(group -> Objects.requireNonNull(group.codes))
+                .toList());
     }
 
     /** A row for each signal in the order of {@link CodeBlocks}, and −1 for those that a short group lacks. */
@@ -178,14 +196,16 @@ final class GroupLassoAdmm {
 
         int step;
 
-        @Nullable SparseCodes codes;
+        @Nullable
+        SparseCodes codes;
 
         Group(int first, int size, double[] norms) {
             this.first = first;
             this.size = size;
             double whole = Arrays.stream(norms, first, first + size).reduce(0, Math::hypot);
             boolean single = workspace.dtype() == DType.FLOAT32;
-            CodingLimits.requireFiniteNorms(whole <= (single ? Float.MAX_VALUE : Double.MAX_VALUE), "a group of signals", workspace.dtype());
+            CodingLimits.requireFiniteNorms(
+                    whole <= (single ? Float.MAX_VALUE : Double.MAX_VALUE), "a group of signals", workspace.dtype());
             norm = whole < (single ? Float.MIN_NORMAL : Double.MIN_NORMAL) ? 1 : whole;
             level = Math.sqrt(size) / norm;
             rho = FIRST_RHO * Math.max(1e-12, Math.min(1, typicalLambda * level));
@@ -229,7 +249,8 @@ final class GroupLassoAdmm {
             IntBuffer used = found.indices();
             Arrays.setAll(values, at -> values[at] * norm * scales[used.get(at)]);
             codes = new SparseCodes(
-                    found.withValues(Tensor.of(workspace.dtype(), values, values.length)), Collections.nCopies(size, reason));
+                    found.withValues(Tensor.of(workspace.dtype(), values, values.length)),
+                    Collections.nCopies(size, reason));
         }
     }
 
@@ -293,7 +314,8 @@ final class GroupLassoAdmm {
             finishOptimal(scratch, check == MOST_CHECKS);
             if (Integer.bitCount(check) == 1) { // Ever rarer changes leave ADMM its convergence.
                 double[] sizes = scope.download(norms.of(codes, scratch)).toDoubleArray();
-                Tensor ratios = Tensor.table(groups.size(), 1, (i, j) -> groups.get(i).adapt(sizes, i * atoms));
+                Tensor ratios =
+                        Tensor.table(groups.size(), 1, (i, j) -> groups.get(i).adapt(sizes, i * atoms));
                 norms.zip(Binary.MULTIPLY, state, spread(ratios), state);
             }
             scope.addScaled(1, codes, 1, state);
@@ -331,19 +353,30 @@ final class GroupLassoAdmm {
 
         /** The state holds v − z, and ρ times that is a slope of the penalty at z. At the minimum it cancels the error's. */
         private void finishOptimal(Matrix scratch, boolean last) {
-            norms.zip(Binary.MULTIPLY, state, spread(Tensor.table(groups.size(), 1, (i, j) -> groups.get(i).rho)), scratch);
+            norms.zip(
+                    Binary.MULTIPLY,
+                    state,
+                    spread(Tensor.table(groups.size(), 1, (i, j) -> groups.get(i).rho)),
+                    scratch);
             misfit(codes);
             analysis.apply(residuals, scratch);
             double[] errors = scope.download(norms.of(scratch, scratch)).toDoubleArray();
             int count = groups.size();
-            int[] optimal = IntStream.range(0, count).filter(i -> groups.get(i).isOptimal(errors, i * atoms)).toArray();
+            int[] optimal = IntStream.range(0, count)
+                    .filter(i -> groups.get(i).isOptimal(errors, i * atoms))
+                    .toArray();
             int[] done = last ? IntStream.range(0, count).toArray() : optimal;
             if (done.length == 0) {
                 return;
             }
             int width = state.rows() / count;
             Matrix chosen = scratch.rows(0, done.length * width);
-            scope.gather(codes, IntStream.range(0, chosen.rows()).map(i -> done[i / width] + i % width * count).toArray(), chosen);
+            scope.gather(
+                    codes,
+                    IntStream.range(0, chosen.rows())
+                            .map(i -> done[i / width] + i % width * count)
+                            .toArray(),
+                    chosen);
             Tensor found = scope.download(chosen);
             for (int i = 0; i < done.length; i++) {
                 Group group = groups.get(done[i]);

@@ -25,7 +25,9 @@ record PrincipalAxes(Tensor axes, Tensor coordinates, double[] energies) {
         Matrix vectors = scope.zeros(gram.rows(), gram.rows());
         scope.eigen(gram, values, vectors);
         double[] found = scope.download(values).toDoubleArray();
-        double[] energies = Arrays.stream(found).map(energy -> energy > NEGLIGIBLE * found[0] ? energy : 0).toArray();
+        double[] energies = Arrays.stream(found)
+                .map(energy -> energy > NEGLIGIBLE * found[0] ? energy : 0)
+                .toArray();
         Matrix axes = tall ? vectors : scope.multiply(Product.A_B, vectors, atoms);
         Tensor factors = Tensor.table(
                 energies.length, 1, (axis, j) -> energies[axis] == 0 ? 0 : tall ? 1 : 1 / Math.sqrt(energies[axis]));

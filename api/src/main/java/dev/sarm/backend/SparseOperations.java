@@ -1,9 +1,9 @@
 package dev.sarm.backend;
 
-import dev.sarm.ops.Binary;
-import dev.sarm.ops.AtomConstraint;
 import static dev.sarm.tensor.InvalidInputException.require;
 
+import dev.sarm.ops.AtomConstraint;
+import dev.sarm.ops.Binary;
 import dev.sarm.ops.CodingProblem;
 import dev.sarm.ops.Product;
 import dev.sarm.spi.Counts;
@@ -224,7 +224,9 @@ public final class SparseOperations {
             scope.zip(Binary.SUBTRACT, drive, scope.row(lambda), drive);
             // With a spare value after each row, the diagonal forms a column.
             Matrix spaced = scope.zeros(count, count + 1);
-            Matrix lateral = spaced.reshape(1, count * (count + 1)).columns(0, count * count).reshape(count, count);
+            Matrix lateral = spaced.reshape(1, count * (count + 1))
+                    .columns(0, count * count)
+                    .reshape(count, count);
             scope.gemm(Product.A_BT, -1, atoms, atoms, 0, lateral);
             scope.fill(0, spaced.columns(0, 1));
             arena.run(

@@ -131,7 +131,7 @@ public final class Workspace implements AutoCloseable {
     /** Cuts a count into even blocks of at most so many rows, and runs a task on each as {@link #parallel} does. */
     public void forEachBlock(int count, int mostRows, RangeTask task) {
         int size = Counts.evenSize(Math.max(1, count), mostRows);
-        parallel(Counts.pieces(count, size), task.onPiece(count, size));
+        parallel(Math.ceilDiv(count, size), task.onPiece(count, size));
     }
 
     /**

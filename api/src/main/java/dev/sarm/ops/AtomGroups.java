@@ -23,12 +23,18 @@ public record AtomGroups(int size, List<Integer> labels) {
 
     /** The group of each of so many atoms. Groups count from 0, in the order of their first atoms. */
     public int[] forAtoms(int count) {
-        require(labels.isEmpty() || labels.size() == count, "there are %s group labels for %s atoms", labels.size(), count);
+        require(
+                labels.isEmpty() || labels.size() == count,
+                "there are %s group labels for %s atoms",
+                labels.size(),
+                count);
         Map<Integer, Integer> numbers = new HashMap<>();
         labels.forEach(label -> numbers.putIfAbsent(label, numbers.size()));
         return labels.isEmpty()
                 ? IntStream.range(0, count).map(atom -> atom / size).toArray()
-                : labels.stream().mapToInt(label -> numbers.getOrDefault(label, 0)).toArray();
+                : labels.stream()
+                        .mapToInt(label -> numbers.getOrDefault(label, 0))
+                        .toArray();
     }
 
     @Override

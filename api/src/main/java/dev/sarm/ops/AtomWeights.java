@@ -16,7 +16,11 @@ public record AtomWeights(List<Double> factors) {
 
     /** The factors for a dictionary of so many atoms. */
     public double[] forAtoms(int count) {
-        require(factors.isEmpty() || factors.size() == count, "there are %s weights for %s atoms", factors.size(), count);
+        require(
+                factors.isEmpty() || factors.size() == count,
+                "there are %s weights for %s atoms",
+                factors.size(),
+                count);
         double[] values = new double[count];
         Arrays.setAll(values, atom -> factors.isEmpty() ? 1 : factors.get(atom));
         return values;

@@ -83,7 +83,8 @@ public sealed interface CodingProblem {
             requireNonNegative("the residual", residual);
             require(residual == 0 || net.ridge() == 0, "a bound on the residual does not go with a ridge penalty");
             require(
-                    residual == 0 || (net.lambda() > 0 && weights.factors().stream().allMatch(factor -> factor > 0)),
+                    residual == 0
+                            || (net.lambda() > 0 && weights.factors().stream().allMatch(factor -> factor > 0)),
                     "a bound on the residual needs weights above 0");
         }
 

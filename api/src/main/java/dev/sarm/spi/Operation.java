@@ -48,10 +48,12 @@ public sealed interface Operation<K extends Kernel> {
     record AddSparseGram(double scale, SparseView users, SparseView codes, View c) implements Operation<Kernel.Once> {}
 
     /** {@code sparse().refitAtoms}. */
-    record RefitAtoms(SparseView users, View residuals, View atoms, AtomConstraint constraint) implements Operation<Kernel.Once> {}
+    record RefitAtoms(SparseView users, View residuals, View atoms, AtomConstraint constraint)
+            implements Operation<Kernel.Once> {}
 
     /** {@code sparse().descendAtoms}, which hands over a few atoms at a time. */
-    record DescendAtoms(View codeGram, View codeSignals, View atoms, AtomConstraint constraint) implements Operation<Kernel.Once> {}
+    record DescendAtoms(View codeGram, View codeSignals, View atoms, AtomConstraint constraint)
+            implements Operation<Kernel.Once> {}
 
     /**
      * The sweeps of {@code sparse().descendCodes}. For each row j in turn, users_j ← max(0, drive_j + lateral_j · users).

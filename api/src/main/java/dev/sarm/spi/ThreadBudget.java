@@ -43,7 +43,7 @@ public final class ThreadBudget {
 
     /** As {@link #run}, on the pieces of a total, of which all but the last have the given size. */
     public static void runPieces(int threads, int total, int size, RangeTask task) {
-        run(threads, Counts.pieces(total, size), task.onPiece(total, size));
+        run(threads, Math.ceilDiv(total, size), task.onPiece(total, size));
     }
 
     /** About how many threads tasks started from here would get, for work whose results do not depend on how it is cut. */

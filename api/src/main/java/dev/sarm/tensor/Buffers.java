@@ -43,16 +43,12 @@ public final class Buffers {
 
     /** Copies {@code count} values, converting their precision where the buffers differ. It also copies ints to ints, and bytes to bytes. */
     public static void copy(Buffer source, int from, Buffer target, int to, int count) {
-        if (source instanceof FloatBuffer floats && target instanceof FloatBuffer same) {
-            same.put(to, floats, from, count);
-        } else if (source instanceof DoubleBuffer doubles && target instanceof DoubleBuffer same) {
-            same.put(to, doubles, from, count);
-        } else if (source instanceof IntBuffer ints) {
-            ((IntBuffer) target).put(to, ints, from, count);
-        } else if (source instanceof ByteBuffer bytes) {
-            ((ByteBuffer) target).put(to, bytes, from, count);
-        } else {
-            convert(source, from, target, to, count);
+        switch (source) {
+            case FloatBuffer floats when target instanceof FloatBuffer same -> same.put(to, floats, from, count);
+            case DoubleBuffer doubles when target instanceof DoubleBuffer same -> same.put(to, doubles, from, count);
+            case IntBuffer ints -> ((IntBuffer) target).put(to, ints, from, count);
+            case ByteBuffer bytes -> ((ByteBuffer) target).put(to, bytes, from, count);
+            default -> convert(source, from, target, to, count);
         }
     }
 

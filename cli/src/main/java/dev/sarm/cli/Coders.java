@@ -1,19 +1,19 @@
 package dev.sarm.cli;
 
-import java.util.Objects;
-import java.util.Arrays;
-import java.nio.file.Path;
-import java.io.IOException;
-import dev.sarm.learn.data.Samples;
-import dev.sarm.learn.coding.MaskedSamples;
-import dev.sarm.io.DataReader;
-import dev.sarm.io.DataFiles;
 import static dev.sarm.tensor.InvalidInputException.require;
 
+import dev.sarm.io.DataFiles;
+import dev.sarm.io.DataReader;
 import dev.sarm.learn.coding.Lasso;
+import dev.sarm.learn.coding.MaskedSamples;
 import dev.sarm.learn.coding.Omp;
 import dev.sarm.learn.coding.Shortlists;
+import dev.sarm.learn.data.Samples;
 import dev.sarm.ops.CodingProblem;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Builds coders from the options that {@code learn} and {@code encode} share. */
@@ -46,7 +46,10 @@ final class Coders {
             return lasso.groupsOf(Integer.parseInt(groups));
         }
         double[] labels = DataFiles.readTensor(Path.of(groups)).toDoubleArray();
-        require(Arrays.stream(labels).allMatch(label -> label == (int) label), "%s: group labels must be whole numbers", groups);
+        require(
+                Arrays.stream(labels).allMatch(label -> label == (int) label),
+                "%s: group labels must be whole numbers",
+                groups);
         return lasso.groups(Arrays.stream(labels).mapToInt(label -> (int) label).toArray());
     }
 

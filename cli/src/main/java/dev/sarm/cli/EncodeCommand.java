@@ -1,10 +1,8 @@
 package dev.sarm.cli;
 
-import dev.sarm.learn.coding.Lasso;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.io.DataFiles;
-import dev.sarm.io.DataReader;
 import dev.sarm.io.DictionaryFile;
 import dev.sarm.learn.Options;
 import dev.sarm.learn.coding.Arm;
@@ -13,7 +11,7 @@ import dev.sarm.learn.coding.ConvArm;
 import dev.sarm.learn.coding.ConvLasso;
 import dev.sarm.learn.coding.Dictionary;
 import dev.sarm.learn.coding.Encoder;
-import dev.sarm.learn.coding.MaskedSamples;
+import dev.sarm.learn.coding.Lasso;
 import dev.sarm.learn.coding.Shortlists;
 import dev.sarm.learn.coding.SparseCoder;
 import dev.sarm.learn.data.Samples;
@@ -100,14 +98,23 @@ final class EncodeCommand extends ComputingCommand {
     @Nullable
     Integer sparsity;
 
-    @Option(names = "--residual", paramLabel = "R", description = "Stop at this residual norm (the pursuits), or leave at most this (lasso).")
+    @Option(
+            names = "--residual",
+            paramLabel = "R",
+            description = "Stop at this residual norm (the pursuits), or leave at most this (lasso).")
     @Nullable
     Double residual;
 
-    @Option(names = "--joint", paramLabel = "N", description = "Each N consecutive signals share their atoms (omp, ormp, lasso).")
+    @Option(
+            names = "--joint",
+            paramLabel = "N",
+            description = "Each N consecutive signals share their atoms (omp, ormp, lasso).")
     int joint = 1;
 
-    @Option(names = "--groups", paramLabel = "N|FILE", description = "Take or leave atoms in groups of N, or by a label for each (lasso).")
+    @Option(
+            names = "--groups",
+            paramLabel = "N|FILE",
+            description = "Take or leave atoms in groups of N, or by a label for each (lasso).")
     @Nullable
     String groups;
 
@@ -171,7 +178,8 @@ final class EncodeCommand extends ComputingCommand {
     @Option(
             names = "--tolerance",
             paramLabel = "SHARE",
-            description = "Where conv-lasso stops (default: 1e-3, or 1e-8 in float64), or the lasso with --groups or --joint (default: 1e-3).")
+            description =
+                    "Where conv-lasso stops (default: 1e-3, or 1e-8 in float64), or the lasso with --groups or --joint (default: 1e-3).")
     @Nullable
     Double tolerance;
 
@@ -244,9 +252,13 @@ final class EncodeCommand extends ComputingCommand {
     }
 
     private Lasso lasso() throws IOException {
-        require(tolerance == null || groups != null || joint > 1, "the lasso takes --tolerance only with --groups or --joint");
+        require(
+                tolerance == null || groups != null || joint > 1,
+                "the lasso takes --tolerance only with --groups or --joint");
         Lasso lasso = Coders.lasso(lambda, residual, nonNegative).ridge(ridge).joint(joint);
-        lasso = weights == null ? lasso : lasso.weights(DataFiles.readTensor(weights).toDoubleArray());
+        lasso = weights == null
+                ? lasso
+                : lasso.weights(DataFiles.readTensor(weights).toDoubleArray());
         lasso = tolerance == null ? lasso : lasso.tolerance(tolerance);
         return groups == null ? lasso : Coders.grouped(lasso, groups);
     }

@@ -1,6 +1,5 @@
 package dev.sarm.cli;
 
-import dev.sarm.learn.dictionary.Nmf;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.io.CheckpointFile;
@@ -20,9 +19,9 @@ import dev.sarm.learn.dictionary.DictionaryLearner;
 import dev.sarm.learn.dictionary.DictionaryScore;
 import dev.sarm.learn.dictionary.KSvd;
 import dev.sarm.learn.dictionary.MiniBatchLearner;
+import dev.sarm.learn.dictionary.Nmf;
 import dev.sarm.learn.dictionary.OnlineLearner;
 import dev.sarm.learn.dictionary.Start;
-import dev.sarm.spi.Counts;
 import dev.sarm.tensor.Tensor;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -93,7 +92,10 @@ final class LearnCommand extends ComputingCommand {
     @Nullable
     Method method;
 
-    @Option(names = "--sparsity", paramLabel = "K", description = "Code by pursuit with at most K atoms (default: 8, or no limit for nmf).")
+    @Option(
+            names = "--sparsity",
+            paramLabel = "K",
+            description = "Code by pursuit with at most K atoms (default: 8, or no limit for nmf).")
     @Nullable
     Integer sparsity;
 
@@ -115,7 +117,10 @@ final class LearnCommand extends ComputingCommand {
     @Option(names = "--non-negative-atoms", description = "Allow no negative values in the atoms.")
     boolean nonNegativeAtoms;
 
-    @Option(names = "--mask", paramLabel = "FILE", description = "An array like DATA that is not zero where a value is missing (all but conv).")
+    @Option(
+            names = "--mask",
+            paramLabel = "FILE",
+            description = "An array like DATA that is not zero where a value is missing (all but conv).")
     @Nullable
     Path mask;
 
@@ -192,7 +197,8 @@ final class LearnCommand extends ComputingCommand {
         Optional<Checkpoint> earlier = checkpoint == null ? Optional.empty() : earlierFit(checkpoint, startFile);
         requireFittingOptions();
 
-        Samples read = cutting.read(data, mask == null ? reading.reader()::readSamples : one -> Inputs.signals(reading.reader(), one));
+        Samples read = cutting.read(
+                data, mask == null ? reading.reader()::readSamples : one -> Inputs.signals(reading.reader(), one));
         Samples known = Coders.masked(read, mask);
         Inputs.check(Inputs.nameOf(data), () -> known.requireFinite(dtype));
         requireMorePicturesThanAtoms(read);
@@ -227,14 +233,26 @@ final class LearnCommand extends ComputingCommand {
                 "learned   " + count + " atoms from " + parts.kept().count() + " samples by " + name);
         report("method", name);
         if (chosen != Method.CONV) {
-            stopwatch.time(() -> score(dictionary, learner instanceof Nmf nmf ? nmf.coder() : coder(usesShortlists(count)), parts, options));
+            stopwatch.time(() -> score(
+                    dictionary,
+                    learner instanceof Nmf nmf ? nmf.coder() : coder(usesShortlists(count)),
+                    parts,
+                    options));
         }
         reportOutput(output);
     }
 
     private void requireFittingOptions() {
         if (method == Method.CONV) {
-            refuse("--method conv", "--sparsity", "--residual", "--batch", "--patch", "--center", "--holdout", "--mask");
+            refuse(
+                    "--method conv",
+                    "--sparsity",
+                    "--residual",
+                    "--batch",
+                    "--patch",
+                    "--center",
+                    "--holdout",
+                    "--mask");
             return;
         }
         if (method == Method.KSVD) {
@@ -270,7 +288,8 @@ final class LearnCommand extends ComputingCommand {
         if (holdout != null) {
             return (int) (holdout * signals);
         }
-        boolean all = method == Method.NMF || signals / HELD_OUT_ONE_IN < Math.max(LEAST_HELD_OUT, count)
+        boolean all = method == Method.NMF
+                || signals / HELD_OUT_ONE_IN < Math.max(LEAST_HELD_OUT, count)
                 || earlier.filter(from -> from.isOn(signals)).isPresent();
         return all ? 0 : Math.min(SCORED, signals / HELD_OUT_ONE_IN);
     }
@@ -280,7 +299,7 @@ final class LearnCommand extends ComputingCommand {
         Samples judges = held > 0 ? parts.heldOut() : spread(parts.kept(), SCORED);
         DictionaryScore score = DictionaryScore.of(dictionary, coder, judges, options);
         BitSet used = score.used();
-        int wanted = Counts.pieces(USES * dictionary.size(), usualSparsity());
+        int wanted = Math.ceilDiv(USES * dictionary.size(), usualSparsity());
         if (used.cardinality() < dictionary.size() && wanted > judges.count()) {
             used.or(DictionaryScore.of(dictionary, coder, spread(parts.kept(), wanted), options)
                     .used());
@@ -346,7 +365,10 @@ final class LearnCommand extends ComputingCommand {
     private DictionaryLearner.Builder<?> builder(Method chosen, int count, Samples heldOut) {
         return switch (chosen) {
             case CONV -> convolutional();
-            case NMF -> sparsity != null ? Nmf.builder().sparsity(sparsity) : Nmf.builder().lambda(lambda == null ? 0 : lambda);
+            case NMF ->
+                sparsity != null
+                        ? Nmf.builder().sparsity(sparsity)
+                        : Nmf.builder().lambda(lambda == null ? 0 : lambda);
             case KSVD -> KSvd.builder().coder((Omp) coder(false));
             case ONLINE -> {
                 OnlineLearner.Builder online = OnlineLearner.builder().coder(coder(false));

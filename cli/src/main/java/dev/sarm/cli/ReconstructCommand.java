@@ -93,7 +93,7 @@ final class ReconstructCommand extends ComputingCommand {
         } else if (output != null) {
             NpyWriter.write(output, dtype, count, reconstruction.shape(), rows -> reconstruction.next(count, rows));
         } else {
-            reconstruction.next(count, unwanted -> {});
+            reconstruction.next(count, _ -> {});
         }
         if (signals.isPresent()) {
             double rmse = reconstruction.rmse();
@@ -120,7 +120,7 @@ final class ReconstructCommand extends ComputingCommand {
                     patches.parts().stream().map(ImagePatches::images).toList());
             NpyWriter.write(output, dtype, all.count(), all.shape(), images);
         } else {
-            images.accept(unwanted -> {});
+            images.accept(_ -> {});
         }
     }
 

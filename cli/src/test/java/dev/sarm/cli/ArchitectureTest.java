@@ -31,7 +31,7 @@ class ArchitectureTest {
         "dev.sarm.jvm, dev.sarm.cpu jdk.incubator.vector com.sun.management org.ejml.. org.jtransforms..",
         "dev.sarm.jni, dev.sarm.cpu org.bytedeco..",
         "dev.sarm.cuda, org.bytedeco..",
-        "dev.sarm.learn.., com.fasterxml.jackson..",
+        "dev.sarm.learn.., tools.jackson..",
         "dev.sarm.io.., dev.sarm.learn.. de.siegmar.fastcsv.. ch.randelshofer.. javax.imageio.. com.twelvemonkeys.. us.hebi.matlab..",
         "dev.sarm.cli, dev.sarm.learn.. dev.sarm.io.. picocli"
     })

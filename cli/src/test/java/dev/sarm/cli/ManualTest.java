@@ -25,6 +25,7 @@ class ManualTest {
     private static final Pattern EXAMPLE = Pattern.compile("(?s)```java\n(.*?)```");
 
     /** What the examples take as given. */
+    @SuppressWarnings("InlineFormatString") // It would bury the code that fills it in.
     private static final String PROGRAM = """
             import dev.sarm.backend.*;
             import dev.sarm.io.*;
@@ -49,6 +50,7 @@ class ManualTest {
             """;
 
     /** An example that has imports takes nothing as given. */
+    @SuppressWarnings("InlineFormatString") // It would bury the code that fills it in.
     private static final String WHOLE_PROGRAM = """
             %s
             public class Example {

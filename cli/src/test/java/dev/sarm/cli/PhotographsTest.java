@@ -60,7 +60,8 @@ class PhotographsTest {
     void changesThatNeedAChainOfLayersGetOneAndPicturesOfItsSize(String change) throws IOException {
         assertThat(Run.in(
                                 folder,
-                                "train photos.d " + change + " --set patch-arm.atoms=4 --set patch-arm.patches=500 -o tuned.sarm --json")
+                                "train photos.d " + change
+                                        + " --set patch-arm.atoms=4 --set patch-arm.patches=500 -o tuned.sarm --json")
                         .json())
                 .containsEntry("recipe", "sarm-fast");
         assertThat(ModelFile.load(folder.resolve("tuned.sarm")).inputShape()).isEqualTo(Shape.of(72, 96, 3));

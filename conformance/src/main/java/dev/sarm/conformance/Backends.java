@@ -31,7 +31,7 @@ public final class Backends {
             if (required().contains(name)) {
                 throw new AssertionError("a required backend is missing: " + unavailable.getMessage(), unavailable);
             }
-            return Assumptions.abort(unavailable.getMessage());
+            return Assumptions.abort(String.valueOf(unavailable.getMessage()));
         }
     }
 

@@ -22,9 +22,10 @@ public final class Intercepted {
                         Device.class,
                         provider.open((DType) arguments[0], (Integer) arguments[1]),
                         method,
-                        ignored -> answer.get())));
+                        _ -> answer.get())));
     }
 
+    @SuppressWarnings("ReferenceEquality") // A proxy equals only itself.
     private static <T> T proxy(Class<T> type, T target, String name, Function<Object[], Object> replacement) {
         return type.cast(Proxy.newProxyInstance(
                 type.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {

@@ -78,14 +78,11 @@ final class PlainDevice implements Device {
     @Override
     public void upload(Buffer source, View target) {
         int width = target.columns();
-        if (source instanceof IntBuffer ints) {
-            store(target, (i, j) -> ints.get(i * width + j));
-        } else if (source instanceof ByteBuffer bytes) {
-            store(target, (i, j) -> Byte.toUnsignedInt(bytes.get(i * width + j)));
-        } else if (source instanceof FloatBuffer floats) {
-            write(target, (i, j) -> floats.get(i * width + j));
-        } else {
-            write(target, (i, j) -> ((DoubleBuffer) source).get(i * width + j));
+        switch (source) {
+            case IntBuffer ints -> store(target, (i, j) -> ints.get(i * width + j));
+            case ByteBuffer bytes -> store(target, (i, j) -> Byte.toUnsignedInt(bytes.get(i * width + j)));
+            case FloatBuffer floats -> write(target, (i, j) -> floats.get(i * width + j));
+            default -> write(target, (i, j) -> ((DoubleBuffer) source).get(i * width + j));
         }
     }
 

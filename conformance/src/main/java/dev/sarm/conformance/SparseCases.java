@@ -1,6 +1,5 @@
 package dev.sarm.conformance;
 
-import dev.sarm.ops.AtomConstraint;
 import static dev.sarm.conformance.Reference.matrix;
 import static dev.sarm.conformance.Reference.product;
 import static dev.sarm.conformance.Reference.transposed;
@@ -10,6 +9,7 @@ import dev.sarm.backend.Matrix;
 import dev.sarm.backend.SparseOperations;
 import dev.sarm.backend.SparseRows;
 import dev.sarm.backend.Transform;
+import dev.sarm.ops.AtomConstraint;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.SparseMatrix;
 import dev.sarm.tensor.Tensor;
@@ -42,15 +42,19 @@ final class SparseCases {
                         "keepLargest " + count + " " + Shape.of(n), bench -> keepLargest(bench, count, n[0], n[2])));
             }
             if (n[1] < 100) {
-                cases.add(new Case("refitAtoms " + Shape.of(n), bench -> refit(bench, AtomConstraint.UNIT, n[0], n[1], n[2])));
-                cases.add(new Case("descendAtoms " + Shape.of(n), bench -> descend(bench, AtomConstraint.UNIT, n[0], n[1], n[2])));
+                cases.add(new Case(
+                        "refitAtoms " + Shape.of(n), bench -> refit(bench, AtomConstraint.UNIT, n[0], n[1], n[2])));
+                cases.add(new Case(
+                        "descendAtoms " + Shape.of(n), bench -> descend(bench, AtomConstraint.UNIT, n[0], n[1], n[2])));
             }
         }
         cases.add(new Case("refitAtoms with many users", bench -> refit(bench, AtomConstraint.UNIT, 700, 5, 9)));
         cases.add(new Case("refitAtoms with long atoms", bench -> refit(bench, AtomConstraint.UNIT, 11, 3, 1100)));
-        cases.add(new Case("descendAtoms in several blocks", bench -> descend(bench, AtomConstraint.UNIT, 150, 131, 9)));
+        cases.add(
+                new Case("descendAtoms in several blocks", bench -> descend(bench, AtomConstraint.UNIT, 150, 131, 9)));
         cases.add(new Case("refitAtoms, non-negative", bench -> refit(bench, AtomConstraint.NON_NEGATIVE, 40, 17, 19)));
-        cases.add(new Case("descendAtoms, non-negative", bench -> descend(bench, AtomConstraint.NON_NEGATIVE, 90, 70, 19)));
+        cases.add(new Case(
+                "descendAtoms, non-negative", bench -> descend(bench, AtomConstraint.NON_NEGATIVE, 90, 70, 19)));
         for (int[] n : new int[][] {{1, 1, 1}, {300, 70, 19}}) {
             cases.add(new Case("descendCodes " + Shape.of(n), bench -> descendCodes(bench, n[0], n[1], n[2])));
         }
@@ -157,7 +161,9 @@ final class SparseCases {
         double[][] errors = bench.gaussian(count, dimension);
         Matrix residuals = bench.guarded(errors);
         Matrix dictionary = bench.guarded(atoms);
-        bench.workspace.sparse().refitAtoms(bench.workspace.sparse().upload(sparse(users)), residuals, dictionary, constraint);
+        bench.workspace
+                .sparse()
+                .refitAtoms(bench.workspace.sparse().upload(sparse(users)), residuals, dictionary, constraint);
         for (int atom = 0; atom < size; atom++) {
             double[] g = users[atom];
             double[] old = atoms[atom];
@@ -165,8 +171,8 @@ final class SparseCases {
                 double[][] restored = matrix(count, dimension, (i, j) -> errors[i][j] + g[i] * old[j]);
                 double[] refitted = allowed(product(new double[][] {g}, restored)[0], constraint, old);
                 if (Arrays.equals(refitted, old) && constraint == AtomConstraint.NON_NEGATIVE) {
-continue;
-}
+                    continue;
+                }
                 atoms[atom] = refitted;
                 IntStream.range(0, count).filter(i -> g[i] != 0).forEach(i -> {
                     double coefficient = Reference.dot(restored[i], refitted);
@@ -183,13 +189,17 @@ continue;
 
     /** The nearest atom to a direction, or the old one if nothing of the direction is allowed. */
     private static double[] allowed(double[] direction, AtomConstraint constraint, double[] old) {
-        double[] kept = Arrays.stream(direction).map(value -> constraint == AtomConstraint.UNIT ? value : Math.max(0, value)).toArray();
+        double[] kept = Arrays.stream(direction)
+                .map(value -> constraint == AtomConstraint.UNIT ? value : Math.max(0, value))
+                .toArray();
         return Reference.dot(kept, kept) > 0 ? unit(kept) : old;
     }
 
     /** Each coefficient in turn becomes the best non-negative one for the signal less what the other atoms give. */
     private static void descendCodes(Bench bench, int count, int size, int dimension) {
-        double[][] atoms = Arrays.stream(bench.gaussian(size, dimension)).map(SparseCases::unit).toArray(double[][]::new);
+        double[][] atoms = Arrays.stream(bench.gaussian(size, dimension))
+                .map(SparseCases::unit)
+                .toArray(double[][]::new);
         double[][] signals = bench.gaussian(count, dimension);
         double[][] codes = matrix(count, size, (i, j) -> (i + j) % 3 / 8.0);
         Matrix users = bench.guarded(transposed(codes));
@@ -199,7 +209,8 @@ continue;
             double[] fit = fitted[i];
             for (int step = 0; step < 2 * size; step++) {
                 double[] atom = atoms[step % size];
-                double change = Math.max(-codes[i][step % size], Reference.dot(signals[i], atom) - Reference.dot(fit, atom) - 0.25);
+                double change = Math.max(
+                        -codes[i][step % size], Reference.dot(signals[i], atom) - Reference.dot(fit, atom) - 0.25);
                 codes[i][step % size] += change;
                 Arrays.setAll(fit, j -> fit[j] + change * atom[j]);
             }
@@ -218,14 +229,22 @@ continue;
         Matrix dictionary = bench.guarded(atoms);
         bench.workspace
                 .sparse()
-                .descendAtoms(bench.input(product(users, codes)), bench.input(product(users, signals)), dictionary, constraint);
+                .descendAtoms(
+                        bench.input(product(users, codes)),
+                        bench.input(product(users, signals)),
+                        dictionary,
+                        constraint);
         for (int atom = 0; atom < size; atom++) {
             if (Reference.dot(users[atom], users[atom]) > 0) {
                 double[] old = atoms[atom];
                 atoms[atom] = new double[dimension];
                 double[][] others = product(codes, atoms);
-                atoms[atom] = allowed(product(
-                        new double[][] {users[atom]}, matrix(count, dimension, (i, j) -> signals[i][j] - others[i][j]))[0], constraint, old);
+                atoms[atom] = allowed(
+                        product(
+                                new double[][] {users[atom]},
+                                matrix(count, dimension, (i, j) -> signals[i][j] - others[i][j]))[0],
+                        constraint,
+                        old);
             }
         }
         bench.expect(dictionary, atoms, 512);

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 
 /** Each instruction set of the C++ kernels, against the definitions and against the Java backend. */
 class NativeConformanceTest {
-    private abstract static class OnInstructionSet extends BackendConformance {
+    abstract static class OnInstructionSet extends BackendConformance {
         private final InstructionSet set;
 
         OnInstructionSet(InstructionSet set) {

@@ -47,8 +47,8 @@ final class CudaCodeStep implements Kernel.OnCodes {
                 .map(most -> Counts.evenSize(bank.height(), most))
                 .mapToObj(rows -> new Tiling(
                         rows,
-                        Counts.pieces(bank.height(), rows),
-                        Counts.pieces(bank.width(), RUN_PIXELS),
+                        Math.ceilDiv(bank.height(), rows),
+                        Math.ceilDiv(bank.width(), RUN_PIXELS),
                         rows + bank.side() - 1,
                         Counts.roundUp(RUN_PIXELS + bank.side() - 1, 4),
                         bank.channels()))

@@ -52,7 +52,7 @@ final class CudaCoder implements Kernel.Coder {
         this.memory = memory;
         limits = CodingLimits.of(problem, dictionary);
         count = dictionary.rows();
-        threads = Math.min(MOST_THREADS, Counts.roundUp(Counts.pieces(count, ATOMS_PER_THREAD), Grid.WARP));
+        threads = Math.min(MOST_THREADS, Counts.roundUp(Math.ceilDiv(count, ATOMS_PER_THREAD), Grid.WARP));
         stride = Counts.roundUp(count, ATOMS_PER_THREAD * threads);
         View scales = memory.zeros(stride, 1).rows(0, count);
         device.reduceRows(Reduction.NORM, dictionary, scales);

@@ -107,7 +107,7 @@ final class CudaConvolution implements Kernel.OnRows {
                         codes);
                 device.kernels.run(
                         "pool",
-                        Grid.visiting(output.size() / count, Counts.pieces(codes.columns(), 4)),
+                        Grid.visiting(output.size() / count, Math.ceilDiv(codes.columns(), 4)),
                         codes,
                         height,
                         width,
@@ -133,7 +133,7 @@ final class CudaConvolution implements Kernel.OnRows {
     }
 
     private static Grid tiles(int pixels, View bank) {
-        return new Grid(Counts.pieces(pixels, TILE_PIXELS) * (bank.columns() / TILE_FILTERS), TILE_PIXELS);
+        return new Grid(Math.ceilDiv(pixels, TILE_PIXELS) * (bank.columns() / TILE_FILTERS), TILE_PIXELS);
     }
 
     @Override

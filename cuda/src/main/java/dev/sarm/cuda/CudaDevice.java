@@ -74,7 +74,8 @@ final class CudaDevice implements Device {
                 .offer(Operation.Syrk.class, op -> () -> syrk(op.alpha(), op.a(), op.beta(), op.c()))
                 .offer(
                         Operation.Encode.class,
-                        op -> op.problem() instanceof CodingProblem.Pursuit || op.problem() instanceof CodingProblem.ElasticNet,
+                        op -> op.problem() instanceof CodingProblem.Pursuit
+                                || op.problem() instanceof CodingProblem.ElasticNet,
                         op -> Scratch.handOver(this, memory -> new CudaCoder(this, op, memory)))
                 .offer(
                         Operation.Shrink.class,
@@ -95,11 +96,11 @@ final class CudaDevice implements Device {
                         op -> () -> card.sparse.transpose(this, op.in(), op.out()))
                 .offer(
                         Operation.RefitAtoms.class,
-op -> op.constraint() == AtomConstraint.UNIT,
+                        op -> op.constraint() == AtomConstraint.UNIT,
                         op -> () -> sparse.refitAtoms(op.users(), op.residuals(), op.atoms()))
                 .offer(
                         Operation.DescendAtoms.class,
-op -> op.constraint() == AtomConstraint.UNIT,
+                        op -> op.constraint() == AtomConstraint.UNIT,
                         op -> () -> sparse.descendAtoms(op.codeGram(), op.codeSignals(), op.atoms()))
                 .offer(
                         Operation.StepCodes.class,

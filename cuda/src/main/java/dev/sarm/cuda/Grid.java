@@ -18,7 +18,7 @@ record Grid(int blocks, int threads, int sharedBytes) {
 
     /** For a kernel that calls {@code visitEach}. */
     static Grid visiting(int rows, int columns) {
-        return new Grid(Counts.pieces(Math.multiplyExact(rows, columns), USUAL_THREADS), USUAL_THREADS);
+        return new Grid(Math.ceilDiv(Math.multiplyExact(rows, columns), USUAL_THREADS), USUAL_THREADS);
     }
 
     static Grid visiting(View view) {
@@ -27,12 +27,12 @@ record Grid(int blocks, int threads, int sharedBytes) {
 
     /** For a kernel that calls {@code writeEach}. */
     static Grid writing(View out) {
-        return new Grid(Counts.pieces(out.size(), 4 * USUAL_THREADS), USUAL_THREADS);
+        return new Grid(Math.ceilDiv(out.size(), 4 * USUAL_THREADS), USUAL_THREADS);
     }
 
     /** A block for each row. */
     static Grid byRow(View view) {
-        int threads = Math.min(MOST_THREADS, Counts.pieces(view.columns(), 16));
+        int threads = Math.min(MOST_THREADS, Math.ceilDiv(view.columns(), 16));
         return new Grid(view.rows(), Counts.roundUp(threads, WARP));
     }
 

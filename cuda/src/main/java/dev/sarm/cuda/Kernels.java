@@ -87,23 +87,20 @@ final class Kernels {
 
     @SuppressWarnings("EnumOrdinal") // The C++ enums have the same order.
     private void put(Object value) {
-        if (value instanceof View view) {
-            put(List.of(view.start(), view.rows(), view.columns(), view.stride()));
-        } else if (value instanceof List<?> fields) {
-            boolean wide = !fields.stream().allMatch(Integer.class::isInstance);
-            align(wide);
-            fields.forEach(this::put);
-            align(wide);
-        } else if (value instanceof Memory memory) {
-            align(true).putLong(CardMemory.address(memory));
-        } else if (value instanceof Long number) {
-            align(true).putLong(number);
-        } else if (value instanceof Double number) {
-            align(true).putDouble(number);
-        } else if (value instanceof Boolean flag) {
-            arguments.putInt(flag ? 1 : 0);
-        } else {
-            arguments.putInt(value instanceof Enum<?> constant ? constant.ordinal() : (Integer) value);
+        switch (value) {
+            case View(Memory start, int rows, int columns, int stride) -> put(List.of(start, rows, columns, stride));
+            case List<?> fields -> {
+                boolean wide = !fields.stream().allMatch(Integer.class::isInstance);
+                align(wide);
+                fields.forEach(this::put);
+                align(wide);
+            }
+            case Memory memory -> align(true).putLong(CardMemory.address(memory));
+            case Long number -> align(true).putLong(number);
+            case Double number -> align(true).putDouble(number);
+            case Boolean flag -> arguments.putInt(flag ? 1 : 0);
+            case Enum<?> constant -> arguments.putInt(constant.ordinal());
+            default -> arguments.putInt((Integer) value);
         }
     }
 

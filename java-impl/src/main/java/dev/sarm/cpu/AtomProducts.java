@@ -1,7 +1,6 @@
 package dev.sarm.cpu;
 
 import dev.sarm.ops.Product;
-import dev.sarm.spi.Counts;
 import dev.sarm.spi.ScratchPool;
 import dev.sarm.spi.View;
 import java.util.function.Consumer;
@@ -23,7 +22,7 @@ final class AtomProducts {
     }
 
     int tiles() {
-        return Counts.pieces(atoms.rows(), TILE_ATOMS);
+        return Math.ceilDiv(atoms.rows(), TILE_ATOMS);
     }
 
     /** Lends a task one tile, with a row for each vector. Each row goes on to {@link #TILE_ATOMS} with finite values. */

@@ -1,18 +1,17 @@
 package dev.sarm.cpu;
 
-import dev.sarm.spi.ScratchPool;
-import java.util.Optional;
-import dev.sarm.ops.Binary;
 import dev.sarm.ops.AtomConstraint;
-import dev.sarm.ops.Product;
+import dev.sarm.ops.Binary;
 import dev.sarm.ops.Reduction;
 import dev.sarm.spi.Counts;
 import dev.sarm.spi.Memory;
 import dev.sarm.spi.Operation;
+import dev.sarm.spi.ScratchPool;
 import dev.sarm.spi.SparseView;
 import dev.sarm.spi.ThreadBudget;
 import dev.sarm.spi.View;
 import java.util.Arrays;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** The sweeps over a dictionary's atoms. Each atom sees the changes to those before it, so the work on one is what is cut up. */
@@ -53,7 +52,7 @@ record AtomSweeps(CpuParts parts, int threads) {
             users = operation.users();
             residuals = operation.residuals();
             atoms = operation.atoms();
-            ranges = Math.max(1, users.nonZeros() / atoms.rows() / Counts.pieces(TASK_VALUES, atoms.columns()));
+            ranges = Math.max(1, users.nonZeros() / atoms.rows() / Math.ceilDiv(TASK_VALUES, atoms.columns()));
             bounds = new int[atoms.rows() * (ranges + 1)];
             int[] starts = parts.readInts(users.starts(), users.rows() + 1);
             View norms = memory.matrix(atoms.rows(), 1);
@@ -151,23 +150,30 @@ record AtomSweeps(CpuParts parts, int threads) {
     /** Signals are independent here, so each task makes all its sweeps over a tile of them. */
     void descendCodes(Operation.DescendCodes operation) {
         int atoms = operation.users().rows();
-        int width = Counts.roundUp(Counts.pieces(TILE_VALUES, atoms), SparseKernels.CHUNK_VECTORS * parts.tiles().lanes());
+        int width = Counts.roundUp(
+                Math.ceilDiv(TILE_VALUES, atoms),
+                SparseKernels.CHUNK_VECTORS * parts.tiles().lanes());
         try (Allocations memory = new Allocations(parts)) {
             Combination lateral = new Combination(memory, atoms);
             View zeros = memory.matrix(1, width);
             ScratchPool<View> tiles = new ScratchPool<>(() -> memory.matrix(atoms + 1, width));
-            ThreadBudget.runPieces(threads, operation.users().columns(), width, (first, count) -> tiles.use(tile -> {
-                View users = tile.block(0, atoms, 0, count);
-                View wanted = tile.block(atoms, 1, 0, count);
-                parts.elements().addScaled(1, operation.users().columns(first, count), 0, users);
-                for (int step = 0; step < operation.sweeps() * atoms; step++) {
-                    int atom = step % atoms;
-                    parts.elements().addScaled(1, operation.drive().block(atom, 1, first, count), 0, wanted);
-                    lateral.add(1, operation.lateral().row(atom), users, wanted);
-                    parts.elements().zip(Binary.MAX, wanted, zeros.columns(0, count), users.row(atom));
-                }
-                parts.elements().addScaled(1, users, 0, operation.users().columns(first, count));
-            }));
+            ThreadBudget.runPieces(
+                    threads,
+                    operation.users().columns(),
+                    width,
+                    (first, count) -> tiles.use(tile -> {
+                        View users = tile.block(0, atoms, 0, count);
+                        View wanted = tile.block(atoms, 1, 0, count);
+                        parts.elements().addScaled(1, operation.users().columns(first, count), 0, users);
+                        for (int step = 0; step < operation.sweeps() * atoms; step++) {
+                            int atom = step % atoms;
+                            parts.elements().addScaled(1, operation.drive().block(atom, 1, first, count), 0, wanted);
+                            lateral.add(1, operation.lateral().row(atom), users, wanted);
+                            parts.elements().zip(Binary.MAX, wanted, zeros.columns(0, count), users.row(atom));
+                        }
+                        parts.elements()
+                                .addScaled(1, users, 0, operation.users().columns(first, count));
+                    }));
         }
     }
 
@@ -201,7 +207,9 @@ record AtomSweeps(CpuParts parts, int threads) {
         private final Optional<View> floor;
 
         Normalizer(Allocations memory, int length, AtomConstraint constraint) {
-            floor = constraint == AtomConstraint.NON_NEGATIVE ? Optional.of(memory.matrix(1, length)) : Optional.empty();
+            floor = constraint == AtomConstraint.NON_NEGATIVE
+                    ? Optional.of(memory.matrix(1, length))
+                    : Optional.empty();
             row = memory.matrix(1, length);
             norm = memory.matrix(1, 1);
         }

@@ -1,7 +1,6 @@
 package dev.sarm.cpu;
 
 import dev.sarm.ops.Pooling;
-import dev.sarm.spi.Counts;
 import dev.sarm.spi.Memory;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,7 +23,7 @@ record BandPooling(int firstCell, PoolPass down, PoolPass across) {
     static List<Optional<BandPooling>> plan(
             Pooling pooling, FilterGeometry geometry, Correlator correlator, int cellStride, Allocations memory) {
         int width = geometry.panelWidth();
-        int line = Counts.pieces(geometry.width(), correlator.group()) * width;
+        int line = Math.ceilDiv(geometry.width(), correlator.group()) * width;
         int cells = pooling.columns().size();
         Memory columnTable = memory.copyOf(table(pooling.columns(), 0, geometry.width()));
         Memory columnWeights = memory.copyOf(weights(pooling.columns()));

@@ -47,7 +47,7 @@ final class BatchCoder {
 
     BlockCodes run(View signals) {
         int size = Counts.evenSize(signals.rows(), method.blockRows());
-        BlockCodes[] blocks = new BlockCodes[Counts.pieces(signals.rows(), size)];
+        BlockCodes[] blocks = new BlockCodes[Math.ceilDiv(signals.rows(), size)];
         IntConsumer code = block -> {
             try (Allocations scratch = new Allocations(parts)) {
                 View rows = signals.rows(block * size, Math.min(size, signals.rows() - block * size));

@@ -15,4 +15,11 @@ import dev.sarm.tensor.StopReason;
  * @param values out: their coefficients
  */
 public record CodeBlock(
-        int rows, int together, int capacity, Memory correlations, Memory norms, Memory outcomes, Memory indices, Memory values) {}
+        int rows,
+        int together,
+        int capacity,
+        Memory correlations,
+        Memory norms,
+        Memory outcomes,
+        Memory indices,
+        Memory values) {}

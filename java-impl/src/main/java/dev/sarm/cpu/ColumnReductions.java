@@ -51,7 +51,7 @@ record ColumnReductions(CpuParts parts, int threads) {
                         new ScratchPool<>(() -> new double[columns]),
                         (part, total) -> fold(joining, part, total))
                 .run(
-                        Counts.pieces(in.rows(), height),
+                        Math.ceilDiv(in.rows(), height),
                         (sums, tile) -> {
                             Arrays.fill(sums, 0);
                             fold(

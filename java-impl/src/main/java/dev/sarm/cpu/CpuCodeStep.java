@@ -65,7 +65,7 @@ final class CpuCodeStep implements Kernel.OnCodes {
                 Math.max(
                         Math.max(LEAST_BAND_ROWS, side / 2),
                         BAND_WORK / bank.width() / bank.filters().shape().size()));
-        bands = Counts.pieces(bank.height(), bandRows);
+        bands = Math.ceilDiv(bank.height(), bandRows);
         pitch = bank.width() + side - 1;
         planeStride = Shape.of(bandRows + side - 1, pitch + TileKernels.ROW_SLACK, lanes)
                 .size();

@@ -38,7 +38,8 @@ final class CpuCoder implements Kernel.Coder {
         if (operation.problem() instanceof CodingProblem.Shortlist) {
             return true;
         }
-        if (!(operation.problem() instanceof CodingProblem.Pursuit || operation.problem() instanceof CodingProblem.ElasticNet)) {
+        if (!(operation.problem() instanceof CodingProblem.Pursuit
+                || operation.problem() instanceof CodingProblem.ElasticNet)) {
             return false;
         }
         int count = operation.dictionary().rows();

@@ -1,7 +1,6 @@
 package dev.sarm.cpu;
 
 import dev.sarm.ops.Convolution;
-import dev.sarm.spi.Counts;
 import dev.sarm.spi.Kernel;
 import dev.sarm.spi.Memory;
 import dev.sarm.spi.ScratchPool;
@@ -123,7 +122,7 @@ final class CpuConvolution implements Kernel.OnRows {
         private final int cells = convolution.pooling().rows().size()
                 * convolution.pooling().columns().size();
         private final int filters = convolution.filters().shape().extent(0);
-        private final int rowSlots = Counts.pieces(geometry.width(), correlator.group());
+        private final int rowSlots = Math.ceilDiv(geometry.width(), correlator.group());
         private final PlaneLayout layout = correlator.layout();
         private final Memory planes = memory.zeros(layout.count(), layout.stride());
         private final Correlator.Band band = correlator.newBand(memory, planes);

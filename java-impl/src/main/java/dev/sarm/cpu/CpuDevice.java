@@ -1,7 +1,7 @@
 package dev.sarm.cpu;
 
-import dev.sarm.ops.CodingProblem;
 import dev.sarm.ops.Binary;
+import dev.sarm.ops.CodingProblem;
 import dev.sarm.ops.FilterBank;
 import dev.sarm.ops.Product;
 import dev.sarm.ops.Reduction;
@@ -75,7 +75,10 @@ public final class CpuDevice implements Device {
                         op -> owning(
                                 memory -> new PackedWeights(op.weights(), parts, memory).accumulating(threads, memory)))
                 .offer(Operation.Syrk.class, op -> () -> products.syrk(op))
-                .offer(Operation.Encode.class, op -> !(op.problem() instanceof CodingProblem.GroupLasso), op -> owning(memory -> new CpuCoder(op, this, parts, memory)))
+                .offer(
+                        Operation.Encode.class,
+                        op -> !(op.problem() instanceof CodingProblem.GroupLasso),
+                        op -> owning(memory -> new CpuCoder(op, this, parts, memory)))
                 .offer(
                         Operation.KeepLargest.class,
                         op -> () -> byRows(
@@ -92,7 +95,7 @@ public final class CpuDevice implements Device {
                 .offer(Operation.FilterGroups.class, op -> () -> onOneCore(() -> new CpuGroups(parts).filter(op)))
                 .offer(Operation.RefitAtoms.class, op -> () -> sweeps.refit(op))
                 .offer(Operation.DescendAtoms.class, op -> () -> sweeps.descend(op))
-.offer(Operation.DescendCodes.class, op -> () -> sweeps.descendCodes(op))
+                .offer(Operation.DescendCodes.class, op -> () -> sweeps.descendCodes(op))
                 .offer(
                         Operation.StepCodes.class,
                         op -> !CpuCodeStep.fourierIsCheaper(op.bank(), parts.dtype()),
@@ -272,7 +275,7 @@ public final class CpuDevice implements Device {
     private void filterGradient(FilterBank bank, View codes, View canvases, View out) {
         int line = bank.width() * bank.count();
         int bandRows = Counts.evenSize(bank.height(), GRADIENT_CODES / line);
-        int bands = Counts.pieces(bank.height(), bandRows);
+        int bands = Math.ceilDiv(bank.height(), bandRows);
         double[] gradient = new double[out.size()];
         new TreeSum<>(
                         threads,

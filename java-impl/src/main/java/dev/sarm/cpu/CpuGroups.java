@@ -48,7 +48,7 @@ record CpuGroups(CpuParts parts) {
     }
 
     private View paddedPlane(View like, Allocations memory) {
-        Memory start = memory.zeros(like.rows() + 1 + Counts.pieces(2 * lanes(), like.columns()), like.columns());
+        Memory start = memory.zeros(like.rows() + 1 + Math.ceilDiv(2 * lanes(), like.columns()), like.columns());
         return View.dense(start, like.rows(), like.columns());
     }
 
@@ -111,7 +111,7 @@ record CpuGroups(CpuParts parts) {
             List<Double> gain = filter.gain();
             View shares = g.rows(0, filter.area());
             View sum = z;
-            double factor = gain.get(gain.size() - 1);
+            double factor = gain.getLast();
             for (int power = gain.size() - 2; power >= 0; power--) {
                 View next = power % 2 == 0 ? x : spare;
                 kernels.multiply(false, factor, sum, shares, gain.get(power), z, next);

@@ -51,7 +51,7 @@ record FilterGeometry(int height, int width, int channels, int side, int filters
     }
 
     int planes() {
-        return Counts.pieces(channels, lanes);
+        return Math.ceilDiv(channels, lanes);
     }
 
     /** The zeros before the first pixel along each axis. */

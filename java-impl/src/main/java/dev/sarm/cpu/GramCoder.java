@@ -73,15 +73,18 @@ final class GramCoder {
         this.parts = parts;
         this.memory = memory;
         int count = dictionary.rows();
-        blockRows = Counts.roundUp((int) Math.min(Math.min(BLOCK_ROWS, Math.max(96, BLOCK_VALUES / count)), expectedSignals), problem.together());
+        blockRows = Counts.roundUp(
+                (int) Math.min(Math.min(BLOCK_ROWS, Math.max(96, BLOCK_VALUES / count)), expectedSignals),
+                problem.together());
 
         int padded = padded(count, parts);
         View scales = memory.matrix(padded, 1).rows(0, count);
         inverseNorms = UnitRows.inverses(parts, UnitRows.norms(parts, dictionary, scales, "an atom"));
         parts.write(inverseNorms, scales);
 
-        CodingProblem.ElasticNet net =
-                problem.bounding() instanceof CodingProblem.ElasticNet given ? given : new CodingProblem.ElasticNet(0, 0, false);
+        CodingProblem.ElasticNet net = problem.bounding() instanceof CodingProblem.ElasticNet given
+                ? given
+                : new CodingProblem.ElasticNet(0, 0, false);
         limits = CodingLimits.of(problem, dictionary);
         capacity = limits.capacity();
         PackedAtoms bare = new PackedAtoms(padded, padded + STRIDE_SLACK, dictionary, scales.start(), null, null);
@@ -103,7 +106,12 @@ final class GramCoder {
         lambdas = perAtom(net.lambda(), 1);
         if (problem instanceof CodingProblem.WeightedLasso weighted) {
             View penalties = View.dense(lambdas, 1, count);
-            parts.elements().zip(Binary.MULTIPLY, penalties, View.dense(memory.copyOf(weighted.weights().forAtoms(count)), 1, count), penalties);
+            parts.elements()
+                    .zip(
+                            Binary.MULTIPLY,
+                            penalties,
+                            View.dense(memory.copyOf(weighted.weights().forAtoms(count)), 1, count),
+                            penalties);
         }
         ridges = perAtom(net.ridge(), 2);
     }
@@ -116,7 +124,8 @@ final class GramCoder {
     static double gramRows(Operation.Encode operation) {
         int capacity =
                 CodingLimits.of(operation.problem(), operation.dictionary()).capacity();
-        return (double) operation.expectedSignals() / operation.problem().together()
+        return (double) operation.expectedSignals()
+                / operation.problem().together()
                 * (operation.problem().bounding() instanceof CodingProblem.Pursuit
                         ? capacity - 1
                         : Math.min(capacity, TYPICAL_SUPPORT));
@@ -166,8 +175,8 @@ final class GramCoder {
         // A code does not depend on the rest of its block, so blocks may follow the threads.
         double work = (double) signals.rows() * atoms.padded() * (atoms.dimension() + 16.0 * capacity);
         int sharing = (int) Math.min(ThreadBudget.available(threads), 1 + work / TASK_WORK);
-        int rows = Math.min(blockRows, Counts.roundUp(Counts.pieces(signals.rows(), sharing), problem.together()));
-        SparseCodes[] blocks = new SparseCodes[Counts.pieces(signals.rows(), rows)];
+        int rows = Math.min(blockRows, Counts.roundUp(Math.ceilDiv(signals.rows(), sharing), problem.together()));
+        SparseCodes[] blocks = new SparseCodes[Math.ceilDiv(signals.rows(), rows)];
         BitSet unresolved = new BitSet();
         ThreadBudget.run(
                 threads,
@@ -202,8 +211,8 @@ final class GramCoder {
             int rows = signals.rows();
             UnitRows.norms(parts, signals, norms.rows(0, rows), "a signal");
             correlate.accept(signals, correlations);
-            CodeBlock block =
-                    new CodeBlock(rows, problem.together(), capacity, correlations.start(), norms.start(), outcomes, indices, values);
+            CodeBlock block = new CodeBlock(
+                    rows, problem.together(), capacity, correlations.start(), norms.start(), outcomes, indices, values);
             if (problem.bounding() instanceof CodingProblem.Pursuit pursuit) {
                 parts.sparse()
                         .pursue(
@@ -215,7 +224,12 @@ final class GramCoder {
                                 observed.map(this::observedSquares).orElse(null));
             } else {
                 double residual = CodingProblem.WeightedLasso.of(problem).residual();
-                parts.sparse().lasso(atoms, block, new LassoTerms(!problem.signed(), lambdas, ridges, residual), observed.orElse(null));
+                parts.sparse()
+                        .lasso(
+                                atoms,
+                                block,
+                                new LassoTerms(!problem.signed(), lambdas, ridges, residual),
+                                observed.orElse(null));
             }
             return collect(rows);
         }

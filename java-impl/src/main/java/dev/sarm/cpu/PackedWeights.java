@@ -1,6 +1,5 @@
 package dev.sarm.cpu;
 
-import dev.sarm.spi.Counts;
 import dev.sarm.spi.Kernel;
 import dev.sarm.spi.Memory;
 import dev.sarm.spi.ScratchPool;
@@ -40,7 +39,7 @@ final class PackedWeights {
         depth = matrix.rows();
         columns = matrix.columns();
         width = 2 * lanes;
-        panels = Counts.pieces(columns, width);
+        panels = Math.ceilDiv(columns, width);
         // Weights that stay in that cache too are cheap to pass over, and few rows keep the output in the first level.
         int cachedColumns = CACHED_BYTES / parts.dtype().bytes() / depth;
         groupRows = columns <= cachedColumns ? 12 : 12 * Math.max(1, Math.min(8, cachedColumns / 12));
@@ -60,7 +59,7 @@ final class PackedWeights {
         offsets = memory.copyOf(IntStream.range(0, depth)
                 .map(k -> k / lanes * planeStride + k % lanes)
                 .toArray());
-        staging = new ScratchPool<>(() -> memory.zeros(Counts.pieces(depth, lanes) + 1, planeStride));
+        staging = new ScratchPool<>(() -> memory.zeros(Math.ceilDiv(depth, lanes) + 1, planeStride));
     }
 
     /** out = a × weights on this thread. The output has room for whole panels, and {@link TileKernels#ROW_SLACK} spare rows. */

@@ -1,7 +1,6 @@
 package dev.sarm.cpu;
 
 import dev.sarm.ops.CodingProblem;
-import dev.sarm.spi.Counts;
 import dev.sarm.spi.ThreadBudget;
 import dev.sarm.spi.View;
 import dev.sarm.tensor.StopReason;
@@ -31,7 +30,7 @@ final class ShortlistPursuit implements BatchCoder.Method {
                 : parts.sparse()
                         .search(parts.dtype())
                         .roughRanking(
-                                atoms.rows(), atoms.scales(), bytes -> memory.ints(Counts.pieces(bytes, Integer.BYTES)))
+                                atoms.rows(), atoms.scales(), bytes -> memory.ints(Math.ceilDiv(bytes, Integer.BYTES)))
                         .orElse(exact);
     }
 

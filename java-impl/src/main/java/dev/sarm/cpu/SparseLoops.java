@@ -52,7 +52,7 @@ record SparseLoops(CpuParts parts, int threads) {
     void transpose(SparseView in, SparseView out) {
         int[] starts = parts.readInts(in.starts(), in.rows() + 1);
         int size = taskRows(in, Math.max(TASK_VALUES, 16L * in.columns()));
-        int[][] next = new int[Counts.pieces(in.rows(), size)][];
+        int[][] next = new int[Math.ceilDiv(in.rows(), size)][];
         ThreadBudget.runPieces(threads, in.rows(), size, (first, count) -> {
             int[] counts = new int[in.columns()];
             for (int column : parts.readInts(in.indices().plus(starts[first]), starts[first + count] - starts[first])) {

@@ -60,7 +60,7 @@ final class SparseProducts {
         ThreadBudget.runPieces(
                 threads,
                 a.rows(),
-                Counts.pieces(a.rows(), tasks),
+                Math.ceilDiv(a.rows(), tasks),
                 (first, count) -> kernels.addProduct(
                         alpha, a.starts().plus(first), a.indices(), a.values(), b, c.rows(first, count)));
     }

@@ -64,12 +64,12 @@ record TiledProducts(CpuParts parts, int threads) {
             return;
         }
         Tiling tiling = Tiling.of(c.rows(), c.columns(), whole.depth());
-        int across = Counts.pieces(c.columns(), tiling.width());
+        int across = Math.ceilDiv(c.columns(), tiling.width());
         withMultiplier(
                 tiling,
                 multiplier -> ThreadBudget.run(
                         threads,
-                        Counts.pieces(c.rows(), tiling.height()) * across,
+                        Math.ceilDiv(c.rows(), tiling.height()) * across,
                         tile -> multiplier.accept(
                                 whole.tile(tile / across * tiling.height(), tile % across * tiling.width(), tiling))));
     }
@@ -100,9 +100,8 @@ record TiledProducts(CpuParts parts, int threads) {
         int side = Counts.evenSize(
                 n,
                 Math.min(
-                        SYRK_SIDE,
-                        work < 2 * Tiling.LEAST_WORK ? n : Math.max(Tiling.LEAST_SIDE, Counts.pieces(n, 2))));
-        int tiles = Counts.pieces(n, side);
+                        SYRK_SIDE, work < 2 * Tiling.LEAST_WORK ? n : Math.max(Tiling.LEAST_SIDE, Math.ceilDiv(n, 2))));
+        int tiles = Math.ceilDiv(n, side);
         Gemm whole = new Gemm(Product.AT_B, syrk.alpha(), a, a, syrk.beta(), c);
         Tiling tiling = new Tiling(side, side, Tiling.slabs(tiles * tiles, work, a.rows()));
         withMultiplier(
@@ -128,13 +127,13 @@ record TiledProducts(CpuParts parts, int threads) {
             ScratchPool<View> spares = new ScratchPool<>(() -> memory.matrix(tiling.height(), tiling.width()));
             work.accept(tile -> {
                 UnaryOperator<View> used = room -> room.block(0, tile.c.rows(), 0, tile.c.columns());
-                int size = Counts.pieces(tile.depth(), tiling.slabs());
+                int size = Math.ceilDiv(tile.depth(), tiling.slabs());
                 new TreeSum<>(
                                 threads,
                                 spares,
                                 (part, total) -> parts.elements().addScaled(1, used.apply(part), 1, used.apply(total)))
                         .run(
-                                Counts.pieces(tile.depth(), size),
+                                Math.ceilDiv(tile.depth(), size),
                                 (room, slab) -> tile.slab(slab * size, size, used.apply(room))
                                         .runOn(parts.algebra()),
                                 tile.c);

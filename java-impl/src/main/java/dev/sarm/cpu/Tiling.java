@@ -24,8 +24,8 @@ record Tiling(int height, int width, int slabs) {
     static final int LEAST_SIDE = 48;
 
     static Tiling of(int rows, int columns, int depth) {
-        int down = Counts.pieces(rows, LARGEST_SIDE);
-        int across = Counts.pieces(columns, LARGEST_SIDE);
+        int down = Math.ceilDiv(rows, LARGEST_SIDE);
+        int across = Math.ceilDiv(columns, LARGEST_SIDE);
         double work = (double) rows * columns * depth;
         int slabs = slabs(down * across, work, depth);
         while (down * across * slabs < FEW_TASKS
@@ -38,14 +38,12 @@ record Tiling(int height, int width, int slabs) {
             }
         }
         return new Tiling(
-                Counts.roundUp(Counts.pieces(rows, down), 16),
-                Counts.roundUp(Counts.pieces(columns, across), 16),
-                slabs);
+                Counts.roundUp(Math.ceilDiv(rows, down), 16), Counts.roundUp(Math.ceilDiv(columns, across), 16), slabs);
     }
 
     /** The slabs for so many tiles, which have so many multiply-adds in all. */
     static int slabs(int tiles, double work, int depth) {
-        int wanted = Math.min(depth / SLAB_DEPTH, Counts.pieces(AMPLE_TASKS, tiles));
+        int wanted = Math.min(depth / SLAB_DEPTH, Math.ceilDiv(AMPLE_TASKS, tiles));
         return depth <= 2 * SLAB_DEPTH ? 1 : (int) Math.max(1, Math.min(wanted, work / tiles / LEAST_WORK));
     }
 }

@@ -1,6 +1,5 @@
 package dev.sarm.cpu;
 
-import dev.sarm.spi.Counts;
 import dev.sarm.spi.Memory;
 import dev.sarm.spi.View;
 import dev.sarm.tensor.Shape;
@@ -29,13 +28,13 @@ final class WindowCorrelator implements Correlator {
         this.parts = parts;
         this.group = group;
         int lanes = geometry.lanes();
-        groups = Counts.pieces(geometry.width(), group);
+        groups = Math.ceilDiv(geometry.width(), group);
         window = (int) window(geometry, group);
-        bandRows = DirectCorrelator.bandRows(geometry, groups * Counts.pieces(window, lanes));
+        bandRows = DirectCorrelator.bandRows(geometry, groups * Math.ceilDiv(window, lanes));
         // An odd count keeps the planes off each other's cache sets.
         int slots = Shape.of(bandRows + geometry.side() - 1, groups).size() + TileKernels.ROW_SLACK;
         layout = new PlaneLayout(
-                Counts.pieces(window, lanes), groups, Shape.of(slots | 1, lanes).size());
+                Math.ceilDiv(window, lanes), groups, Shape.of(slots | 1, lanes).size());
         offsets = memory.copyOf(IntStream.range(0, geometry.side() * window)
                 .map(k -> k / window * groups * lanes + geometry.channelOffset(k % window, layout.stride()))
                 .toArray());
@@ -48,7 +47,7 @@ final class WindowCorrelator implements Correlator {
 
     /** Vector operations for one image, counting the staging; infinite if that would take too much memory. */
     static double cost(FilterGeometry geometry, int group) {
-        double rowValues = (double) window(geometry, group) * Counts.pieces(geometry.width(), group);
+        double rowValues = (double) window(geometry, group) * Math.ceilDiv(geometry.width(), group);
         return geometry.side() * rowValues > MOST_STAGED_VALUES
                 ? Double.POSITIVE_INFINITY
                 : geometry.height() * rowValues * (geometry.side() + 4.0 / geometry.lanes());

@@ -27,8 +27,8 @@ final class WinogradCorrelator implements Correlator {
         this.kernels = kernels;
         this.points = points;
         step = step(geometry, points);
-        tileColumns = Counts.pieces(geometry.width(), step);
-        tileRows = Counts.evenSize(Counts.pieces(geometry.height(), step), BAND_TILES / tileColumns);
+        tileColumns = Math.ceilDiv(geometry.width(), step);
+        tileRows = Counts.evenSize(Math.ceilDiv(geometry.height(), step), BAND_TILES / tileColumns);
         // An odd count keeps the planes off each other's cache sets.
         tileSlots = (tileRows * tileColumns + TileKernels.ROW_SLACK) | 1;
         int pitch = (tileColumns - 1) * step + points;
@@ -53,7 +53,7 @@ final class WinogradCorrelator implements Correlator {
         if (step < 2 || step > 4) {
             return Double.POSITIVE_INFINITY;
         }
-        double tiles = (double) Counts.pieces(geometry.height(), step) * Counts.pieces(geometry.width(), step);
+        double tiles = (double) Math.ceilDiv(geometry.height(), step) * Math.ceilDiv(geometry.width(), step);
         double perPoint = 12.0 * geometry.planes() + (geometry.channels() + 8.0) * geometry.responseVectors();
         return tiles * points * points * perPoint;
     }
@@ -109,7 +109,7 @@ final class WinogradCorrelator implements Correlator {
         return new TileGrid(
                 points,
                 step,
-                Counts.pieces(rows, step),
+                Math.ceilDiv(rows, step),
                 tileColumns,
                 geometry.planes(),
                 layout.pitch(),

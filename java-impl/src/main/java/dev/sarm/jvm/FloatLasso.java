@@ -1,18 +1,18 @@
 package dev.sarm.jvm;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.sarm.spi.View;
-import dev.sarm.spi.LambdaSearch;
-import dev.sarm.spi.Coded;
-import dev.sarm.cpu.LassoTerms;
 import static dev.sarm.jvm.FloatHeap.array;
 
 import dev.sarm.cpu.CodeBlock;
+import dev.sarm.cpu.LassoTerms;
 import dev.sarm.cpu.PackedAtoms;
+import dev.sarm.spi.Coded;
+import dev.sarm.spi.LambdaSearch;
 import dev.sarm.spi.Memory;
+import dev.sarm.spi.View;
 import dev.sarm.tensor.StopReason;
 import java.util.Arrays;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The elastic net by an active-set method. The atom that most violates optimality comes in, and its coefficient grows
@@ -59,12 +59,7 @@ final class FloatLasso {
     /** The factor on all λ. */
     private double level = 1;
 
-    FloatLasso(
-            PackedAtoms atoms,
-            int capacity,
-            LassoTerms terms,
-            FloatRows rows,
-            InverseGram inverse) {
+    FloatLasso(PackedAtoms atoms, int capacity, LassoTerms terms, FloatRows rows, InverseGram inverse) {
         this.atoms = atoms;
         this.capacity = capacity;
         lambdas = array(terms.lambdas());

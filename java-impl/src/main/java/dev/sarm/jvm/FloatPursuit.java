@@ -1,6 +1,5 @@
 package dev.sarm.jvm;
 
-import java.util.Arrays;
 import static dev.sarm.jvm.FloatHeap.array;
 
 import dev.sarm.cpu.CodeBlock;
@@ -11,6 +10,7 @@ import dev.sarm.spi.Memory;
 import dev.sarm.spi.View;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.StopReason;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -174,7 +174,17 @@ final class FloatPursuit {
             orthogonalize(atom, step, observed);
             state[start + padded + atom] = 0;
             if (width > 1) {
-                rows.advanceGroup(products, at, atoms.stride(), 1, groupSteps, width, state, directions + step * atoms.stride(), start, padded);
+                rows.advanceGroup(
+                        products,
+                        at,
+                        atoms.stride(),
+                        1,
+                        groupSteps,
+                        width,
+                        state,
+                        directions + step * atoms.stride(),
+                        start,
+                        padded);
             }
             atom = rows.advance(
                     state,

@@ -140,7 +140,17 @@ class FloatRows {
      * Each of so many rows of products becomes keep · itself + its step · the direction in the state. The norms of their
      * columns go into the state.
      */
-    void advanceGroup(float[] products, int at, int stride, float keep, float[] steps, int count, float[] state, int direction, int norms, int length) {
+    void advanceGroup(
+            float[] products,
+            int at,
+            int stride,
+            float keep,
+            float[] steps,
+            int count,
+            float[] state,
+            int direction,
+            int norms,
+            int length) {
         for (int j = 0; j < length; j++) {
             float squares = 0;
             for (int row = 0, i = at + j; row < count; row++, i += stride) {

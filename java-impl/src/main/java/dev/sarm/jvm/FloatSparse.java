@@ -1,11 +1,11 @@
 package dev.sarm.jvm;
 
-import dev.sarm.cpu.LassoTerms;
 import static dev.sarm.jvm.FloatHeap.array;
 import static dev.sarm.jvm.HeapMemory.ints;
 import static dev.sarm.jvm.HeapMemory.offset;
 
 import dev.sarm.cpu.CodeBlock;
+import dev.sarm.cpu.LassoTerms;
 import dev.sarm.cpu.PackedAtoms;
 import dev.sarm.cpu.SearchKernels;
 import dev.sarm.cpu.SparseKernels;
@@ -29,14 +29,14 @@ record FloatSparse(boolean vectors) implements SparseKernels {
             double residual,
             @Nullable View observed,
             @Nullable Memory observedSquares) {
-        new FloatPursuit(atoms, block, orderRecursive, newRows())
-                .run(block, residual, observed, observedSquares);
+        new FloatPursuit(atoms, block, orderRecursive, newRows()).run(block, residual, observed, observedSquares);
     }
 
     @Override
     public void lasso(PackedAtoms atoms, CodeBlock block, LassoTerms terms, @Nullable View observed) {
         InverseGram inverse = new InverseGram(vectors ? new DoubleVectorRows() : new DoubleRows());
-        new FloatLasso(observed == null ? atoms : atoms.withoutGram(), block.capacity(), terms, newRows(), inverse).run(block, observed);
+        new FloatLasso(observed == null ? atoms : atoms.withoutGram(), block.capacity(), terms, newRows(), inverse)
+                .run(block, observed);
     }
 
     @Override

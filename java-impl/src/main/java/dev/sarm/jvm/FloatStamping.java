@@ -4,7 +4,6 @@ import static dev.sarm.jvm.FloatHeap.array;
 import static dev.sarm.jvm.HeapMemory.offset;
 
 import dev.sarm.cpu.Stamps;
-import dev.sarm.spi.Counts;
 import dev.sarm.spi.Memory;
 
 /** {@link SparseKernels#shrinkAndStamp} as plain loops. The subclass has the vector forms of its two halves. */
@@ -22,7 +21,7 @@ class FloatStamping {
             Memory codes,
             Memory canvas,
             Memory measures) {
-        int words = Counts.pieces(stamps.filters(), WORD);
+        int words = Math.ceilDiv(stamps.filters(), WORD);
         int[] marks = new int[pixels * words];
         shrink(
                 stamps,

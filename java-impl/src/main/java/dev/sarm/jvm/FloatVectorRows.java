@@ -264,7 +264,17 @@ final class FloatVectorRows extends FloatRows {
     }
 
     @Override
-    void advanceGroup(float[] products, int at, int stride, float keep, float[] steps, int count, float[] state, int direction, int norms, int length) {
+    void advanceGroup(
+            float[] products,
+            int at,
+            int stride,
+            float keep,
+            float[] steps,
+            int count,
+            float[] state,
+            int direction,
+            int norms,
+            int length) {
         FloatVector kept = FloatVector.broadcast(S, keep);
         for (int j = 0; j < length; j += 2 * L) {
             FloatVector left = FloatVector.fromArray(S, state, direction + j);
@@ -273,8 +283,10 @@ final class FloatVectorRows extends FloatRows {
             FloatVector rightSquares = leftSquares;
             for (int row = 0, i = at + j; row < count; row++, i += stride) {
                 FloatVector step = FloatVector.broadcast(S, steps[row]);
-                FloatVector first = left.fma(step, FloatVector.fromArray(S, products, i).mul(kept));
-                FloatVector second = right.fma(step, FloatVector.fromArray(S, products, i + L).mul(kept));
+                FloatVector first =
+                        left.fma(step, FloatVector.fromArray(S, products, i).mul(kept));
+                FloatVector second = right.fma(
+                        step, FloatVector.fromArray(S, products, i + L).mul(kept));
                 first.intoArray(products, i);
                 second.intoArray(products, i + L);
                 leftSquares = first.fma(first, leftSquares);

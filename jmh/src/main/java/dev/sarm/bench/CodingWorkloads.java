@@ -1,15 +1,14 @@
 package dev.sarm.bench;
 
-import java.util.function.Supplier;
-import dev.sarm.learn.dictionary.Nmf;
-import dev.sarm.learn.coding.SparseCoder;
 import dev.sarm.learn.Options;
 import dev.sarm.learn.coding.Arm;
 import dev.sarm.learn.coding.Dictionary;
 import dev.sarm.learn.coding.Encoder;
 import dev.sarm.learn.coding.Lasso;
 import dev.sarm.learn.coding.Omp;
+import dev.sarm.learn.coding.SparseCoder;
 import dev.sarm.learn.data.Samples;
+import dev.sarm.learn.dictionary.Nmf;
 import dev.sarm.learn.dictionary.OnlineLearner;
 import dev.sarm.learn.dictionary.Start;
 import dev.sarm.tensor.DType;
@@ -18,6 +17,7 @@ import dev.sarm.tensor.SparseMatrix;
 import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** The workloads on dictionaries, timed from heap input to heap output. Quality is scored in float64 on the heap. */
@@ -36,8 +36,7 @@ record CodingWorkloads(Options options) {
 
     /** The violation is the worst of any signal's conditions of optimality, as a share of λ. */
     Map<String, Double> lasso(Tensor signals, Dictionary dictionary, double lambda) {
-        Timed<SparseCodes> timed =
-                timed(Lasso.withLambda(lambda), signals, dictionary);
+        Timed<SparseCodes> timed = timed(Lasso.withLambda(lambda), signals, dictionary);
         SparseMatrix codes = timed.result().coefficients();
         double[] residuals = residuals(signals, dictionary, timed.result());
         double[] atoms = dictionary.atoms().toDoubleArray();
@@ -93,7 +92,8 @@ record CodingWorkloads(Options options) {
     }
 
     Map<String, Double> simultaneous(Tensor signals, Dictionary dictionary, int group, int sparsity) {
-        Timed<SparseCodes> timed = timed(Omp.withSparsity(sparsity).orderRecursive().joint(group), signals, dictionary);
+        Timed<SparseCodes> timed =
+                timed(Omp.withSparsity(sparsity).orderRecursive().joint(group), signals, dictionary);
         return Map.of("seconds", timed.seconds(), "rmse", rmse(residuals(signals, dictionary, timed.result())));
     }
 
@@ -109,7 +109,10 @@ record CodingWorkloads(Options options) {
             }
         }
         double error = 0.5 * Math.pow(rmse(residuals(signals, dictionary, timed.result())), 2) * dictionary.dimension();
-        double penalty = lambda * Math.sqrt(group) * Arrays.stream(squares).map(Math::sqrt).sum() / codes.rows();
+        double penalty = lambda
+                * Math.sqrt(group)
+                * Arrays.stream(squares).map(Math::sqrt).sum()
+                / codes.rows();
         return Map.of("seconds", timed.seconds(), "objective", error + penalty);
     }
 
@@ -123,7 +126,8 @@ record CodingWorkloads(Options options) {
                 .mapToDouble(row -> Math.sqrt(size) * rmse(Arrays.copyOfRange(residuals, row * size, (row + 1) * size)))
                 .max()
                 .orElseThrow();
-        double sum = Arrays.stream(codes.values().toDoubleArray()).map(Math::abs).sum();
+        double sum =
+                Arrays.stream(codes.values().toDoubleArray()).map(Math::abs).sum();
         return Map.of("seconds", timed.seconds(), "l1", sum / codes.rows(), "excess", worst / bound - 1);
     }
 
@@ -134,7 +138,8 @@ record CodingWorkloads(Options options) {
     /** As {@link #learn}. The time includes finding both factors. */
     Map<String, Double> factorize(Tensor signals, int rank, double wantedRmse) {
         for (int rounds = 20; ; rounds += rounds / 4) {
-            Nmf learner = Nmf.builder().atoms(rank).rounds(rounds).options(options).build();
+            Nmf learner =
+                    Nmf.builder().atoms(rank).rounds(rounds).options(options).build();
             Supplier<Map.Entry<Dictionary, SparseCodes>> job = () -> {
                 Dictionary atoms = learner.fit(signals);
                 return Map.entry(atoms, learner.coder().encode(atoms, Samples.of(signals), options));

@@ -31,8 +31,19 @@ final class PeerComparison {
             "K-SVD on SPAMS",
             "inpaint",
             "scikit-image");
-    private static final Map<String, String> MEASURES =
-            Map.of("rmse", "RMSE", "objective", "objective", "mean", "mean", "density", "density", "psnr", "PSNR", "l1", "ℓ1 norm");
+    private static final Map<String, String> MEASURES = Map.of(
+            "rmse",
+            "RMSE",
+            "objective",
+            "objective",
+            "mean",
+            "mean",
+            "density",
+            "density",
+            "psnr",
+            "PSNR",
+            "l1",
+            "ℓ1 norm");
 
     private final Path script;
     private final Path inputs;
@@ -88,7 +99,8 @@ final class PeerComparison {
                 .toList();
         for (int index = 0; index < peers.size(); index++) {
             Map<String, Object> peer = peers.get(index);
-            String name = String.valueOf(peer.getOrDefault("peer", peer.getOrDefault("job", Workloads.STRUCTURED.get(workload))));
+            String name = String.valueOf(
+                    peer.getOrDefault("peer", peer.getOrDefault("job", Workloads.STRUCTURED.get(workload))));
             System.out.printf(
                     "|%s| %s | %s | %s | %s |%n",
                     index == 0 ? " `" + workload + "` | " + Workloads.size(workload) + " " : " | ",

@@ -50,8 +50,7 @@ public final class Classifier {
         options = Optional.empty();
         scales = List.of(1.0);
         layers = stack.layers(input.shape(), arrays);
-        Shape shape =
-                layers.isEmpty() ? input.shape() : layers.get(layers.size() - 1).output();
+        Shape shape = layers.isEmpty() ? input.shape() : layers.getLast().output();
         layers.add(stack.head().build(shape, classes.size(), new Weights(HEAD, arrays)));
         calibration = Calibration.read(arrays, classes.size());
         familiarity = Familiarity.read(arrays, input.shape(), classes.size());

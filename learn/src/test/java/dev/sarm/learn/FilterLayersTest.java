@@ -71,7 +71,7 @@ class FilterLayersTest {
         double[] expected = new double[2 * 4 * 8];
         for (int map = 0; map < 2; map++) {
             int filter = map;
-            Picture first = (y, x, unused) -> response(
+            Picture first = (y, x, _) -> response(
                     (row, column, channel) -> images.get(4, row, column, channel),
                     model.arrays().get("layer1/filters"),
                     filter,

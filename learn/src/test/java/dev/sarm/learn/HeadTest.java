@@ -77,12 +77,11 @@ class HeadTest {
             double partition = Arrays.stream(s).map(Math::exp).sum();
             for (int c = 0; c < CLASSES; c++) {
                 double t = data.labels().classOf(i) == c ? 1 : -1;
-                double slope =
-                        switch (loss) {
-                            case "ridge" -> s[c] - t;
-                            case "squared-hinge" -> -t * Math.max(0, 1 - t * s[c]);
-                            default -> 2 * (Math.exp(s[c]) / partition - (t + 1) / 2);
-                        };
+                double slope = switch (loss) {
+                    case "ridge" -> s[c] - t;
+                    case "squared-hinge" -> -t * Math.max(0, 1 - t * s[c]);
+                    default -> 2 * (Math.exp(s[c]) / partition - (t + 1) / 2);
+                };
                 for (int j = 0; j <= size; j++) {
                     double feature = j < size ? x.get(i, j) - mean[j] : 1;
                     gradient[c][j] += slope * feature;

@@ -56,13 +56,12 @@ class LearnerContractTest {
     String kind;
 
     private DictionaryLearner.Builder<?> learner(double unit) {
-        DictionaryLearner.Builder<?> builder =
-                switch (kind) {
-                    case "ksvd" -> KSvd.builder().sparsity(2);
-                    case "online" -> OnlineLearner.builder().sparsity(2);
-                    case "minibatch" -> MiniBatchLearner.builder().sparsity(2);
-                    default -> OnlineLearner.builder().coder(Lasso.withLambda(0.2 * unit));
-                };
+        DictionaryLearner.Builder<?> builder = switch (kind) {
+            case "ksvd" -> KSvd.builder().sparsity(2);
+            case "online" -> OnlineLearner.builder().sparsity(2);
+            case "minibatch" -> MiniBatchLearner.builder().sparsity(2);
+            default -> OnlineLearner.builder().coder(Lasso.withLambda(0.2 * unit));
+        };
         return builder.atoms(12).rounds(20).options(Options.on(Backends.get(backend)));
     }
 
@@ -90,13 +89,12 @@ class LearnerContractTest {
     void recoversAPlantedDictionary() {
         for (long seed = 0; seed < 3; seed++) {
             Planted data = Planted.of(1500, 50, 20, 3, 0.04, seed);
-            DictionaryLearner.Builder<?> builder =
-                    switch (kind) {
-                        case "ksvd" -> KSvd.builder().sparsity(3);
-                        case "online" -> OnlineLearner.builder().sparsity(3);
-                        case "minibatch" -> MiniBatchLearner.builder().sparsity(3);
-                        default -> OnlineLearner.builder().coder(Lasso.withLambda(0.3));
-                    };
+            DictionaryLearner.Builder<?> builder = switch (kind) {
+                case "ksvd" -> KSvd.builder().sparsity(3);
+                case "online" -> OnlineLearner.builder().sparsity(3);
+                case "minibatch" -> MiniBatchLearner.builder().sparsity(3);
+                default -> OnlineLearner.builder().coder(Lasso.withLambda(0.3));
+            };
             assertThat(data.recovered(builder.atoms(50)
                             .options(Options.on(Backends.get(backend)))
                             .build()

@@ -115,7 +115,10 @@ final class CppKernels {
                 @Cast("void**") long[] addresses,
                 boolean nonNegative,
                 @Cast("void*") long lambdas,
-                @Cast("void*") long ridges, double residual, @Cast("void*") long observed, int observedStride);
+                @Cast("void*") long ridges,
+                double residual,
+                @Cast("void*") long observed,
+                int observedStride);
 
         native void addProduct(
                 double alpha,

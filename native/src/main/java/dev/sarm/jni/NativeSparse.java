@@ -1,9 +1,9 @@
 package dev.sarm.jni;
 
-import dev.sarm.cpu.LassoTerms;
 import static dev.sarm.jni.NativeMemory.address;
 
 import dev.sarm.cpu.CodeBlock;
+import dev.sarm.cpu.LassoTerms;
 import dev.sarm.cpu.PackedAtoms;
 import dev.sarm.cpu.SearchKernels;
 import dev.sarm.cpu.SparseKernels;
@@ -36,7 +36,14 @@ record NativeSparse(CppKernels.Table cpp) implements SparseKernels {
     @Override
     public void lasso(PackedAtoms atoms, CodeBlock block, LassoTerms terms, @Nullable View observed) {
         requireMemory(cpp.lasso(
-                sizes(atoms, block), addresses(observed == null ? atoms : atoms.withoutGram(), block), terms.nonNegative(), address(terms.lambdas()), address(terms.ridges()), terms.residual(), observed == null ? 0 : address(observed), observed == null ? 0 : observed.stride()));
+                sizes(atoms, block),
+                addresses(observed == null ? atoms : atoms.withoutGram(), block),
+                terms.nonNegative(),
+                address(terms.lambdas()),
+                address(terms.ridges()),
+                terms.residual(),
+                observed == null ? 0 : address(observed),
+                observed == null ? 0 : observed.stride()));
     }
 
     @Override

@@ -12,7 +12,6 @@ import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Shard;
 import dev.sarm.learn.flow.Shards;
 import dev.sarm.learn.support.Weights;
-import dev.sarm.spi.Counts;
 import dev.sarm.tensor.InvalidInputException;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
@@ -77,7 +76,7 @@ final class TrainingRows implements AutoCloseable {
         int parts = wanted > 0
                 ? wanted
                 : Math.max(1, context.defaultParallelism() / context.getConf().getInt("spark.task.cpus", 1));
-        int each = Counts.pieces(
+        int each = Math.ceilDiv(
                 Math.max(
                         1,
                         Math.min(
@@ -230,7 +229,7 @@ final class TrainingRows implements AutoCloseable {
             int tasks = 2 * context.defaultParallelism();
             blocks.map(block -> 0)
                     .union(context.parallelize(Collections.nCopies(tasks, 0), tasks))
-                    .foreachPartition(unused -> ResidentWorker.release(finished));
+                    .foreachPartition(_ -> ResidentWorker.release(finished));
             blocks.unpersist(false);
             shared.values().forEach(Broadcast::destroy);
         }

@@ -99,27 +99,18 @@ public record ElementType(char kind, int bytes, ByteOrder order) {
     }
 
     private long integer(ByteBuffer source, int index) {
-        long signed =
-                switch (bytes) {
-                    case 1 -> source.get(index);
-                    case 2 -> source.getShort(2 * index);
-                    case 4 -> source.getInt(4 * index);
-                    default -> source.getLong(8 * index);
-                };
+        long signed = switch (bytes) {
+            case 1 -> source.get(index);
+            case 2 -> source.getShort(2 * index);
+            case 4 -> source.getInt(4 * index);
+            default -> source.getLong(8 * index);
+        };
         return kind == 'i' ? signed : signed & (-1L >>> (64 - 8 * bytes));
     }
 
     /** A bfloat16 is the upper half of a float. */
     private float widened(short bits) {
-        return kind == 'B' ? Float.intBitsToFloat(bits << 16) : half(bits);
-    }
-
-    /** IEEE binary16, which Java 17 cannot convert. In a float's places, its fields are the value over 2¹¹². */
-    private static float half(short bits) {
-        int fields = (bits << 13) & 0x8FFF_E000;
-        return (bits & 0x7C00) == 0x7C00
-                ? Float.intBitsToFloat(fields | 0x7F80_0000)
-                : Float.intBitsToFloat(fields) * 0x1p112f;
+        return kind == 'B' ? Float.intBitsToFloat(bits << 16) : Float.float16ToFloat(bits);
     }
 
     /** One value as the name of a class. A number gets the same name in every type: 3, not 3.0. */

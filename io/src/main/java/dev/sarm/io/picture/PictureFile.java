@@ -6,7 +6,6 @@ import com.twelvemonkeys.imageio.metadata.tiff.TIFF;
 import com.twelvemonkeys.imageio.stream.ByteArrayImageInputStream;
 import dev.sarm.io.support.Reading;
 import dev.sarm.io.support.Source;
-import dev.sarm.spi.Counts;
 import dev.sarm.tensor.InvalidInputException;
 import dev.sarm.tensor.Shape;
 import java.awt.color.ColorSpace;
@@ -249,7 +248,7 @@ public final class PictureFile {
         if (page.bands() > 0 && page.bands() != type.getNumBands()) {
             throw PictureFormat.notRead("a TIFF with an unusual layout of " + page.bands() + " bands");
         }
-        long needed = pixels * type.getNumBands() * Counts.pieces(type.getBitsPerBand(0), Byte.SIZE);
+        long needed = pixels * type.getNumBands() * Math.ceilDiv(type.getBitsPerBand(0), Byte.SIZE);
         require(
                 needed <= Runtime.getRuntime().maxMemory() / 4,
                 "a picture of %s needs a heap of %s MB; raise it with JAVA_OPTS=-Xmx...",

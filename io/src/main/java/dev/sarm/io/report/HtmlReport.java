@@ -37,6 +37,7 @@ public record HtmlReport(
     private static final int MOST_MATRIX_CLASSES = 60;
     private static final int THUMBNAIL = 96;
 
+    @SuppressWarnings("InlineFormatString") // It would bury the code that fills it in.
     private static final String PAGE = """
             <!DOCTYPE html>
             <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">

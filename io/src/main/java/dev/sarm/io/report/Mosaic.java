@@ -5,7 +5,6 @@ import static dev.sarm.tensor.InvalidInputException.require;
 import dev.sarm.io.picture.Png;
 import dev.sarm.io.support.AtomicFile;
 import dev.sarm.learn.Classifier;
-import dev.sarm.spi.Counts;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.awt.image.BufferedImage;
@@ -161,11 +160,11 @@ public final class Mosaic {
     }
 
     private int tileHeight() {
-        return Counts.pieces(planes(), planeColumns) * height * zoom + GAP;
+        return Math.ceilDiv(planes(), planeColumns) * height * zoom + GAP;
     }
 
     private long gridHeight() {
-        return (long) Counts.pieces(count, tileColumns) * tileHeight() + GAP;
+        return (long) Math.ceilDiv(count, tileColumns) * tileHeight() + GAP;
     }
 
     private void draw(BufferedImage image, int index, int left, int top) {

@@ -112,7 +112,7 @@ record ColumnMatch(List<TableColumn> features, Set<TableColumn> categorical, Lis
                         .toList())
                 .distinct()
                 .toList();
-        List<Column> wanted = layouts.get(layouts.size() - 1);
+        List<Column> wanted = layouts.getLast();
         List<ColumnMatch> readings = Stream.of(filled, columns, withoutIdentifiers(columns))
                 .distinct()
                 .flatMap(given -> layouts.stream().flatMap(layout -> aligned(given, layout).stream()))

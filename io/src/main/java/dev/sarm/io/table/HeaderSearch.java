@@ -38,9 +38,7 @@ final class HeaderSearch {
 
     TableLayout layout() {
         require(
-                numeric.length > 0
-                        || !knownValues.isEmpty()
-                        || rows.get(rows.size() - 1).fields() > 1,
+                numeric.length > 0 || !knownValues.isEmpty() || rows.getLast().fields() > 1,
                 "this is not a table with tabs, semicolons, commas, bars or spaces between its columns, nor another known format");
         int first =
                 IntStream.range(0, rows.size()).filter(this::isData).findFirst().orElse(rows.size() - 1);

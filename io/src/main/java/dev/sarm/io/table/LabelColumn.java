@@ -28,7 +28,7 @@ final class LabelColumn {
             return sure;
         }
         TableColumn first = columns.get(0);
-        TableColumn last = columns.get(columns.size() - 1);
+        TableColumn last = columns.getLast();
         List<TableColumn> possible = columns.stream()
                 .filter(column -> column.mayBeClasses() || WORDS.contains(column.key()))
                 .toList();

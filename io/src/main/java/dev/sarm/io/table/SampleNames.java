@@ -140,10 +140,10 @@ final class SampleNames {
             require(
                     distinct > 0
                             || positions.isEmpty()
-                            || !PICTURE.matcher(cells.get(cells.size() - 1)).matches()
+                            || !PICTURE.matcher(cells.getLast()).matches()
                             || best.isPresent(),
                     "it names pictures such as '%s', but none of them is among the samples",
-                    Reading.excerpt(cells.get(cells.size() - 1)));
+                    Reading.excerpt(cells.getLast()));
         }
         return best;
     }

@@ -4,6 +4,7 @@ import de.siegmar.fastcsv.reader.AbstractBaseCsvCallbackHandler;
 import de.siegmar.fastcsv.reader.CommentStrategy;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
+import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import dev.sarm.io.support.Reading;
 import dev.sarm.io.support.Source;
 import dev.sarm.tensor.InvalidInputException;
@@ -55,8 +56,8 @@ final class TextRows {
                         .commentCharacter(comment.orElse('\1'))
                         .commentStrategy(comment.isPresent() ? CommentStrategy.SKIP : CommentStrategy.NONE)
                         .detectBomHeader(true)
-                        .allowExtraFields(true)
-                        .allowMissingFields(true)
+                        .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
+                        .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
                         .trimWhitespacesAroundQuotes(separator != ' ' && separator != '\t')
                         .build(collector, in, StandardCharsets.UTF_8)) {
             rows.skipLines(Math.toIntExact(layout.firstLine() - 1));

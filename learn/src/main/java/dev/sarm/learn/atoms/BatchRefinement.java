@@ -1,6 +1,5 @@
 package dev.sarm.learn.atoms;
 
-import dev.sarm.ops.AtomConstraint;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.PreparedCoder;
 import dev.sarm.backend.Workspace;
@@ -10,6 +9,7 @@ import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Shards;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Weights;
+import dev.sarm.ops.AtomConstraint;
 import dev.sarm.ops.CodingProblem;
 import dev.sarm.spi.Counts;
 import dev.sarm.tensor.Tensor;

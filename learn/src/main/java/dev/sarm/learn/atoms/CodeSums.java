@@ -1,10 +1,10 @@
 package dev.sarm.learn.atoms;
 
-import dev.sarm.ops.AtomConstraint;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.SparseRows;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.support.Weights;
+import dev.sarm.ops.AtomConstraint;
 import dev.sarm.tensor.Tensor;
 import java.util.BitSet;
 import java.util.Map;

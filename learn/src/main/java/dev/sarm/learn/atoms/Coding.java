@@ -1,11 +1,11 @@
 package dev.sarm.learn.atoms;
 
-import dev.sarm.ops.Binary;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.PreparedCoder;
 import dev.sarm.backend.SparseRows;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.coding.Omp;
+import dev.sarm.ops.Binary;
 import dev.sarm.ops.CodingProblem;
 import dev.sarm.tensor.SparseMatrix;
 import java.util.Optional;

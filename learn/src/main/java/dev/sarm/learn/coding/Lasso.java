@@ -37,8 +37,11 @@ public final class Lasso extends SparseCoder {
 
     private static Lasso of(double lambda, double residual) {
         return new Lasso(
-                new CodingProblem.WeightedLasso(new CodingProblem.ElasticNet(lambda, 0, false), AtomWeights.EQUAL, residual),
-                AtomGroups.SINGLE, 1, DEFAULT_TOLERANCE);
+                new CodingProblem.WeightedLasso(
+                        new CodingProblem.ElasticNet(lambda, 0, false), AtomWeights.EQUAL, residual),
+                AtomGroups.SINGLE,
+                1,
+                DEFAULT_TOLERANCE);
     }
 
     /** Signed codes, with no ridge. */
@@ -71,7 +74,10 @@ public final class Lasso extends SparseCoder {
     /** A factor on λ for each atom. An atom of weight 0 is free. */
     public Lasso weights(double... factors) {
         require(factors.length > 0, "there are no weights");
-        return with(single.net().ridge(), single.net().nonNegative(), new AtomWeights(Arrays.stream(factors).boxed().toList()));
+        return with(
+                single.net().ridge(),
+                single.net().nonNegative(),
+                new AtomWeights(Arrays.stream(factors).boxed().toList()));
     }
 
     /** The group lasso: each group of so many consecutive atoms costs λ · √(its size) · the Euclidean norm of its codes. */

@@ -98,7 +98,7 @@ final class SparseEncoder extends Encoder {
         if (together > 1 || problem instanceof CodingProblem.GroupLasso) {
             int size = input.shape().size();
             workspace.forEachBlock(
-                    Counts.pieces(positions.length, together),
+                    Math.ceilDiv(positions.length, together),
                     Math.max(workspace.blockRows(size), GROUPED_BLOCK_VALUES / size) / together,
                     (group, groups) -> select(input, positions, group * together, groups * together, consumer));
             return;
@@ -117,7 +117,10 @@ final class SparseEncoder extends Encoder {
     /** Hands out a block of at most so many signals. */
     private void select(Features input, int[] positions, int first, int size, Features.BlockConsumer consumer) {
         try (Workspace scope = workspace.scope()) {
-            consumer.accept(first, input.select(scope, Arrays.copyOfRange(positions, first, Math.min(positions.length, first + size))));
+            consumer.accept(
+                    first,
+                    input.select(
+                            scope, Arrays.copyOfRange(positions, first, Math.min(positions.length, first + size))));
         }
     }
 

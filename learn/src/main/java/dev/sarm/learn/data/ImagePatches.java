@@ -2,7 +2,6 @@ package dev.sarm.learn.data;
 
 import static dev.sarm.tensor.InvalidInputException.require;
 
-import dev.sarm.spi.Counts;
 import dev.sarm.tensor.Buffers;
 import dev.sarm.tensor.DType;
 import dev.sarm.tensor.Shape;
@@ -59,7 +58,7 @@ public final class ImagePatches implements Samples {
     }
 
     private int places(int extent) {
-        return Counts.pieces(extent - side, stride) + 1;
+        return Math.ceilDiv(extent - side, stride) + 1;
     }
 
     public Samples images() {

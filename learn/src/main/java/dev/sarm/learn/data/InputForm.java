@@ -3,7 +3,6 @@ package dev.sarm.learn.data;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.learn.support.Settings;
-import dev.sarm.spi.Counts;
 import dev.sarm.tensor.Shape;
 import java.util.Arrays;
 import java.util.DoubleSummaryStatistics;
@@ -111,7 +110,7 @@ public record InputForm(Shape shape, List<Column> table, double white, OptionalI
         }
         int count = Math.min(
                 samples.count(),
-                Counts.pieces(MEASURED_VALUES, Math.max(1, samples.shape().size())));
+                Math.ceilDiv(MEASURED_VALUES, Math.max(1, samples.shape().size())));
         DoubleSummaryStatistics range = Arrays.stream(samples.read(IntStream.range(0, count)
                                 .map(i -> (int) ((long) i * samples.count() / count))
                                 .toArray())

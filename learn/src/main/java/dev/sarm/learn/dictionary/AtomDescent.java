@@ -1,13 +1,12 @@
 package dev.sarm.learn.dictionary;
 
-import dev.sarm.ops.AtomConstraint;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.SparseRows;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.atoms.Coding;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Weights;
-import dev.sarm.ops.Reduction;
+import dev.sarm.ops.AtomConstraint;
 import dev.sarm.tensor.SparseMatrix;
 import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
@@ -43,7 +42,8 @@ final class AtomDescent {
     /** Signals and codes count in this unit, so their squares neither overflow nor vanish. 0 until known. */
     private double unit;
 
-    AtomDescent(Workspace workspace, Matrix atoms, AtomConstraint constraint, int batchSize, Optional<Checkpoint> from) {
+    AtomDescent(
+            Workspace workspace, Matrix atoms, AtomConstraint constraint, int batchSize, Optional<Checkpoint> from) {
         this.workspace = workspace;
         this.atoms = atoms;
         this.constraint = constraint;

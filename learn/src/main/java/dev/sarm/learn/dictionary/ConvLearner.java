@@ -13,7 +13,6 @@ import dev.sarm.ops.CodingProblem;
 import dev.sarm.ops.FilterBank;
 import dev.sarm.ops.Patches;
 import dev.sarm.ops.Reduction;
-import dev.sarm.spi.Counts;
 import dev.sarm.tensor.DType;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
@@ -135,7 +134,7 @@ public final class ConvLearner extends DictionaryLearner {
             });
             FilterBank bank = bank(filters);
             batch = workspace.zeros(
-                    Counts.pieces(BATCH_PIXELS, bank.height() * bank.width()),
+                    Math.ceilDiv(BATCH_PIXELS, bank.height() * bank.width()),
                     crops.shape().size());
             codes = workspace.zeros(batch.rows(), bank.codes().size());
             residuals = workspace.zeros(batch.rows(), bank.canvas().size());
@@ -244,7 +243,12 @@ public final class ConvLearner extends DictionaryLearner {
                         random.ints(32L * dead.cardinality(), 0, pixels).toArray());
                 Matrix patches = scope.select(residuals.reshape(pixels, canvas.extent(2)), rows);
                 Renewal.reseed(
-                        scope, dead, patches.reshape(rows.length / (side * side), filters.columns()), filters, constraint, random);
+                        scope,
+                        dead,
+                        patches.reshape(rows.length / (side * side), filters.columns()),
+                        filters,
+                        constraint,
+                        random);
             }
             dead.stream().forEach(filter -> {
                 idle[filter] = 0;

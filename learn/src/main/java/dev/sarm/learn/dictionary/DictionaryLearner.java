@@ -1,21 +1,21 @@
 package dev.sarm.learn.dictionary;
 
-import dev.sarm.ops.CodingProblem;
-import dev.sarm.learn.coding.SparseCoder;
-import dev.sarm.backend.Matrix;
-import dev.sarm.ops.AtomConstraint;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.backend.Backend;
+import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.Options;
 import dev.sarm.learn.Progress;
 import dev.sarm.learn.coding.Dictionary;
 import dev.sarm.learn.coding.MaskedSamples;
+import dev.sarm.learn.coding.SparseCoder;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Pipeline;
 import dev.sarm.learn.support.Sampling;
+import dev.sarm.ops.AtomConstraint;
+import dev.sarm.ops.CodingProblem;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.nio.ByteBuffer;
@@ -102,7 +102,10 @@ public abstract class DictionaryLearner {
 
     /** The atoms of a checkpoint, or else those of the start, as a new matrix. */
     final Matrix firstAtoms(Features signals, Shape signal, Optional<Checkpoint> from) {
-        return from.map(checkpoint -> signals.workspace().upload(checkpoint.weights().get(Checkpoint.ATOMS, signal.times(atoms).extents())))
+        return from.map(checkpoint -> signals.workspace()
+                        .upload(checkpoint
+                                .weights()
+                                .get(Checkpoint.ATOMS, signal.times(atoms).extents())))
                 .orElseGet(() -> start.atoms(signals, signal, atoms, constraint, random(-1)));
     }
 
@@ -163,7 +166,8 @@ public abstract class DictionaryLearner {
     }
 
     final String identity(Shape signal) {
-        return describe() + ", " + atoms + (constraint == AtomConstraint.NON_NEGATIVE ? " non-negative" : "") + " atoms for signals of " + signal + ", seed " + seed;
+        return describe() + ", " + atoms + (constraint == AtomConstraint.NON_NEGATIVE ? " non-negative" : "")
+                + " atoms for signals of " + signal + ", seed " + seed;
     }
 
     static void requireSameFit(Checkpoint checkpoint, String fit) {

@@ -46,7 +46,8 @@ public record DictionaryScore(double unexplained, BitSet used) {
         Samples rows = MaskedSamples.withAnyMask(signals, options.backend().dtype());
         boolean masked = signals instanceof MaskedSamples;
         double[] means = Centered.onMean(rows).offset().toDoubleArray();
-        Tensor mean = Tensor.table(1, dimension, (i, j) -> masked && means[j] != 0 ? means[j] / means[dimension + j] : means[j]);
+        Tensor mean = Tensor.table(
+                1, dimension, (i, j) -> masked && means[j] != 0 ? means[j] / means[dimension + j] : means[j]);
         try (Workspace workspace = options.backend().open()) {
             Matrix atoms = dictionary.upload(workspace);
             Matrix center = workspace.upload(mean);
@@ -55,7 +56,9 @@ public record DictionaryScore(double unexplained, BitSet used) {
             BitSet used = new BitSet();
             double error = 0;
             double spread = 0;
-            int size = Counts.roundUp(Counts.evenSize(signals.count(), BATCH_VALUES / dimension), coder.problem().together());
+            int size = Counts.roundUp(
+                    Counts.evenSize(signals.count(), BATCH_VALUES / dimension),
+                    coder.problem().together());
             for (int first = 0, count; first < signals.count(); first += count) {
                 count = Math.min(size, signals.count() - first);
                 try (Workspace scope = workspace.scope()) {

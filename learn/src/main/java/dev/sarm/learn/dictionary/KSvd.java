@@ -10,7 +10,6 @@ import dev.sarm.learn.support.Budget;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.ops.CodingProblem;
 import dev.sarm.ops.Reduction;
-import dev.sarm.spi.Counts;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.SparseMatrix;
 import dev.sarm.tensor.Tensor;
@@ -100,8 +99,8 @@ public final class KSvd extends DictionaryLearner {
                     workspace, 3L * atoms * size, "K-SVD with " + atoms + " atoms of " + size + " values");
             long values =
                     Math.min(PART_VALUES, room / (2L * workspace.dtype().bytes())); // The signals and their residuals.
-            parts = Counts.pieces(source.count(), (int) Math.max(1, values / size));
-            signals = workspace.zeros(Counts.pieces(source.count(), parts), size);
+            parts = Math.ceilDiv(source.count(), (int) Math.max(1, values / size));
+            signals = workspace.zeros(Math.ceilDiv(source.count(), parts), size);
             residuals = workspace.zeros(signals.rows(), signal.size());
             momentum = new Momentum(workspace, dictionary, constraint, from);
             history = from.map(checkpoint -> checkpoint
@@ -127,7 +126,7 @@ public final class KSvd extends DictionaryLearner {
         }
 
         private int size(int part) {
-            return Counts.pieces(source.count() - part, parts);
+            return Math.ceilDiv(source.count() - part, parts);
         }
 
         private int sampleStep(int count) {
@@ -140,9 +139,9 @@ public final class KSvd extends DictionaryLearner {
             wasted.set(0, atoms);
             Matrix errors = residuals.rows(0, size(parts - 1));
             int step = sampleStep(errors.rows());
-            boolean rebalances = remaining >= SETTLING_ROUNDS && round % Counts.pieces(ROUNDS_PER_TRIAL, step) == 0;
+            boolean rebalances = remaining >= SETTLING_ROUNDS && round % Math.ceilDiv(ROUNDS_PER_TRIAL, step) == 0;
             SparseMatrix sample =
-                    momentum.around(() -> sweep(wasted, rebalances ? Counts.pieces(errors.rows(), step) : 0));
+                    momentum.around(() -> sweep(wasted, rebalances ? Math.ceilDiv(errors.rows(), step) : 0));
             history = Arrays.copyOf(history, round + 1);
             history[round] = norm(errors);
 
@@ -203,11 +202,7 @@ public final class KSvd extends DictionaryLearner {
         @Override
         public Map<String, Tensor> state() {
             Map<String, Tensor> arrays = new HashMap<>();
-            arrays.put(
-                    Checkpoint.ATOMS,
-                    workspace
-                            .download(dictionary)
-                            .reshape(shape.extents()));
+            arrays.put(Checkpoint.ATOMS, workspace.download(dictionary).reshape(shape.extents()));
             arrays.put(ERRORS, Tensor.of(history, history.length));
             momentum.saveTo(arrays);
             return arrays;

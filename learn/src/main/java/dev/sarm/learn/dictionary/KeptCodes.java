@@ -2,7 +2,6 @@ package dev.sarm.learn.dictionary;
 
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
-import dev.sarm.spi.Counts;
 import dev.sarm.tensor.Buffers;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
@@ -27,7 +26,7 @@ final class KeptCodes {
         users = workspace.zeros(shape.extent(1), partRows);
         Tensor all = from.map(checkpoint -> checkpoint.weights().get(CODES, shape.extents()))
                 .orElseGet(() -> Tensor.build(workspace.dtype(), shape, zeros -> {}));
-        parts = new Tensor[Counts.pieces(shape.extent(0), partRows)];
+        parts = new Tensor[Math.ceilDiv(shape.extent(0), partRows)];
         for (int part = 0; part < parts.length; part++) {
             parts[part] = all.rows(part * partRows, Math.min(partRows, shape.extent(0) - part * partRows));
         }
@@ -66,7 +65,12 @@ final class KeptCodes {
         store();
         arrays.put(CODES, Tensor.build(workspace.dtype(), shape, values -> {
             for (int part = 0; part < parts.length; part++) {
-                Buffers.copy(parts[part].values(), 0, values, part * users.rows() * users.columns(), parts[part].shape().size());
+                Buffers.copy(
+                        parts[part].values(),
+                        0,
+                        values,
+                        part * users.rows() * users.columns(),
+                        parts[part].shape().size());
             }
         }));
     }

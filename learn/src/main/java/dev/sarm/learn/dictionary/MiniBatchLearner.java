@@ -17,7 +17,6 @@ import dev.sarm.learn.support.Batches;
 import dev.sarm.learn.support.Budget;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.ops.CodingProblem;
-import dev.sarm.spi.Counts;
 import dev.sarm.spi.Lazy;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
@@ -57,8 +56,7 @@ public final class MiniBatchLearner extends DictionaryLearner {
 
     private MiniBatchLearner(Builder builder) {
         super(builder);
-        problem =
-                problemOf(builder.coder.orElseGet(() -> coderFor(atoms, builder.sparsity)));
+        problem = problemOf(builder.coder.orElseGet(() -> coderFor(atoms, builder.sparsity)));
         batchSize = builder.batchSize;
         heldOut = builder.heldOut;
     }
@@ -99,7 +97,7 @@ public final class MiniBatchLearner extends DictionaryLearner {
 
     @Override
     int defaultRounds(int signals, Shape signal) {
-        return Stopping.mostRounds(Counts.pieces(signals, batchSize(signal)));
+        return Stopping.mostRounds(Math.ceilDiv(signals, batchSize(signal)));
     }
 
     @Override
@@ -120,7 +118,7 @@ public final class MiniBatchLearner extends DictionaryLearner {
         AtomDescent descent = new AtomDescent(workspace, dictionary, constraint, size, from);
         Batches batches = new Batches(signals.count(), size, pass -> random(-2L - pass));
         Matrix buffer = workspace.zeros(size, signals.shape().size());
-        Stopping stopping = new Stopping(timeLimit.isPresent(), Counts.pieces(signals.count(), size), from);
+        Stopping stopping = new Stopping(timeLimit.isPresent(), Math.ceilDiv(signals.count(), size), from);
         Supplier<Matrix> judges = new Lazy<>(() -> judges(signals, signal));
         return new Fit() {
             @Override
@@ -163,7 +161,8 @@ public final class MiniBatchLearner extends DictionaryLearner {
                             "each held-out signal is %s, but each of the others is %s",
                             held.shape(),
                             signal);
-                    Samples rows = MaskedSamples.withAnyMask(held, signals.workspace().dtype());
+                    Samples rows =
+                            MaskedSamples.withAnyMask(held, signals.workspace().dtype());
                     return new Pipeline(signals.workspace(), rows.shape(), List.of()).over(rows, Progress.NONE);
                 })
                 .orElse(signals);

@@ -1,11 +1,9 @@
 package dev.sarm.learn.dictionary;
 
-import dev.sarm.ops.AtomConstraint;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
-import dev.sarm.learn.support.Rows;
+import dev.sarm.ops.AtomConstraint;
 import dev.sarm.ops.Binary;
-import dev.sarm.ops.Reduction;
 import dev.sarm.tensor.Tensor;
 import java.util.Map;
 import java.util.Optional;

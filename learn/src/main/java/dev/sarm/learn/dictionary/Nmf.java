@@ -1,6 +1,5 @@
 package dev.sarm.learn.dictionary;
 
-import dev.sarm.learn.support.Sampling;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.backend.Matrix;
@@ -13,6 +12,7 @@ import dev.sarm.learn.coding.SparseCoder;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.support.Budget;
 import dev.sarm.learn.support.Rows;
+import dev.sarm.learn.support.Sampling;
 import dev.sarm.ops.Binary;
 import dev.sarm.ops.CodingProblem;
 import dev.sarm.ops.Product;
@@ -115,22 +115,29 @@ public final class Nmf extends DictionaryLearner {
             workspace = source.workspace();
             shape = signal.times(atoms);
             int size = source.shape().size();
-            long room = Budget.reserve(workspace, 4L * atoms * (atoms + size), "nmf with " + atoms + " atoms of " + signal.size() + " values");
+            long room = Budget.reserve(
+                    workspace,
+                    4L * atoms * (atoms + size),
+                    "nmf with " + atoms + " atoms of " + signal.size() + " values");
             dictionary = firstAtoms(source, signal, from);
             momentum = new Momentum(workspace, dictionary, constraint, from);
             sums = CodeSums.zeros(workspace, atoms, signal.size());
             try (Workspace scope = workspace.scope()) {
-                double largest = Rows.largestNorm(scope, source.sample(scope, SAMPLE, random(-2)).columns(0, signal.size()));
+                double largest = Rows.largestNorm(
+                        scope, source.sample(scope, SAMPLE, random(-2)).columns(0, signal.size()));
                 unit = largest < Float.MIN_NORMAL ? 1 : largest;
             }
             lambda = problem instanceof CodingProblem.ElasticNet net ? net.lambda() / unit : 0;
             long values = Math.min(PART_VALUES, room / (3L * workspace.dtype().bytes()));
             signals = workspace.zeros(Counts.evenSize(source.count(), (int) (values / (size + atoms))), size);
-            parts = Counts.pieces(source.count(), signals.rows());
+            parts = Math.ceilDiv(source.count(), signals.rows());
             kept = problem instanceof CodingProblem.ElasticNet && size == signal.size()
                     ? Optional.of(new KeptCodes(workspace, Shape.of(source.count(), atoms), signals.rows(), from))
                     : Optional.empty();
-            history = from.map(checkpoint -> checkpoint.weights().get(OBJECTIVES, checkpoint.rounds()).toDoubleArray())
+            history = from.map(checkpoint -> checkpoint
+                            .weights()
+                            .get(OBJECTIVES, checkpoint.rounds())
+                            .toDoubleArray())
                     .orElse(new double[0]);
             load(0);
         }
@@ -142,8 +149,11 @@ public final class Nmf extends DictionaryLearner {
         private void load(int part) {
             int first = part * signals.rows();
             Matrix batch = batch(part);
-            workspace.forEachBlock(batch.rows(), workspace.blockRows(batch.columns()), (row, count) ->
-                    source.compute(IntStream.range(first + row, first + row + count).toArray(), batch.rows(row, count)));
+            workspace.forEachBlock(
+                    batch.rows(),
+                    workspace.blockRows(batch.columns()),
+                    (row, count) -> source.compute(
+                            IntStream.range(first + row, first + row + count).toArray(), batch.rows(row, count)));
             Matrix values = batch.columns(0, dictionary.columns());
             workspace.addScaled(1 / unit, values, 0, values);
             energy = squaredNorm(values);
@@ -198,13 +208,16 @@ public final class Nmf extends DictionaryLearner {
             try (Workspace scope = workspace.scope()) {
                 Coding coding = coding(scope, batch(part));
                 sums.add(coding, 1);
-                double[] codes = coding.download(coding.signals().rows()).values().toDoubleArray();
-                return squaredNorm(coding.signals()) + 2 * lambda * Arrays.stream(codes).sum();
+                double[] codes =
+                        coding.download(coding.signals().rows()).values().toDoubleArray();
+                return squaredNorm(coding.signals())
+                        + 2 * lambda * Arrays.stream(codes).sum();
             }
         }
 
         private Coding coding(Workspace scope, Matrix batch) {
-            return Coding.of(scope, lambda > 0 ? new CodingProblem.ElasticNet(lambda, 0, true) : problem, dictionary, batch);
+            return Coding.of(
+                    scope, lambda > 0 ? new CodingProblem.ElasticNet(lambda, 0, true) : problem, dictionary, batch);
         }
 
         /** Unused atoms start again from the residuals of a sample. */
@@ -217,7 +230,8 @@ public final class Nmf extends DictionaryLearner {
             }
             Matrix batch = batch(parts - 1);
             try (Workspace scope = workspace.scope()) {
-                Matrix sample = scope.select(batch, Sampling.distinct(batch.rows(), Math.min(batch.rows(), SAMPLE), random));
+                Matrix sample =
+                        scope.select(batch, Sampling.distinct(batch.rows(), Math.min(batch.rows(), SAMPLE), random));
                 Renewal.reseed(scope, unused, coding(scope, sample).residuals(), dictionary, constraint, random);
             }
             unused.stream().forEach(momentum::stop);

@@ -10,7 +10,6 @@ import dev.sarm.learn.data.Samples;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.support.Batches;
 import dev.sarm.ops.CodingProblem;
-import dev.sarm.spi.Counts;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.util.Map;
@@ -46,7 +45,7 @@ public final class OnlineLearner extends DictionaryLearner {
 
     @Override
     int defaultRounds(int signals, Shape signal) {
-        return Math.max(LEAST_ROUNDS, Counts.pieces(signals, batchSize));
+        return Math.max(LEAST_ROUNDS, Math.ceilDiv(signals, batchSize));
     }
 
     @Override
@@ -61,7 +60,8 @@ public final class OnlineLearner extends DictionaryLearner {
 
     /** A fit whose first pass over these signals begins at the given round. */
     private Fit open(Features signals, Shape signal, Optional<Checkpoint> from, int firstRound) {
-        OnlineState state = new OnlineState(signals.workspace(), problem, constraint, signal.times(atoms), firstAtoms(signals, signal, from));
+        OnlineState state = new OnlineState(
+                signals.workspace(), problem, constraint, signal.times(atoms), firstAtoms(signals, signal, from));
         from.map(Checkpoint::weights).ifPresent(state::restore);
         Batches batches = new Batches(signals.count(), batchSize, pass -> random(-2L - pass));
         Matrix buffer = signals.workspace()
@@ -95,7 +95,7 @@ public final class OnlineLearner extends DictionaryLearner {
         String name = identity(signals.shape());
         from.ifPresent(checkpoint -> requireSameFit(checkpoint, name));
         int first = from.map(Checkpoint::rounds).orElse(0);
-        int end = first + Counts.pieces(signals.count(), batchSize);
+        int end = first + Math.ceilDiv(signals.count(), batchSize);
         return inWorkspace(signals, input -> {
             Fit fit = open(input, signals.shape(), from, first);
             for (int round = first; round < end; round++) {

@@ -1,12 +1,12 @@
 package dev.sarm.learn.dictionary;
 
-import dev.sarm.ops.AtomConstraint;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.atoms.CodeSums;
 import dev.sarm.learn.atoms.Coding;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Weights;
+import dev.sarm.ops.AtomConstraint;
 import dev.sarm.ops.CodingProblem;
 import dev.sarm.spi.Lazy;
 import dev.sarm.tensor.Shape;

@@ -1,13 +1,11 @@
 package dev.sarm.learn.dictionary;
 
-import dev.sarm.ops.AtomConstraint;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.atoms.Coding;
 import dev.sarm.learn.support.Rows;
+import dev.sarm.ops.AtomConstraint;
 import dev.sarm.ops.CodingProblem;
-import dev.sarm.ops.Reduction;
-import dev.sarm.spi.Counts;
 import dev.sarm.tensor.SparseMatrix;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -53,7 +51,13 @@ final class Rebalancing {
 
     /** Makes the moves that pass their trial, and returns the atoms that moved. */
     BitSet apply(
-            Workspace workspace, CodingProblem problem, AtomConstraint constraint, Matrix atoms, Likeness likeness, BitSet exempt, Random random) {
+            Workspace workspace,
+            CodingProblem problem,
+            AtomConstraint constraint,
+            Matrix atoms,
+            Likeness likeness,
+            BitSet exempt,
+            Random random) {
         BitSet moved = new BitSet();
         List<Move> moves = propose(likeness, exempt, random);
         if (moves.isEmpty()) {
@@ -109,7 +113,7 @@ final class Rebalancing {
         Arrays.setAll(
                 losses, atom -> exempt.get(atom) ? Double.POSITIVE_INFINITY : losses[atom] * likeness.uniqueness(atom));
         List<Move> moves = new ArrayList<>();
-        while (moves.size() < Counts.pieces(losses.length, MOVED_SHARE)) {
+        while (moves.size() < Math.ceilDiv(losses.length, MOVED_SHARE)) {
             int spare = extreme(losses, -1);
             int burdened = extreme(burdens, 1);
             if (PROPOSAL_MARGIN * burdens[burdened] <= Math.max(0, losses[spare])) {

@@ -1,11 +1,10 @@
 package dev.sarm.learn.dictionary;
 
-import dev.sarm.ops.AtomConstraint;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Sampling;
-import dev.sarm.ops.Reduction;
+import dev.sarm.ops.AtomConstraint;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.PriorityQueue;
@@ -17,13 +16,19 @@ final class Renewal {
     private Renewal() {}
 
     /** Gives each wasted atom the direction of one large residual, or a random one if no residual is left. */
-    static void reseed(Workspace workspace, BitSet wasted, Matrix residuals, Matrix atoms, AtomConstraint constraint, Random random) {
+    static void reseed(
+            Workspace workspace,
+            BitSet wasted,
+            Matrix residuals,
+            Matrix atoms,
+            AtomConstraint constraint,
+            Random random) {
         if (wasted.isEmpty()) {
             return;
         }
         double[] norms = Rows.norms(workspace, residuals);
         PriorityQueue<Integer> worst = new PriorityQueue<>(
-                Comparator.<Integer>comparingDouble(signal -> norms[signal]).thenComparing(signal -> -signal));
+                Comparator.<Integer>comparingDouble(signal -> norms[signal]).thenComparingInt(signal -> -signal));
         int wanted = wasted.cardinality();
         for (int signal = 0; signal < norms.length; signal++) {
             if (norms[signal] > (worst.size() < wanted ? Float.MIN_NORMAL : norms[worst.element()])) {

@@ -1,13 +1,12 @@
 package dev.sarm.learn.dictionary;
 
-import dev.sarm.ops.AtomConstraint;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.coding.Dictionary;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Sampling;
-import dev.sarm.ops.Reduction;
+import dev.sarm.ops.AtomConstraint;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
@@ -56,7 +55,13 @@ public final class Start {
      *
      * @param drawFromData writes examples from the data into as many rows as it can
      */
-    Matrix atoms(Workspace workspace, int count, Shape atom, AtomConstraint constraint, Consumer<Matrix> drawFromData, Random random) {
+    Matrix atoms(
+            Workspace workspace,
+            int count,
+            Shape atom,
+            AtomConstraint constraint,
+            Consumer<Matrix> drawFromData,
+            Random random) {
         given.ifPresent(dictionary -> dictionary.requireFits(atom));
         Matrix atoms = given.isPresent() ? given.get().upload(workspace) : workspace.zeros(count, atom.size());
         if (cosines) {

@@ -7,7 +7,6 @@ import dev.sarm.backend.Transform;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.support.Weights;
 import dev.sarm.ops.Convolution;
-import dev.sarm.spi.Counts;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.util.List;
@@ -44,7 +43,7 @@ public record ConvolutionNode(Convolution convolution, Shape output, Optional<St
 
     @Override
     public int leastBlockRows() {
-        return Counts.pieces(
+        return Math.ceilDiv(
                 PRODUCT_ROWS,
                 convolution.input().extent(0) * convolution.input().extent(1));
     }

@@ -6,7 +6,6 @@ import dev.sarm.backend.BlockPool;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Transform;
 import dev.sarm.backend.Workspace;
-import dev.sarm.spi.Counts;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 
@@ -32,7 +31,7 @@ public record Fold(Shape input, int stride) implements Node {
     public Tensor filters(Tensor bank) {
         int side = bank.shape().extent(1);
         int channels = input.extent(2);
-        int folded = Counts.pieces(side, stride);
+        int folded = Math.ceilDiv(side, stride);
         int depth = output().extent(2);
         int count = bank.shape().extent(0);
         return Tensor.table(count, folded * folded * depth, (filter, tap) -> {

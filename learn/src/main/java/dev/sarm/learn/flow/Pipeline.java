@@ -77,7 +77,7 @@ public final class Pipeline {
 
     /** The shape of one sample after the last layer. */
     public Shape output() {
-        return layers.isEmpty() ? input : layers.get(layers.size() - 1).output();
+        return layers.isEmpty() ? input : layers.getLast().output();
     }
 
     boolean changesShape() {

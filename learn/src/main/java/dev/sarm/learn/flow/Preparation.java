@@ -28,13 +28,12 @@ final class Preparation {
     }
 
     private Transform compose(Layer layer) {
-        if (layer instanceof Layer.Chain chain) {
-            return chain(chain);
-        }
-        if (layer instanceof Layer.Mean mean) {
-            return mean(mean);
-        }
-        return layer instanceof Layer.Join join ? join(join) : layer.prepare(workspace);
+        return switch (layer) {
+            case Layer.Chain chain -> chain(chain);
+            case Layer.Mean mean -> mean(mean);
+            case Layer.Join join -> join(join);
+            case Node node -> node.prepare(workspace);
+        };
     }
 
     /** Writes the first layer's output for the samples from a given one on. */

@@ -6,7 +6,6 @@ import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.ops.Binary;
 import dev.sarm.ops.Product;
-import dev.sarm.spi.Counts;
 import dev.sarm.spi.ScratchPool;
 import dev.sarm.tensor.Tensor;
 import java.util.Random;
@@ -28,7 +27,7 @@ record Centering(Matrix mean, double spread, Matrix sketch) {
     /** A part of the samples takes a smaller sketch, since every part pays for its own. */
     private static int sketchBlocks(FeatureCache cache, double share) {
         int rows = (int) (Math.max(LEAST_SKETCH, share) * Math.min(SKETCH_ROWS, SKETCH_VALUES / cache.columns()));
-        return Math.min(cache.blocks(), Counts.pieces(Math.max(1, rows), cache.blockRows()));
+        return Math.min(cache.blocks(), Math.ceilDiv(Math.max(1, rows), cache.blockRows()));
     }
 
     /** The first samples, with a spare column. */
@@ -56,7 +55,7 @@ record Centering(Matrix mean, double spread, Matrix sketch) {
     static Centering about(Workspace workspace, FeatureCache cache, Matrix sketch, Matrix mean, Random random) {
         int size = cache.columns();
         int blockRows = cache.blockRows();
-        int blocks = Counts.pieces(sketch.rows(), blockRows);
+        int blocks = Math.ceilDiv(sketch.rows(), blockRows);
         Matrix features = sketch.columns(0, size);
         Matrix constant = sketch.columns(size, 1);
         workspace.zip(Binary.SUBTRACT, features, mean, features);

@@ -121,7 +121,7 @@ final class DualRidge {
     /** A new matrix that holds X Xᵀ. The blocks above the diagonal are mirrored from those below. */
     private Matrix gram(Workspace scope) {
         Matrix gram = scope.zeros(cache.samples(), cache.samples());
-        int panels = Counts.pieces(cache.blocks(), panelBlocks);
+        int panels = Math.ceilDiv(cache.blocks(), panelBlocks);
         LongConsumer done = progress.begin("head", panels * (panels + 1L) / 2);
         try (Workspace inner = scope.scope()) {
             Matrix other = inner.zeros(panel.rows(), panel.columns());
@@ -144,7 +144,7 @@ final class DualRidge {
     /** The panel that starts at a sample, in the first rows of a buffer. */
     private Matrix load(int first, Matrix buffer) {
         int count = Math.min(buffer.rows(), cache.samples() - first);
-        workspace.parallel(Counts.pieces(count, cache.blockRows()), offset -> {
+        workspace.parallel(Math.ceilDiv(count, cache.blockRows()), offset -> {
             int block = first / cache.blockRows() + offset;
             Matrix rows = buffer.rows(offset * cache.blockRows(), cache.rows(block));
             cache.load(block, rows);

@@ -7,7 +7,6 @@ import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.support.Sampling;
 import dev.sarm.learn.support.SpillFile;
-import dev.sarm.spi.Counts;
 import dev.sarm.tensor.Tensor;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -133,7 +132,7 @@ final class FeatureCache {
     }
 
     int blocks() {
-        return Counts.pieces(order.length, blockRows);
+        return Math.ceilDiv(order.length, blockRows);
     }
 
     /** The rows of every block but perhaps the last. */

@@ -45,7 +45,7 @@ record Gallery(Tensor rows, List<Integer> starts) {
         int count = stored.rows("gallery");
         List<Integer> starts = new ArrayList<>(List.of(0));
         for (double size : stored.get("class_sizes", classes).toDoubleArray()) {
-            int start = starts.get(starts.size() - 1);
+            int start = starts.getLast();
             require(
                     size >= 1 && size <= count - start && size == (int) size,
                     "the sizes of the classes do not fit a gallery of %s",

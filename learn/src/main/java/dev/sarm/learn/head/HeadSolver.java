@@ -84,7 +84,7 @@ final class HeadSolver {
         Map<String, Tensor> answer = new HashMap<>(latecomers.answer(round));
         answer.put("weights", shard.weighed(weights));
         answer.put("velocity", shard.weighed(velocity));
-        return answer;
+        return Map.copyOf(answer);
     }
 
     private double largestStep(int batches, Random random) {

@@ -13,7 +13,6 @@ import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Settings;
 import dev.sarm.learn.support.Weights;
 import dev.sarm.ops.Product;
-import dev.sarm.spi.Counts;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
@@ -84,7 +83,7 @@ public final class LinearHead implements ShardedHead {
         Map<String, Tensor> centring = Map.of(LinearWorker.MEAN, mean, LinearWorker.SPREAD, Weights.of(spread));
         // Uneven weights make a batch noisier, so it must be larger.
         long effective = Math.round(shards.samples() / moments.number(LinearWorker.DESIGN_EFFECT));
-        int batches = Counts.pieces(Math.toIntExact(Math.max(1, effective / shards.parts())), FeatureCache.BATCH_ROWS);
+        int batches = Math.ceilDiv(Math.toIntExact(Math.max(1, effective / shards.parts())), FeatureCache.BATCH_ROWS);
         for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
             Optional<Descended> found =
                     descend(shards, centring, Shape.of(classes, features + 1), attempt, batches, progress);
@@ -102,7 +101,7 @@ public final class LinearHead implements ShardedHead {
                         found.get().heldOut);
             }
             // An extreme sample dominates its batch. Larger batches cure that without giving up convergence.
-            batches = Counts.pieces(batches, 4);
+            batches = Math.ceilDiv(batches, 4);
         }
         throw new ArithmeticException("the head does not converge; put a normalize or standardize layer before it");
     }
@@ -117,7 +116,7 @@ public final class LinearHead implements ShardedHead {
     /** The end of all rounds of one attempt, or nothing if it diverges. */
     private Optional<Descended> descend(
             Shards shards, Map<String, Tensor> centring, Shape shape, int attempt, int batches, Progress progress) {
-        int total = Math.max(passes, Counts.pieces(LEAST_STEPS, batches));
+        int total = Math.max(passes, Math.ceilDiv(LEAST_STEPS, batches));
         int rounds = Math.max(passes, Math.min(total, FEW_ROUNDS));
         Tensor zeros = Tensor.of(new float[shape.size()], shape.extents());
         Map<String, Tensor> state = new HashMap<>(centring);

@@ -44,7 +44,7 @@ final class SdsnInputs implements SdsnHidden.Batches {
                 Math.max(FeatureCache.BATCH_ROWS, BATCH_VALUES / Math.max(size, units)) / cache.blockRows());
         batchRows = Math.min(cache.samples(), blocksPerBatch * cache.blockRows());
         long laneValues = batchRows * (widest + 3L * units) + (long) units * (units + widest);
-        lanes = Counts.pieces(count(), Counts.pieces(count(), (int)
+        lanes = Math.ceilDiv(count(), Math.ceilDiv(count(), (int)
                 Math.max(1, Math.min(MOST_LANES, LANE_VALUES / laneValues))));
         buffers = new ScratchPool<>(() -> workspace.zeros(batchRows, widest));
         earlierScores = workspace.zeros(cache.samples(), cache.classes());
@@ -72,7 +72,7 @@ final class SdsnInputs implements SdsnHidden.Batches {
 
     @Override
     public int count() {
-        return Counts.pieces(cache.blocks(), blocksPerBatch);
+        return Math.ceilDiv(cache.blocks(), blocksPerBatch);
     }
 
     @Override
@@ -86,7 +86,7 @@ final class SdsnInputs implements SdsnHidden.Batches {
         int rows = Math.min(batchRows, cache.samples() - first);
         buffers.use(buffer -> {
             Matrix inputs = buffer.rows(0, rows);
-            workspace.parallel(Counts.pieces(rows, cache.blockRows()), offset -> {
+            workspace.parallel(Math.ceilDiv(rows, cache.blockRows()), offset -> {
                 int block = index * blocksPerBatch + offset;
                 Matrix features = inputs.rows(offset * cache.blockRows(), cache.rows(block))
                         .columns(0, cache.columns());

@@ -147,23 +147,22 @@ record DenseArm(
     private Dictionary learn(Workspace workspace, Tensor signals, int[] classes, Random random, Progress progress) {
         Shape shape = signals.shape().rowShape();
         try (Workspace scope = workspace.scope()) {
-            Tensor learned =
-                    switch (source) {
-                        case KSVD ->
-                            KSvd.builder()
-                                    .atoms(atoms)
-                                    .sparsity(sparsity)
-                                    .rounds(rounds)
-                                    .seed(random.nextLong())
-                                    .build()
-                                    .fit(Features.of(scope, signals, progress))
-                                    .atoms();
-                        case LC_KSVD ->
-                            new LabelConsistentKSvd(atoms, sparsity, rounds, consistency, 0)
-                                    .fit(scope, scope.upload(signals), classes, random, progress)
-                                    .atoms();
-                        case RANDOM -> Sampling.directions(atoms, shape.size(), random);
-                    };
+            Tensor learned = switch (source) {
+                case KSVD ->
+                    KSvd.builder()
+                            .atoms(atoms)
+                            .sparsity(sparsity)
+                            .rounds(rounds)
+                            .seed(random.nextLong())
+                            .build()
+                            .fit(Features.of(scope, signals, progress))
+                            .atoms();
+                case LC_KSVD ->
+                    new LabelConsistentKSvd(atoms, sparsity, rounds, consistency, 0)
+                            .fit(scope, scope.upload(signals), classes, random, progress)
+                            .atoms();
+                case RANDOM -> Sampling.directions(atoms, shape.size(), random);
+            };
             return Dictionary.of(learned.reshape(shape.times(atoms).extents()));
         }
     }

@@ -2,7 +2,6 @@ package dev.sarm.learn.layer;
 
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.support.Batches;
-import dev.sarm.spi.Counts;
 import dev.sarm.tensor.DType;
 import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
@@ -35,7 +34,7 @@ final class Moments {
     static Moments of(Features features, int[] positions) {
         int size = features.shape().size();
         Tensor first = features.read(new int[] {positions[0]});
-        int blocks = Counts.pieces(positions.length, Math.max(1, BLOCK_VALUES / size));
+        int blocks = Math.ceilDiv(positions.length, Math.max(1, BLOCK_VALUES / size));
         Moments[] parts = new Moments[Math.min(blocks, Math.max(1, PARTIAL_VALUES / size))];
         features.workspace().parallel(parts.length, part -> {
             parts[part] = new Moments(first);

@@ -8,7 +8,6 @@ import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.support.Sampling;
 import dev.sarm.ops.Patches;
-import dev.sarm.spi.Counts;
 import dev.sarm.tensor.Shape;
 import java.util.Random;
 import java.util.function.LongConsumer;
@@ -58,7 +57,7 @@ final class PatchSampler {
                 LEAST_IMAGES,
                 aligned ? LEAST_IMAGES_PER_CLASS * labels.classes().size() : 0);
         int images = Math.min(
-                Math.min(maps.count(), count), Math.max(least, Counts.pieces(count * PIXELS_PER_PATCH, pixels)));
+                Math.min(maps.count(), count), Math.max(least, Math.ceilDiv(count * PIXELS_PER_PATCH, pixels)));
         int perImage = Math.min(pixels, count / images);
         int[] chosen = Sampling.distinct(maps.count(), images, random);
         int[] shared = aligned ? Sampling.distinct(pixels, perImage, random) : new int[0];

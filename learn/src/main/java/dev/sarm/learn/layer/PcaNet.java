@@ -18,7 +18,6 @@ import dev.sarm.ops.Pooling;
 import dev.sarm.ops.Product;
 import dev.sarm.ops.Reduction;
 import dev.sarm.ops.Unary;
-import dev.sarm.spi.Counts;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.util.Map;
@@ -63,7 +62,7 @@ record PcaNet(int size, int maps, int bits, FilterSource source, int block, int 
             Tensor first = bank(scope, pixels, maps, random, input.progress());
             Features responses = input.through(scope, firstStage(input.shape(), first));
             PatchSample planes = PatchSampler.sample(
-                            scope, responses, labels, size, Counts.pieces(patches, maps), source, random)
+                            scope, responses, labels, size, Math.ceilDiv(patches, maps), source, random)
                     .byChannel(scope, maps);
             return Map.of("filters", first, "second_filters", bank(scope, planes, bits, random, input.progress()));
         }

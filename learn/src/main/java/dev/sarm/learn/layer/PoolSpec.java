@@ -10,7 +10,6 @@ import dev.sarm.learn.flow.Step;
 import dev.sarm.learn.support.Settings;
 import dev.sarm.learn.support.Weights;
 import dev.sarm.ops.Pooling;
-import dev.sarm.spi.Counts;
 import dev.sarm.tensor.Shape;
 import java.util.Collections;
 import java.util.List;
@@ -89,7 +88,7 @@ public record PoolSpec(Method method, boolean toGrid, int size) implements Layer
     }
 
     private List<Pooling.Window> along(int extent) {
-        int cells = toGrid ? Math.min(size, extent) : Counts.pieces(extent, size);
+        int cells = toGrid ? Math.min(size, extent) : Math.ceilDiv(extent, size);
         return IntStream.range(0, cells)
                 .mapToObj(cell -> method == Method.GAUSSIAN ? bell(cell, cells, extent) : box(cell, cells, extent))
                 .toList();

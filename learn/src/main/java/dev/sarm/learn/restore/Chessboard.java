@@ -1,7 +1,6 @@
 package dev.sarm.learn.restore;
 
 import dev.sarm.backend.Workspace;
-import dev.sarm.spi.Counts;
 
 /** Runs a grid of tiles whose neighbours overlap, in four turns, so that sums over them have a fixed order. */
 final class Chessboard {
@@ -16,9 +15,9 @@ final class Chessboard {
         for (int turn = 0; turn < 4; turn++) {
             int top = turn / 2;
             int left = turn % 2;
-            int across = Counts.pieces(columns - left, 2);
+            int across = Math.ceilDiv(columns - left, 2);
             workspace.parallel(
-                    Counts.pieces(rows - top, 2) * across,
+                    Math.ceilDiv(rows - top, 2) * across,
                     tile -> task.run(top + 2 * (tile / across), left + 2 * (tile % across)));
         }
     }

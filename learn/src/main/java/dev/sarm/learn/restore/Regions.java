@@ -3,7 +3,6 @@ package dev.sarm.learn.restore;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.Progress;
-import dev.sarm.spi.Counts;
 import java.nio.FloatBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -41,8 +40,8 @@ final class Regions {
     Planes denoise(Denoiser.Effort effort, Progress progress) {
         List<Pass> passes =
                 Pass.schedule(effort, isStrong(), noise.spectra().get(0).isWhite());
-        int down = Counts.pieces(noisy.height, SIDE);
-        int across = Counts.pieces(noisy.width, SIDE);
+        int down = Math.ceilDiv(noisy.height, SIDE);
+        int across = Math.ceilDiv(noisy.width, SIDE);
         LongConsumer done = progress.begin("denoise", (long) down * across * passes.size());
         for (int region = 0; region < down * across; region++) {
             Span rows = Span.piece(region / across, down, noisy.height);

@@ -4,7 +4,6 @@ import dev.sarm.backend.Matrix;
 import dev.sarm.backend.PreparedCoder;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.Progress;
-import dev.sarm.spi.Counts;
 import dev.sarm.tensor.SparseMatrix;
 import java.nio.FloatBuffer;
 import java.util.Optional;
@@ -35,10 +34,10 @@ final class Tile {
         int lastRow = image.height - image.side;
         int lastColumn = image.width - image.side;
         int step = Math.min(stride, image.side);
-        int rows = Counts.pieces(lastRow, step) + 1;
-        int columns = Counts.pieces(lastColumn, step) + 1;
-        int down = Counts.pieces(rows, SIDE);
-        int across = Counts.pieces(columns, SIDE);
+        int rows = Math.ceilDiv(lastRow, step) + 1;
+        int columns = Math.ceilDiv(lastColumn, step) + 1;
+        int down = Math.ceilDiv(rows, SIDE);
+        int across = Math.ceilDiv(columns, SIDE);
         LongConsumer done = progress.begin(stage, (long) down * across);
         Chessboard.run(workspace, down, across, (row, column) -> {
             int top = row * SIDE;

@@ -1,6 +1,5 @@
 package dev.sarm.learn.support;
 
-import dev.sarm.spi.Counts;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.function.IntFunction;
@@ -21,7 +20,7 @@ public final class Batches {
 
     /** The positions of one round's batch. Those of a pass differ in size by at most one. */
     public int[] of(int round) {
-        int perPass = Counts.pieces(count, size);
+        int perPass = Math.ceilDiv(count, size);
         if (pass != round / perPass) {
             pass = round / perPass;
             order = Sampling.distinct(count, count, randomForPass.apply(pass));

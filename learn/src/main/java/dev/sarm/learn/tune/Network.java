@@ -113,7 +113,7 @@ public final class Network {
             Interception interception,
             List<List<Matrix>> sums) {
         Pass pass = walk(scope, features.then(scores), input, interception);
-        Supplier<Matrix> unused = pass.back.apply(() -> head.lossGradient(scope, pass.output, labels, positions), sums);
+        var _ = pass.back.apply(() -> head.lossGradient(scope, pass.output, labels, positions), sums);
     }
 
     private Pass walk(Workspace scope, Layer layer, Matrix input, Interception interception) {

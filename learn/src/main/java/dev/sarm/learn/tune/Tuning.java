@@ -11,7 +11,6 @@ import dev.sarm.learn.support.Sampling;
 import dev.sarm.learn.support.Settings;
 import dev.sarm.ops.Binary;
 import dev.sarm.ops.Unary;
-import dev.sarm.spi.Counts;
 import dev.sarm.spi.TreeSum;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -162,7 +161,7 @@ public record Tuning(int epochs, double dropout, double rate) {
         }
 
         void run() {
-            int steps = Math.multiplyExact(epochs, Counts.pieces(input.count(), BATCH));
+            int steps = Math.multiplyExact(epochs, Math.ceilDiv(input.count(), BATCH));
             Batches batches = new Batches(input.count(), BATCH, epoch -> random);
             LongConsumer done = input.progress().begin("tuning", steps);
             for (int step = 0; step < steps; step++) {
@@ -180,7 +179,7 @@ public record Tuning(int epochs, double dropout, double rate) {
 
         /** Leaves the gradient of a batch in {@link #gradients}. */
         private void accumulate(int[] batch) {
-            int pieces = Counts.pieces(batch.length, pieceRows);
+            int pieces = Math.ceilDiv(batch.length, pieceRows);
             int terms = Math.min(mostTerms, pieces);
             long seed = random.nextLong();
             tree.run(
