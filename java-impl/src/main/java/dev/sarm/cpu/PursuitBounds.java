@@ -24,7 +24,7 @@ public final class PursuitBounds {
         return target > 0 && Math.max(0, energy) + 4 * epsilon <= target * target;
     }
 
-    /** Whether rounding may have decided more than a stray step, given the least squared pivot. See {@link Coded}. */
+    /** Whether rounding may have decided more than a stray step, given the least squared pivot. See {@code Coded}. */
     public static boolean isDoubtful(double[] amounts, int count, double weakest) {
         int faint = 0;
         for (int i = 0; i < count; i++) {
