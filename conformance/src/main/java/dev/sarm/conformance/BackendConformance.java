@@ -69,6 +69,11 @@ public abstract class BackendConformance {
     }
 
     @TestFactory
+    final Stream<DynamicTest> structuredCoders() {
+        return tests(StructuredCases.all());
+    }
+
+    @TestFactory
     final Stream<DynamicTest> convolutionalCoding() {
         return tests(ConvolutionalCodingCases.all());
     }

@@ -169,31 +169,42 @@ final class CodingCases {
         return matrix(signals.length, atoms[0].length, (i, j) -> signals[i][j] - fitted[i][j]);
     }
 
-    /** Keeps each atom's part outside the span of the chosen ones, and the combination of atoms that makes that part. */
     private static double[] pursue(double[][] atoms, double[] signal, int sparsity, boolean orderRecursive) {
+        return pursue(atoms, new double[][] {signal}, sparsity, orderRecursive)[0];
+    }
+
+    /**
+     * For signals that share their atoms. It keeps each atom's part outside the span of the chosen ones, and the
+     * combination of atoms that makes that part.
+     */
+    static double[][] pursue(double[][] atoms, double[][] signals, int sparsity, boolean orderRecursive) {
         double[][] outside = Arrays.stream(atoms).map(double[]::clone).toArray(double[][]::new);
         double[][] makeup = matrix(atoms.length, atoms.length, (i, j) -> i == j ? 1 : 0);
-        double[] residual = signal.clone();
-        double[] code = new double[atoms.length];
+        double[][] residuals = Arrays.stream(signals).map(double[]::clone).toArray(double[][]::new);
+        double[][] codes = new double[signals.length][atoms.length];
         Set<Integer> left = IntStream.range(0, atoms.length).boxed().collect(Collectors.toCollection(TreeSet::new));
         for (int step = 0; step < sparsity; step++) {
             double[][] measured = orderRecursive ? outside : atoms;
             int best = Collections.max(
                     left,
-                    Comparator.comparingDouble(
-                            atom -> Math.pow(dot(atoms[atom], residual), 2) / dot(measured[atom], measured[atom])));
+                    Comparator.comparingDouble(atom -> Arrays.stream(residuals)
+                                    .mapToDouble(residual -> Math.pow(dot(atoms[atom], residual), 2))
+                                    .sum()
+                            / dot(measured[atom], measured[atom])));
             left.remove(best);
             double squared = dot(outside[best], outside[best]);
-            double amount = dot(outside[best], residual) / squared;
-            addTo(residual, -amount, outside[best]);
-            addTo(code, amount, makeup[best]);
+            for (int signal = 0; signal < signals.length; signal++) {
+                double amount = dot(outside[best], residuals[signal]) / squared;
+                addTo(residuals[signal], -amount, outside[best]);
+                addTo(codes[signal], amount, makeup[best]);
+            }
             for (int atom : left) {
                 double overlap = dot(outside[atom], outside[best]) / squared;
                 addTo(outside[atom], -overlap, outside[best]);
                 addTo(makeup[atom], -overlap, makeup[best]);
             }
         }
-        return code;
+        return codes;
     }
 
     private static void addTo(double[] target, double factor, double[] vector) {

@@ -12,12 +12,14 @@ import dev.sarm.learn.coding.Dictionary;
 import dev.sarm.learn.coding.Encoder;
 import dev.sarm.learn.coding.Lasso;
 import dev.sarm.learn.coding.Omp;
+import dev.sarm.learn.coding.SparseCoder;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.tensor.InvalidInputException;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.SparseCodes;
 import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.function.DoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -38,6 +40,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class CoderContractTest {
     private static final Planted DATA = Planted.of(300, 30, 16, 3, 0.05, 1);
     private static final Dictionary ATOMS = Dictionary.of(DATA.atoms());
+    private static final double[] WEIGHTS =
+            IntStream.range(0, 30).mapToDouble(atom -> 0.5 + atom % 2).toArray();
 
     /** Each coder, for signals in a given unit. */
     enum Kind {
@@ -46,6 +50,13 @@ class CoderContractTest {
         LASSO(unit -> Lasso.withLambda(0.1 * unit)),
         NON_NEGATIVE_LASSO(unit -> Lasso.withLambda(0.1 * unit).nonNegative()),
         ELASTIC_NET(unit -> Lasso.withLambda(0.1 * unit).ridge(0.5)),
+        JOINT_ORMP(unit -> Omp.withResidual(0.3 * unit).orderRecursive().joint(3)),
+        BOUNDED_LASSO(unit -> Lasso.withResidual(0.3 * unit)),
+        WEIGHTED_LASSO(unit -> Lasso.withLambda(0.1 * unit).weights(WEIGHTS)),
+        GROUP_LASSO(unit -> Lasso.withLambda(0.1 * unit).groupsOf(3)),
+        JOINT_LASSO(unit -> Lasso.withLambda(0.1 * unit).joint(3)),
+        NON_NEGATIVE_JOINT_GROUP_LASSO(
+                unit -> Lasso.withLambda(0.05 * unit).nonNegative().groupsOf(2).joint(3)),
         NON_NEGATIVE_ARM(unit -> Arm.withLambda(0.4 * unit).iterations(5)),
         SIGNED_ARM(unit -> Arm.withLambda(0.4 * unit).signed().iterations(5)),
         LEAKY_ARM(unit -> Arm.withLambda(0.4 * unit).leaky(0.1).iterations(2)),
@@ -90,12 +101,14 @@ class CoderContractTest {
 
     @Test
     void duplicateCollinearAndZeroAtomsChangeNoFit() {
+        Assumptions.assumeFalse(kind == Kind.WEIGHTED_LASSO, "its weights are for the atoms as they are");
         Tensor thrice = Samples.of(DATA.atoms())
                 .read(IntStream.range(0, 90).map(i -> i % 30).toArray());
         Dictionary padded = Dictionary.of(scaled(thrice, atom -> atom < 30 ? 1 : atom < 45 ? -0.5 : atom < 75 ? 1 : 0));
         SparseCodes codes = encode(padded, DATA.signals());
         assertThat(codes.coefficients().values().firstNonFinite()).isNegative();
-        if (kind == Kind.OMP || kind == Kind.ORMP || kind == Kind.LASSO) {
+        if (EnumSet.of(Kind.OMP, Kind.ORMP, Kind.JOINT_ORMP, Kind.LASSO, Kind.BOUNDED_LASSO)
+                .contains(kind)) {
             assertThat(largestDifference(
                             padded.reconstruct(codes, options()),
                             ATOMS.reconstruct(encode(ATOMS, DATA.signals()), options())))
@@ -123,7 +136,7 @@ class CoderContractTest {
     @Test
     void aZeroSignalGetsAZeroCodeAndNoSignalsGetNone() {
         Assumptions.assumeFalse(kind == Kind.LEAKY_ARM, "its threshold leaks through");
-        assertThat(encode(ATOMS, scaled(DATA.signals(), signal -> signal % 2))
+        assertThat(encode(ATOMS, scaled(DATA.signals(), signal -> signal < 6 ? 0 : 1))
                         .coefficients()
                         .indices(4))
                 .isEmpty();
@@ -184,11 +197,15 @@ class CoderContractTest {
     }
 
     @Test
-    void oneSignalGetsItsCodeFromTheBatch() {
+    void oneSignalOrGroupGetsItsCodeFromTheBatch() {
         Tensor batch = encode(ATOMS, DATA.signals()).toDense();
-        for (int signal = 0; signal < 300; signal += 37) {
+        int together = kind.inUnit.apply(1) instanceof SparseCoder coder
+                ? coder.problem().together()
+                : 1;
+        for (int signal = 0; signal < 300; signal += 39) {
             assertThat(largestDifference(
-                            encode(ATOMS, DATA.signals().rows(signal, 1)).toDense(), batch.rows(signal, 1)))
+                            encode(ATOMS, DATA.signals().rows(signal, together)).toDense(),
+                            batch.rows(signal, together)))
                     .isLessThan(1e-5);
         }
     }
