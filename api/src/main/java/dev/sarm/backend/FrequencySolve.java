@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 
 /**
  * Applies (F Fᴴ + ρI)⁻¹ or (FᴴF + ρI)⁻¹, which the DFT turns into a small system at each frequency. Only the smaller of
@@ -21,6 +22,9 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class FrequencySolve {
     /** The spectra of filters that are made at once when they need not be kept. */
     private static final int GROUP = 8;
+
+    /** The working memory of all the groups that are made at once. */
+    private static final long LANE_VALUES = 1 << 22;
 
     private final Workspace workspace;
     private final ConvolutionalOperations operations;
@@ -61,19 +65,37 @@ public final class FrequencySolve {
     /** F Fᴴ, or the conjugate of FᴴF, with a row for each entry. */
     private Tensor gram(int large) {
         try (Workspace scope = workspace.scope()) {
-            Matrix sums = scope.zeros(small * small, spectra.length());
+            Supplier<Matrix> newSums = () -> scope.zeros(small * small, spectra.length());
             int group = filters.isPresent() ? large : Math.min(large, Math.ceilDiv(GROUP, small));
-            Matrix made = filters.orElseGet(() -> scope.zeros(group * small, spectra.length()));
-            for (int first = 0; first < large; first += group) {
-                int count = Math.min(group, large - first);
-                spectra.ofFilters(channelsAreFewer, first * small, made.rows(0, count * small));
-                for (int index = 0; index < count * small; index++) {
-                    Matrix neighbours = made.rows(index / small * small, small);
-                    operations.addSpectralProduct(
-                            true, neighbours, made.row(index), sums.rows(index % small * small, small));
-                }
-            }
-            return scope.download(sums);
+            long laneValues = (long) (group + small) * small * spectra.length();
+            int lanes = Math.clamp(LANE_VALUES / laneValues, 1, Math.ceilDiv(large, group));
+            Matrix total = newSums.get();
+            BlockPool room = new BlockPool(scope, spectra.length());
+            scope.treeSum(newSums, (part, sum) -> scope.addScaled(1, part, 1, sum))
+                    .run(
+                            lanes,
+                            (sums, lane) -> {
+                                scope.fill(0, sums);
+                                for (int first = lane * group; first < large; first += lanes * group) {
+                                    int from = first;
+                                    filters.ifPresentOrElse(
+                                            kept -> addToGram(from, kept, sums),
+                                            () -> room.use(
+                                                    Math.min(group, large - from) * small,
+                                                    made -> addToGram(from, made[0], sums)));
+                                }
+                            },
+                            total);
+            return scope.download(total);
+        }
+    }
+
+    /** Makes the spectra of some entries of the larger side, and adds their products. */
+    private void addToGram(int first, Matrix made, Matrix sums) {
+        spectra.ofFilters(channelsAreFewer, first * small, made);
+        for (int index = 0; index < made.rows(); index++) {
+            Matrix neighbours = made.rows(index / small * small, small);
+            operations.addSpectralProduct(true, neighbours, made.row(index), sums.rows(index % small * small, small));
         }
     }
 

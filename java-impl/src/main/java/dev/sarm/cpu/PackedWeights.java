@@ -1,7 +1,9 @@
 package dev.sarm.cpu;
 
+import dev.sarm.spi.Counts;
 import dev.sarm.spi.Kernel;
 import dev.sarm.spi.Memory;
+import dev.sarm.spi.RangeTask;
 import dev.sarm.spi.ScratchPool;
 import dev.sarm.spi.ThreadBudget;
 import dev.sarm.spi.View;
@@ -17,6 +19,9 @@ final class PackedWeights {
 
     /** The values that one task packs. */
     private static final int PACKED_VALUES = 1 << 16;
+
+    /** The multiply-adds of one task. A group of rows that has more shares out its panels. */
+    private static final int TASK_WORK = 1 << 25;
 
     private final CpuParts parts;
     private final int depth;
@@ -64,16 +69,27 @@ final class PackedWeights {
 
     /** out = a × weights on this thread. The output has room for whole panels, and {@link TileKernels#ROW_SLACK} spare rows. */
     void multiply(View a, View out) {
+        multiply(a, out, 1);
+    }
+
+    private void multiply(View a, View out, int threads) {
+        int taskPanels = Counts.evenSize(panels, TASK_WORK / groupRows / width / depth);
         staging.use(planes -> {
             for (int first = 0; first < a.rows(); first += groupRows) {
                 View group = a.rows(first, Math.min(groupRows, a.rows() - first));
                 parts.tiles().spread(group, depth, planes, 1, planeStride);
-                parts.tiles()
+                Memory products = out.row(first).start();
+                RangeTask task = (panel, count) -> parts.tiles()
                         .multiply(
-                                new PanelProduct(panels, 0, group.rows(), depth, offsets, width, out.stride()),
+                                new PanelProduct(count, 0, group.rows(), depth, offsets, width, out.stride()),
                                 planes,
-                                weights,
-                                out.row(first).start());
+                                weights.plus(panel * depth * width),
+                                products.plus(panel * width));
+                if (threads == 1 || taskPanels == panels) {
+                    task.run(0, panels);
+                } else {
+                    ThreadBudget.runPieces(threads, panels, taskPanels, task);
+                }
             }
         });
     }
@@ -95,7 +111,7 @@ final class PackedWeights {
                         input.rows(),
                         groupRows,
                         (first, rows) -> sums.use(sum -> {
-                            multiply(input.rows(first, rows), sum);
+                            multiply(input.rows(first, rows), sum, threads);
                             parts.elements()
                                     .addScaled(alpha, sum.block(0, rows, 0, columns), beta, output.rows(first, rows));
                         }));

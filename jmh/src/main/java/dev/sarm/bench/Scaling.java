@@ -39,6 +39,9 @@ final class Scaling {
     /** A workload is run at least three times, and then until it has had this long. */
     private static final long RECORDING_NANOS = 4_000_000_000L;
 
+    /** A run this long is not repeated, so its span includes the compiler's start and the collector's pauses. */
+    private static final long LONG_RUN_NANOS = 60_000_000_000L;
+
     private final Options options;
 
     private Scaling(Backend backend) {
@@ -110,7 +113,11 @@ final class Scaling {
 
     private static TaskTree record(Runnable work) {
         long begin = System.nanoTime();
-        TaskTree tree = TaskTree.record(work).fastest(TaskTree.record(work));
+        TaskTree tree = TaskTree.record(work);
+        if (tree.work() > LONG_RUN_NANOS) {
+            return tree;
+        }
+        tree = tree.fastest(TaskTree.record(work));
         do {
             tree = tree.fastest(TaskTree.record(work));
         } while (System.nanoTime() - begin < RECORDING_NANOS);

@@ -15,10 +15,10 @@ import java.util.function.Consumer;
 final class SdsnInputs implements SdsnHidden.Batches {
     private static final int BATCH_VALUES = 1 << 21;
 
-    /** The working memory of all the batches that are worked on at once, and their most. */
-    private static final long LANE_VALUES = 1 << 27;
+    /** The working memory of all the batches that are worked on at once, and their most. Fewer cores use less. */
+    private static final long LANE_VALUES = 1 << 29;
 
-    private static final int MOST_LANES = 16;
+    private static final int MOST_LANES = 32;
     private static final int PROBE_ROWS = 256;
 
     private final Workspace workspace;
@@ -43,9 +43,9 @@ final class SdsnInputs implements SdsnHidden.Batches {
                 cache.blocks(),
                 Math.max(FeatureCache.BATCH_ROWS, BATCH_VALUES / Math.max(size, units)) / cache.blockRows());
         batchRows = Math.min(cache.samples(), blocksPerBatch * cache.blockRows());
-        long laneValues = batchRows * (widest + 3L * units) + (long) units * (units + widest);
-        lanes = Math.ceilDiv(count(), Math.ceilDiv(count(), (int)
-                Math.max(1, Math.min(MOST_LANES, LANE_VALUES / laneValues))));
+        // A core holds a partial sum for each level of the tree that adds the lanes up.
+        long laneValues = batchRows * (widest + 3L * units) + 4L * units * (units + widest);
+        lanes = Math.ceilDiv(count(), Math.ceilDiv(count(), Math.clamp(LANE_VALUES / laneValues, 1, MOST_LANES)));
         buffers = new ScratchPool<>(() -> workspace.zeros(batchRows, widest));
         earlierScores = workspace.zeros(cache.samples(), cache.classes());
         roots = cache.weights(workspace, Math::sqrt);
