@@ -199,6 +199,27 @@ class PicturesTest {
                 .containsExactly(expected.toDoubleArray(), within(0.005));
     }
 
+    /** Sides that 8 divides let libjpeg-turbo decode at an eighth of the size. */
+    @ParameterizedTest
+    @CsvSource({"1, 1", "3, 1", "3, 6"})
+    void aJpegThatIsDecodedSmallerKeepsItsLookAndRatio(int channels, int orientation) throws IOException {
+        BufferedImage stored = new BufferedImage(
+                320, 240, channels == 1 ? BufferedImage.TYPE_BYTE_GRAY : BufferedImage.TYPE_3BYTE_BGR);
+        int[] rampsAndStripes = IntStream.range(0, 320 * 240 * channels)
+                .map(at ->
+                        at / channels % 320 / 4 + at / channels / 320 / 5 + at / channels % 2 * 40 + at % channels * 30)
+                .toArray();
+        stored.getRaster().setPixels(0, 0, 320, 240, rampsAndStripes);
+        Path file = write("large.jpg", turned(TestFiles.picture(stored, "jpeg"), orientation));
+        Tensor pixels = Picture.read(file).pixels();
+        Tensor expected = new Resampling(pixels.shape(), 9, 13, 1)
+                .of(Samples.of(pixels.reshape(pixels.shape().times(1).extents())))
+                .read(new int[] {0});
+        Samples samples = DataReader.STANDARD.pictureSize(9, 13).readSamples(file);
+        assertThat(samples.read(new int[] {0}).toDoubleArray()).containsExactly(expected.toDoubleArray(), within(1.5));
+        assertThat(samples.aspectRatio(0)).hasValue(orientation == 1 ? 320.0 / 240 : 240.0 / 320);
+    }
+
     @Test
     void aPngIsTurnedUprightToo() throws IOException {
         byte[] png = TestFiles.picture(halves(4, 2, BufferedImage.TYPE_BYTE_GRAY), "png");

@@ -7,10 +7,12 @@ import java.awt.color.ColorSpace;
 import java.awt.image.BufferedImage;
 import java.awt.image.ColorModel;
 import java.awt.image.DataBuffer;
+import java.awt.image.DataBufferUShort;
 import java.awt.image.IndexColorModel;
 import java.awt.image.PixelInterleavedSampleModel;
 import java.awt.image.Raster;
 import java.util.Arrays;
+import java.util.Optional;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
@@ -81,16 +83,34 @@ public final class DecodedImage {
         return new PictureMetadata.Storage(page.lossy(), extraBands());
     }
 
-    /** A picture that resamples to this (height, width) as this one does, and with less work if it is far larger. */
+    /** This picture at an upright (height, width) if it can be resized from its bytes, and otherwise as it is. */
     DecodedImage towards(Shape size) {
-        int lines = size.extent(orientation.swapsAxes() ? 1 : 0);
-        return (2 * lines <= image.getHeight()
-                        && isDirect()
-                        && type() == SampleType.UINT8
-                        && extraBands() == 0
-                        && LineAveraging.takes(image))
-                ? new DecodedImage(LineAveraging.shrink(image, lines), page)
+        Shape stored = orientation.upright(size.extent(0), size.extent(1), colours);
+        return (isDirect() && type() == SampleType.UINT8 && extraBands() == 0 && Interleaved.hasBytes(image))
+                ? new DecodedImage(Interleaved.resize(image, stored.extent(0), stored.extent(1)), page)
                 : this;
+    }
+
+    /** The stored samples, if they are already upright, opaque, in sRGB and of 16 bits, in this shape. */
+    Optional<short[]> levelsIn(Shape shape) {
+        boolean ready = shape.equals(shape())
+                && shape.extent(2) == colours
+                && isDirect()
+                && !hasAlpha()
+                && page.measured().isEmpty()
+                && page.stretch() == 1
+                && orientation.isUpright()
+                && image.getColorModel().getPixelSize() == Short.SIZE * colours
+                && ColourProfile.of(metadata(), colours).isEmpty();
+        return (ready
+                        && image.getSampleModel() instanceof PixelInterleavedSampleModel layout
+                        && Arrays.equals(
+                                layout.getBandOffsets(),
+                                IntStream.range(0, colours).toArray())
+                        && image.getRaster().getDataBuffer() instanceof DataBufferUShort levels
+                        && levels.getData().length == shape.size())
+                ? Optional.of(levels.getData())
+                : Optional.empty();
     }
 
     public boolean hasAlpha() {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import com.twelvemonkeys.imageio.metadata.jpeg.JPEG;
 import com.twelvemonkeys.imageio.metadata.tiff.TIFF;
 import dev.sarm.io.SampleType;
+import dev.sarm.tensor.Shape;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -78,6 +79,18 @@ final class JpegSegments {
                                 || (segment.marker <= JPEG.SOF15
                                         && (segment.marker == JPEG.SOF0 || segment.marker % 4 != 0))))
                 .findFirst();
+    }
+
+    /** The stored (height, width, channels) of an ordinary JPEG: lossy, of 8 bits, and grey or in three components. */
+    Optional<Shape> plainShape() {
+        ByteBuffer bytes = ByteBuffer.wrap(file);
+        return frame().filter(frame -> frame.marker <= JPEG.SOF2 && file[frame.start] == Byte.SIZE)
+                .map(frame ->
+                        new int[] {bytes.getChar(frame.start + 1), bytes.getChar(frame.start + 3), file[frame.start + 5]
+                        })
+                .filter(sides -> sides[0] > 0 && sides[1] > 0 && (sides[2] == 1 || sides[2] == 3))
+                .filter(sides -> (long) sides[0] * sides[1] <= PictureFile.MOST_PIXELS)
+                .map(Shape::of);
     }
 
     void requireReadable() {

@@ -4,6 +4,10 @@ import dev.sarm.tensor.Shape;
 
 /** EXIF's orientation, from 1 for upright to 8. Any other number counts as upright, as it does in a viewer. */
 record Orientation(int code) {
+    boolean isUpright() {
+        return code < 2 || code > 8;
+    }
+
     /** Whether the upright picture's rows are the stored columns. */
     boolean swapsAxes() {
         return code >= 5 && code <= 8;

@@ -23,6 +23,7 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -40,6 +41,8 @@ public final class PictureFile {
 
     /** No format but WebP packs more pixels than this into one byte of a real picture. */
     private static final long MOST_PIXELS_PER_BYTE = 1 << 14;
+
+    private static final int JPEG_BLOCK = 8;
 
     private static final Pattern LOST_PIXELS = Pattern.compile("(?i)truncated|premature|bad huffman|nothing to decode");
     private static final Pattern UNSUPPORTED = Pattern.compile("(?i)unsupported|not supported|not implemented");
@@ -125,6 +128,26 @@ public final class PictureFile {
 
     /** What each page would decode to, from its header unless it has further bands, which may be padding. */
     public List<PictureKind> kinds() {
+        return plainJpeg()
+                .map(stored -> List.of(new PictureKind(upright(stored), false)))
+                .orElseGet(this::kindsByReader);
+    }
+
+    /** The stored shape of an ordinary JPEG. */
+    private Optional<Shape> plainJpeg() {
+        Optional<Shape> stored = format == PictureFormat.JPEG ? new JpegSegments(bytes).plainShape() : Optional.empty();
+        stored.ifPresent(shape -> {
+            requirePlausible(shape.extent(0), shape.extent(1));
+            requireRoom(shape.extent(0), shape.extent(1), shape.extent(2));
+        });
+        return stored;
+    }
+
+    private Shape upright(Shape stored) {
+        return pages.getFirst().metadata().orientation().upright(stored.extent(0), stored.extent(1), stored.extent(2));
+    }
+
+    private List<PictureKind> kindsByReader() {
         return eachPage((reader, page, type) -> {
             int colours = DecodedImage.colours(type.getColorModel());
             if (page.bands() > colours + (type.getColorModel().hasAlpha() ? 1 : 0)) {
@@ -140,6 +163,33 @@ public final class PictureFile {
     /** Decodes one page at a time. */
     public <T> List<T> map(Function<DecodedImage, T> use) {
         return eachPage((reader, page, type) -> use.apply(new DecodedImage(decode(reader, page, type), page)));
+    }
+
+    /**
+     * As {@link #map}, for pictures that are to be resized to a (height, width), and so may come smaller than they are
+     * stored. Java's decoder takes any JPEG that the quick one refuses, and names its fault.
+     */
+    <T> List<T> mapFor(Shape size, Function<DecodedImage, T> use) {
+        return plainJpeg()
+                .map(stored -> reduced(stored, size))
+                .flatMap(shape -> TurboJpeg.INSTALLED
+                        .flatMap(decoder -> decoder.decode(bytes, shape))
+                        .map(pixels -> new DecodedImage(Interleaved.of(pixels, shape), pages.getFirst())))
+                .map(image -> List.of(Reading.byLibrary("picture", () -> use.apply(image))))
+                .orElseGet(() -> map(use));
+    }
+
+    /** A JPEG's sides over 8, 4 or 2, if that divides them and leaves twice the size, so that resizing still smooths. */
+    private Shape reduced(Shape stored, Shape size) {
+        Shape seen = upright(stored);
+        int divisor = JPEG_BLOCK;
+        for (int axis = 0; axis < 2; axis++) {
+            while (divisor > 1
+                    && (seen.extent(axis) % divisor != 0 || seen.extent(axis) / divisor / 2 < size.extent(axis))) {
+                divisor /= 2;
+            }
+        }
+        return Shape.of(stored.extent(0) / divisor, stored.extent(1) / divisor, stored.extent(2));
     }
 
     /** Refuses a file of several pages, with advice. */
@@ -229,31 +279,42 @@ public final class PictureFile {
 
     private ImageTypeSpecifier checkedType(ImageReader reader, Page page) throws IOException {
         int width = reader.getWidth(page.index());
-        long pixels = (long) width * reader.getHeight(page.index());
-        String size = width + " × " + reader.getHeight(page.index());
-        require(
-                width > 0 && pixels > 0 && pixels <= MOST_PIXELS,
-                "a picture of %s is empty, or above the limit of %s pixels",
-                size,
-                MOST_PIXELS);
-        require(
-                format == PictureFormat.WEBP
-                        || pixels <= (format == PictureFormat.PNM ? Byte.SIZE : MOST_PIXELS_PER_BYTE) * bytes.length,
-                "the header claims %s pixels, which a file of %s bytes cannot hold",
-                size,
-                bytes.length);
+        int height = reader.getHeight(page.index());
+        requirePlausible(height, width);
         ImageTypeSpecifier type = format == PictureFormat.TIFF
                 ? reader.getRawImageType(page.index())
                 : reader.getImageTypes(page.index()).next();
         if (page.bands() > 0 && page.bands() != type.getNumBands()) {
             throw PictureFormat.notRead("a TIFF with an unusual layout of " + page.bands() + " bands");
         }
-        long needed = pixels * type.getNumBands() * Math.ceilDiv(type.getBitsPerBand(0), Byte.SIZE);
+        requireRoom(height, width, type.getNumBands() * Math.ceilDiv(type.getBitsPerBand(0), Byte.SIZE));
+        return type;
+    }
+
+    private void requirePlausible(int height, int width) {
+        long pixels = (long) width * height;
+        require(
+                width > 0 && pixels > 0 && pixels <= MOST_PIXELS,
+                "a picture of %s × %s is empty, or above the limit of %s pixels",
+                width,
+                height,
+                MOST_PIXELS);
+        require(
+                format == PictureFormat.WEBP
+                        || pixels <= (format == PictureFormat.PNM ? Byte.SIZE : MOST_PIXELS_PER_BYTE) * bytes.length,
+                "the header claims %s × %s pixels, which a file of %s bytes cannot hold",
+                width,
+                height,
+                bytes.length);
+    }
+
+    private static void requireRoom(int height, int width, int pixelBytes) {
+        long needed = (long) height * width * pixelBytes;
         require(
                 needed <= Runtime.getRuntime().maxMemory() / 4,
-                "a picture of %s needs a heap of %s MB; raise it with JAVA_OPTS=-Xmx...",
-                size,
+                "a picture of %s × %s needs a heap of %s MB; raise it with JAVA_OPTS=-Xmx...",
+                width,
+                height,
                 (4 * needed) >> 20);
-        return type;
     }
 }

@@ -25,7 +25,7 @@ public final class PictureFitting {
         requireImages(form);
         return PictureFile.of(file)
                 .requireOnePage("save each as a file of its own")
-                .map(image -> fit(image, form))
+                .mapFor(form.shape(), image -> fit(image, form))
                 .get(0);
     }
 

@@ -7,6 +7,7 @@ import dev.sarm.io.support.Contents;
 import dev.sarm.io.support.Purpose;
 import dev.sarm.learn.data.InputForm;
 import dev.sarm.learn.data.Samples;
+import dev.sarm.learn.support.SpillFile;
 import dev.sarm.spi.ThreadBudget;
 import dev.sarm.tensor.InvalidInputException;
 import dev.sarm.tensor.Shape;
@@ -27,6 +28,7 @@ import java.util.stream.IntStream;
 public final class PictureSet implements Samples {
     private static final int LEVELS = 65_535;
     private static final int BATCH_VALUES = 1 << 22;
+    private static final long MOST_HEAP_BYTES = 1 << 28;
 
     private final Samples stored;
     private final InputForm form;
@@ -88,7 +90,7 @@ public final class PictureSet implements Samples {
         int step = Math.max(ThreadBudget.CORES, BATCH_VALUES / form.shape().size());
         List<Origin> origins = new ArrayList<>();
         List<Unreadable> unreadable = new ArrayList<>();
-        try (ByteSink sink = new ByteSink()) {
+        try (ByteSink sink = sinkFor((long) count * form.shape().size() * Short.BYTES)) {
             // Each batch is stored while the next is decoded.
             List<Outcome> decoded = List.of();
             for (int first = 0, named = 0; named < count; first += step) {
@@ -116,11 +118,15 @@ public final class PictureSet implements Samples {
         }
     }
 
+    /** A large set is read only a few times, so it is left to the system's file cache, which gives way to other programs. */
+    private static ByteSink sinkFor(long leastBytes) {
+        return (leastBytes > MOST_HEAP_BYTES && 2 * leastBytes < SpillFile.room()) ? new ByteSink(0) : new ByteSink();
+    }
+
     private static Outcome attempt(Path file, InputForm wide, boolean lenient) throws IOException {
         try {
             return new Outcome(
-                    PictureFile.read(file)
-                            .map(image -> new Fitted(image.kind(), packed(PictureFitting.fit(image, wide), wide))),
+                    PictureFile.read(file).mapFor(wide.shape(), image -> new Fitted(image.kind(), packed(image, wide))),
                     Optional.empty());
         } catch (IOException | InvalidInputException failure) {
             if (!lenient) {
@@ -148,16 +154,19 @@ public final class PictureSet implements Samples {
                 kinds.stream().allMatch(PictureKind::measured) ? 0 : InputForm.USUAL_WHITE);
     }
 
-    private static byte[] packed(Tensor picture, InputForm wide) {
-        float[] values = picture.toFloatArray();
+    private static byte[] packed(DecodedImage decoded, InputForm wide) {
         boolean levels = wide.white() > 0;
-        ByteBuffer bytes = ByteBuffer.allocate(Shape.of(levels ? Short.BYTES : Float.BYTES, values.length)
-                        .size())
+        ByteBuffer bytes = ByteBuffer.allocate(
+                        wide.shape().times(levels ? Short.BYTES : Float.BYTES).size())
                 .order(ByteOrder.LITTLE_ENDIAN);
         if (levels) {
-            bytes.asShortBuffer().put(rounded(values));
+            DecodedImage image = decoded.towards(wide.shape());
+            bytes.asShortBuffer()
+                    .put(image.levelsIn(wide.shape())
+                            .orElseGet(() ->
+                                    rounded(PictureFitting.fit(image, wide).toFloatArray())));
         } else {
-            bytes.asFloatBuffer().put(values);
+            bytes.asFloatBuffer().put(PictureFitting.fit(decoded, wide).toFloatArray());
         }
         return bytes.array();
     }

@@ -55,7 +55,7 @@ public final class Resampling {
     }
 
     /** What each pixel of the result averages, along one axis. */
-    public static List<Pooling.Window> windows(int from, int to) {
+    private static List<Pooling.Window> windows(int from, int to) {
         Taps taps = new Taps(from, to, 1);
         return IntStream.range(0, to)
                 .mapToObj(index -> new Pooling.Window(
@@ -137,11 +137,22 @@ public final class Resampling {
         }
     }
 
-    /** A window has too few taps to pay for a loop of its own, so each tap has a loop along the whole line. */
+    /** A window has too few taps to pay for a loop of its own, so each pair of taps has a loop along the whole line. */
     private void narrow(double[] row, double[] out) {
         Arrays.fill(out, 0);
-        for (int tap = 0; tap < tapWeights.length; tap++) {
-            addGathered(tapWeights[tap], row, tap * target.extent(2), out);
+        int step = target.extent(2);
+        int tap = 0;
+        for (; tap + 1 < tapWeights.length; tap += 2) {
+            addGathered(tapWeights[tap], tapWeights[tap + 1], row, tap * step, (tap + 1) * step, out);
+        }
+        if (tap < tapWeights.length) {
+            addGathered(tapWeights[tap], row, tap * step, out);
+        }
+    }
+
+    private void addGathered(double[] first, double[] second, double[] row, int shift, int nextShift, double[] out) {
+        for (int i = 0; i < out.length; i++) {
+            out[i] = out[i] + first[i] * row[firstTaps[i] + shift] + second[i] * row[firstTaps[i] + nextShift];
         }
     }
 
