@@ -210,7 +210,7 @@
             <configuration>
               <jarOutputDirectory>${project.build.directory}/release</jarOutputDirectory>
               <additionalOptions>--add-modules jdk.incubator.vector ${javadoc.reads}</additionalOptions>
-              <excludePackageNames>dev.sarm.learn.cluster:dev.sarm.learn.flow:dev.sarm.learn.support:dev.sarm.io.array:dev.sarm.io.picture:dev.sarm.io.support</excludePackageNames>
+              <excludePackageNames>dev.sarm.learn.cluster:dev.sarm.learn.flow:dev.sarm.learn.formula:dev.sarm.learn.support:dev.sarm.io.array:dev.sarm.io.picture:dev.sarm.io.support</excludePackageNames>
               <doclint>all,-missing</doclint>
               <detectOfflineLinks>false</detectOfflineLinks>
               <legacyMode>${javadoc.classPath}</legacyMode>

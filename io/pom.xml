@@ -62,6 +62,17 @@
       <version>${twelvemonkeys.version}</version>
     </dependency>
     <dependency>
+      <!-- For the classes of ONNX's messages. -->
+      <groupId>org.tribuo</groupId>
+      <artifactId>tribuo-util-onnx</artifactId>
+      <version>4.3.2</version>
+    </dependency>
+    <dependency>
+      <groupId>com.google.protobuf</groupId>
+      <artifactId>protobuf-java</artifactId>
+      <version>4.37.1</version>
+    </dependency>
+    <dependency>
       <groupId>us.hebi.matlab.mat</groupId>
       <artifactId>mfl-core</artifactId>
       <version>0.5.15</version>

@@ -6,7 +6,9 @@ module dev.sarm.io {
     requires com.twelvemonkeys.imageio.core;
     requires com.twelvemonkeys.imageio.metadata;
     requires de.siegmar.fastcsv;
+    requires com.google.protobuf;
     requires java.desktop;
+    requires org.tribuo.util.onnx;
     requires us.hebi.matlab.mat.mfl.core;
     requires static org.jspecify;
 

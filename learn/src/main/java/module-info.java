@@ -18,6 +18,8 @@ module dev.sarm.learn {
     exports dev.sarm.learn.flow to
             dev.sarm.io,
             dev.sarm.spark;
+    exports dev.sarm.learn.formula to
+            dev.sarm.io;
     exports dev.sarm.learn.support to
             dev.sarm.io,
             dev.sarm.spark;

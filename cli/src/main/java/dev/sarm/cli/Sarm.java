@@ -54,6 +54,7 @@ public final class Sarm {
             DenoiseCommand.class,
             InpaintCommand.class,
             ShowCommand.class,
+            ExportCommand.class,
             CompletionCommand.class);
     private static final int FAILURE = 1;
     private static final int BAD_INPUT = 2;

@@ -76,6 +76,7 @@ class ManualTest {
     static Stream<String> examples() throws IOException {
         return EXAMPLE.matcher(Files.readString(Path.of("../README.md"))
                         + Files.readString(Path.of("../docs/library.md"))
+                        + Files.readString(Path.of("../docs/export.md"))
                         + Files.readString(Path.of("../docs/dictionaries.md"))
                         + Files.readString(Path.of("../docs/structured.md")))
                 .results()

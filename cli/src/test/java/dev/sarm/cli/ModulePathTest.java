@@ -16,7 +16,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** The libraries as named modules, which the other tests run on the class path. */
 class ModulePathTest {
     private static final Pattern LIBRARY = Pattern.compile(
-            ".*([/\\\\](api|java-impl|learn|io)[/\\\\]target[/\\\\]|ejml|JTransforms|JLargeArrays|commons-math3|jackson|fastcsv|fastdoubleparser|twelvemonkeys|mfl-core).*");
+            ".*([/\\\\](api|java-impl|learn|io)[/\\\\]target[/\\\\]|ejml|JTransforms|JLargeArrays|commons-math3|jackson|fastcsv|fastdoubleparser|twelvemonkeys|mfl-core|tribuo|protobuf).*");
 
     @Test
     void aProgramSeesTheApiAloneAndFindsABackend(@TempDir Path folder) throws IOException, InterruptedException {

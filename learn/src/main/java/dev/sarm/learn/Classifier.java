@@ -8,6 +8,7 @@ import dev.sarm.learn.data.Dataset;
 import dev.sarm.learn.data.InputForm;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.learn.flow.Layer;
+import dev.sarm.learn.formula.Term;
 import dev.sarm.learn.support.Json;
 import dev.sarm.learn.support.Settings;
 import dev.sarm.learn.support.Weights;
@@ -103,6 +104,16 @@ public final class Classifier {
         return manifest;
     }
 
+    /**
+     * Its outputs by name, as formulas for export.
+     *
+     * @hidden
+     */
+    public Map<String, Term> formulas() {
+        require(scales.equals(List.of(1.0)), "a model that averages over scales cannot be exported");
+        return Outputs.of(this, stack, layers.getLast());
+    }
+
     /** What was learned, by names such as {@code layer2/filters} and {@code head/weights}. */
     public Map<String, Tensor> arrays() {
         return arrays;
@@ -183,7 +194,7 @@ public final class Classifier {
      * (samples, classes): each row adds up to 1, and of the answers given with a probability of 0.9, about 90% are right.
      * They hold for classes as frequent as their weight in training.
      *
-     * @throws InvalidInputException unless the model {@link #isCalibrated}
+     * @throws dev.sarm.tensor.InvalidInputException unless the model {@link #isCalibrated}
      */
     public Tensor probabilities(Samples samples) {
         return once(predictor -> predictor.probabilities(samples));
@@ -193,7 +204,7 @@ public final class Classifier {
      * (samples): how much each is like the known classes, from 0 to 1. At most about 5% of new samples of those classes
      * fall below 0.05, and so for any other share, so take a sample below the share that you can spare for unknown.
      *
-     * @throws InvalidInputException unless the model {@link #isCalibrated}
+     * @throws dev.sarm.tensor.InvalidInputException unless the model {@link #isCalibrated}
      */
     public Tensor familiarity(Samples samples) {
         return once(predictor -> predictor.familiarity(samples));
@@ -204,7 +215,7 @@ public final class Classifier {
         return calibration.isPresent() && familiarity.isPresent();
     }
 
-    /** Throws {@link InvalidInputException}, with the reason, unless it {@link #isCalibrated}. */
+    /** Throws {@link dev.sarm.tensor.InvalidInputException}, with the reason, unless it {@link #isCalibrated}. */
     public void requireCalibrated() {
         require(
                 isCalibrated(),

@@ -59,6 +59,11 @@ record Stack(
 
     /** A new list of the layers that some arrays make of these stages, from the input to what the head sees. */
     List<Layer> layers(Shape input, Map<String, Tensor> arrays) {
+        return new ArrayList<>(joined(input, stageLayers(input, arrays)));
+    }
+
+    /** One for each stage, before any mirroring. */
+    List<Layer> stageLayers(Shape input, Map<String, Tensor> arrays) {
         List<Layer> layers = new ArrayList<>();
         Shape shape = input;
         for (Stage stage : stages) {
@@ -66,7 +71,7 @@ record Stack(
             layers.add(layer);
             shape = layer.output();
         }
-        return new ArrayList<>(joined(input, layers));
+        return layers;
     }
 
     /**

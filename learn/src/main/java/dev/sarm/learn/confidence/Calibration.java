@@ -3,6 +3,7 @@ package dev.sarm.learn.confidence;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.learn.data.Labels;
+import dev.sarm.learn.formula.Term;
 import dev.sarm.learn.support.Weights;
 import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
@@ -101,6 +102,15 @@ public final class Calibration {
                                 offsets.length,
                                 (row, label) -> scores.get(row, label) + offsets[label])
                         .as(scores.dtype());
+    }
+
+    public Term shifted(Term scores) {
+        return scores.plus(Term.of(Tensor.of(offsets, offsets.length)));
+    }
+
+    public Term probabilities(Term scores) {
+        Term gaps = scores.reduce("ReduceMax", 1).minus(scores).times(1 / temperature);
+        return gaps.apply("Pow", Term.of(exponent)).apply("Neg").apply("Softmax");
     }
 
     /** From one sample's {@link #shifted} scores. */

@@ -4,6 +4,7 @@ import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Traced;
 import dev.sarm.backend.Transform;
 import dev.sarm.backend.Workspace;
+import dev.sarm.learn.formula.Term;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Weights;
 import dev.sarm.ops.Binary;
@@ -37,6 +38,11 @@ public record Affine(Tensor weights, Tensor bias, Optional<String> tunedAs) impl
     @Override
     public boolean isTunable() {
         return tunedAs.isPresent();
+    }
+
+    @Override
+    public Term formula(Term rows) {
+        return rows.project(weights).plus(Term.of(bias));
     }
 
     @Override

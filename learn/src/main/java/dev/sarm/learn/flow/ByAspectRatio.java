@@ -5,8 +5,10 @@ import static dev.sarm.tensor.InvalidInputException.require;
 import dev.sarm.backend.BlockPool;
 import dev.sarm.backend.Transform;
 import dev.sarm.backend.Workspace;
+import dev.sarm.learn.formula.Term;
 import dev.sarm.spi.Lazy;
 import dev.sarm.tensor.Shape;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalDouble;
 import java.util.function.DoubleFunction;
@@ -30,6 +32,32 @@ public record ByAspectRatio(Shape input, Layer usual, DoubleFunction<Layer> wide
     @Override
     public Shape output() {
         return usual.output();
+    }
+
+    @Override
+    public Term formula(Term rows) {
+        if (rows.stored().isEmpty()) {
+            return usual.formula(rows);
+        }
+        Term ratios = Term.numberOfEach("aspect_ratio");
+        Term own = Term.of((double) input.extent(1) / input.extent(0));
+        Term steps = ratios.apply("Greater", Term.of(0))
+                .apply("Where", ratios, own)
+                .apply("Div", own)
+                .apply("Log")
+                .times(1 / Math.log(STEP))
+                .plus(Term.of(0.5))
+                .apply("Floor")
+                .apply("Clip", Term.of(-MOST_STEPS), Term.of(MOST_STEPS));
+        List<Term> places = new ArrayList<>();
+        List<Term> results = new ArrayList<>();
+        for (int step = -MOST_STEPS; step <= MOST_STEPS; step++) {
+            places.add(steps.apply("Equal", Term.of(step)).apply("NonZero").reshape(Term.ANY));
+            results.add((step == 0 ? usual : graph(step)).formula(rows.pick(0, places.getLast())));
+        }
+        // Every sample took one graph, so each row of the sorted results is overwritten once.
+        Term sorted = Term.concat(results, 0);
+        return sorted.apply("ScatterND", Term.concat(places, 0).rows(1), sorted);
     }
 
     @Override

@@ -5,6 +5,8 @@ import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Traced;
 import dev.sarm.backend.Transform;
 import dev.sarm.backend.Workspace;
+import dev.sarm.learn.formula.Convolutions;
+import dev.sarm.learn.formula.Term;
 import dev.sarm.learn.support.Weights;
 import dev.sarm.ops.Convolution;
 import dev.sarm.tensor.Shape;
@@ -46,6 +48,11 @@ public record ConvolutionNode(Convolution convolution, Shape output, Optional<St
         return Math.ceilDiv(
                 PRODUCT_ROWS,
                 convolution.input().extent(0) * convolution.input().extent(1));
+    }
+
+    @Override
+    public Term formula(Term rows) {
+        return Convolutions.of(convolution, rows);
     }
 
     @Override

@@ -3,7 +3,9 @@ package dev.sarm.learn.flow;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Transform;
 import dev.sarm.backend.Workspace;
+import dev.sarm.learn.formula.Term;
 import dev.sarm.tensor.Shape;
+import java.util.stream.IntStream;
 
 /**
  * The left-right mirror image.
@@ -11,6 +13,14 @@ import dev.sarm.tensor.Shape;
  * @param output the shape of an image
  */
 public record Flip(Shape output) implements Node {
+    @Override
+    public Term formula(Term rows) {
+        int width = output.extent(1);
+        Term backwards =
+                Term.indices(IntStream.range(0, width).map(x -> width - 1 - x).toArray());
+        return rows.images(output).pick(2, backwards).rows(output.size());
+    }
+
     @Override
     public Transform prepare(Workspace workspace) {
         int width = output.extent(1);

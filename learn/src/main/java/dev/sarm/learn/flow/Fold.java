@@ -6,6 +6,7 @@ import dev.sarm.backend.BlockPool;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Transform;
 import dev.sarm.backend.Workspace;
+import dev.sarm.learn.formula.Term;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 
@@ -41,6 +42,17 @@ public record Fold(Shape input, int stride) implements Node {
                     return y < side && x < side ? bank.get(filter, y, x, tap % channels) : 0;
                 })
                 .reshape(count, folded, folded, depth);
+    }
+
+    @Override
+    public Term formula(Term rows) {
+        int height = output().extent(0);
+        int width = output().extent(1);
+        return rows.images(input)
+                .apply("Slice", Term.indices(0, 0), Term.indices(height * stride, width * stride), Term.indices(1, 2))
+                .reshape(Term.ANY, height, stride, width, stride * input.extent(2))
+                .transpose(0, 1, 3, 2, 4)
+                .rows(output().size());
     }
 
     @Override

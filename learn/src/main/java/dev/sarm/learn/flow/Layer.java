@@ -5,16 +5,19 @@ import static dev.sarm.tensor.InvalidInputException.require;
 import dev.sarm.backend.BlockFunction;
 import dev.sarm.backend.Transform;
 import dev.sarm.backend.Workspace;
+import dev.sarm.learn.formula.Term;
 import dev.sarm.ops.Convolution;
 import dev.sarm.tensor.Shape;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
  * A fitted function of one sample, as a graph: operations, in chains and in branches. A part that stands in several places
- * is one object, and has one set of weights. Running and tuning both walk this graph.
+ * is one object, and has one set of weights. Running, tuning and export all walk this graph.
  */
 public sealed interface Layer permits Node, Layer.Chain, Layer.Mean, Layer.Join {
     /** A product with large weights needs this many rows to pay for reading them. */
@@ -28,6 +31,13 @@ public sealed interface Layer permits Node, Layer.Chain, Layer.Mean, Layer.Join 
 
     /** Its operations from first to last, each as often as it stands in the graph. */
     Stream<Node> nodes();
+
+    /**
+     * Its result for a batch of rows, in standard operators.
+     *
+     * @throws NoFormulaException if one of its operations has none
+     */
+    Term formula(Term rows);
 
     /** Makes its weights resident in a workspace. */
     default Transform prepare(Workspace workspace) {
@@ -50,13 +60,23 @@ public sealed interface Layer permits Node, Layer.Chain, Layer.Mean, Layer.Join 
         public Stream<Node> nodes() {
             return Stream.concat(first.nodes(), second.nodes());
         }
+
+        @Override
+        public Term formula(Term rows) {
+            return second.formula(first.formula(rows));
+        }
     }
 
     /** The mean of what several branches make of the same input. */
     record Mean(List<Layer> branches) implements Layer {
         @Override
         public Shape output() {
-            return branches.get(0).output();
+            return branches.getFirst().output();
+        }
+
+        @Override
+        public Term formula(Term rows) {
+            return inBranches(branches, rows).reduce(Term::plus).orElseThrow().times(1.0 / branches.size());
         }
 
         @Override
@@ -86,6 +106,16 @@ public sealed interface Layer permits Node, Layer.Chain, Layer.Mean, Layer.Join 
         }
 
         @Override
+        public Term formula(Term rows) {
+            List<Term> parts = inBranches(branches, rows).toList();
+            return Term.concat(
+                    IntStream.range(0, parts.size())
+                            .mapToObj(index -> parts.get(index).times(weights.get(index)))
+                            .toList(),
+                    1);
+        }
+
+        @Override
         public int leastBlockRows() {
             return branches.stream().mapToInt(Layer::leastBlockRows).max().orElseThrow();
         }
@@ -94,6 +124,17 @@ public sealed interface Layer permits Node, Layer.Chain, Layer.Mean, Layer.Join 
         public Stream<Node> nodes() {
             return branches.stream().flatMap(Layer::nodes);
         }
+    }
+
+    /** Branches get a copy of the rows, and never the samples as they are stored. */
+    private static Stream<Term> inBranches(List<Layer> branches, Term rows) {
+        Term copy = rows.apply("Identity");
+        return branches.stream().map(branch -> branch.formula(copy));
+    }
+
+    /** The same function as one operation with no gradient, which has this formula. */
+    default Layer withFormula(UnaryOperator<Term> formula) {
+        return new Routine(output(), leastBlockRows(), this::prepare, Optional.of(formula));
     }
 
     default Layer then(Layer next) {
@@ -108,12 +149,12 @@ public sealed interface Layer permits Node, Layer.Chain, Layer.Mean, Layer.Join 
 
     /** The same function, with nothing that tuning could change. */
     default Layer frozen() {
-        return new Routine(output(), leastBlockRows(), this::prepare);
+        return withFormula(this::formula);
     }
 
     /** Samples of this shape as they are. */
     static Layer identity(Shape shape) {
-        return new Routine(shape, workspace -> workspace::copy);
+        return new Routine(shape, workspace -> workspace::copy).withFormula(rows -> rows);
     }
 
     /**

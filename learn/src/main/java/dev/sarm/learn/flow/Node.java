@@ -2,6 +2,8 @@ package dev.sarm.learn.flow;
 
 import dev.sarm.backend.Transform;
 import dev.sarm.backend.Workspace;
+import dev.sarm.learn.formula.NoFormulaException;
+import dev.sarm.learn.formula.Term;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -9,6 +11,11 @@ import java.util.stream.Stream;
 public non-sealed interface Node extends Layer {
     @Override
     Transform prepare(Workspace workspace);
+
+    @Override
+    default Term formula(Term rows) {
+        throw new NoFormulaException();
+    }
 
     /** Its resident form with a gradient, if it has one. */
     default Optional<Step> step(Workspace workspace) {

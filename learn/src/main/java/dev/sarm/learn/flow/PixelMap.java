@@ -3,6 +3,7 @@ package dev.sarm.learn.flow;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Transform;
 import dev.sarm.backend.Workspace;
+import dev.sarm.learn.formula.Term;
 import dev.sarm.ops.Binary;
 import dev.sarm.ops.Product;
 import dev.sarm.tensor.Shape;
@@ -14,6 +15,12 @@ public record PixelMap(Shape input, Tensor weights, Optional<Tensor> offsets) im
     @Override
     public Shape output() {
         return Shape.of(input.extent(0), input.extent(1), weights.shape().extent(0));
+    }
+
+    @Override
+    public Term formula(Term rows) {
+        Term mapped = rows.rows(input.extent(2)).project(weights);
+        return offsets.map(row -> mapped.minus(Term.of(row))).orElse(mapped).rows(output().size());
     }
 
     @Override

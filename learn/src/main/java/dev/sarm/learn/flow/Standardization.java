@@ -4,15 +4,37 @@ import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Traced;
 import dev.sarm.backend.Transform;
 import dev.sarm.backend.Workspace;
+import dev.sarm.learn.formula.Term;
 import dev.sarm.ops.Binary;
+import dev.sarm.tensor.DType;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.nio.DoubleBuffer;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /** (x − mean) ∘ factors, where both are rows. */
 public record Standardization(Shape output, Tensor mean, Optional<Tensor> factors) implements Node {
+    /** Up to this ratio of a mean to its deviation, float32 keeps four digits of the result. */
+    private static final double FLOAT32_RANGE = 1024;
+
+    @Override
+    public Term formula(Term rows) {
+        Term centred = rows.stored()
+                .filter(_ -> drownsInFloat32())
+                .map(stored ->
+                        stored.minus(Term.exactly(mean.as(DType.FLOAT64))).asFloats())
+                .orElseGet(() -> rows.minus(Term.of(mean)));
+        return factors.map(row -> centred.times(Term.of(row))).orElse(centred);
+    }
+
+    private boolean drownsInFloat32() {
+        return factors.stream()
+                .anyMatch(row -> IntStream.range(0, output.size())
+                        .anyMatch(at -> Math.abs(mean.get(0, at) * row.get(0, at)) > FLOAT32_RANGE));
+    }
+
     @Override
     public Transform prepare(Workspace workspace) {
         Matrix residentMean = workspace.upload(mean);

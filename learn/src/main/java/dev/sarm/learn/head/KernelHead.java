@@ -8,6 +8,7 @@ import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Layer;
 import dev.sarm.learn.flow.Standardization;
+import dev.sarm.learn.formula.Term;
 import dev.sarm.learn.support.Budget;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Sampling;
@@ -115,18 +116,21 @@ record KernelHead(int centres, int rounds, OptionalDouble penalty) implements He
         Tensor bias = stored.get("bias", classes).reshape(1, classes);
         Standardization placing = new Standardization(input, mean, Optional.of(scales));
         return Layer.inBlocks(Shape.of(classes), Math.max(size, count / 4), workspace -> {
-            Transform place = placing.prepare(workspace);
-            Matern kernel = new Matern(workspace, workspace.upload(kept));
-            Matrix residentCoefficients = workspace.upload(coefficients);
-            Matrix residentBias = workspace.upload(bias);
-            return (scope, features) -> {
-                Matrix placed = scope.zeros(features.rows(), size);
-                place.apply(features, placed);
-                Matrix values = kernel.values(scope, placed);
-                Matrix scores = scope.multiply(Product.A_B, values, residentCoefficients);
-                scope.zip(Binary.ADD, scores, residentBias, scores);
-                return scores;
-            };
-        });
+                    Transform place = placing.prepare(workspace);
+                    Matern kernel = new Matern(workspace, workspace.upload(kept));
+                    Matrix residentCoefficients = workspace.upload(coefficients);
+                    Matrix residentBias = workspace.upload(bias);
+                    return (scope, features) -> {
+                        Matrix placed = scope.zeros(features.rows(), size);
+                        place.apply(features, placed);
+                        Matrix values = kernel.values(scope, placed);
+                        Matrix scores = scope.multiply(Product.A_B, values, residentCoefficients);
+                        scope.zip(Binary.ADD, scores, residentBias, scores);
+                        return scores;
+                    };
+                })
+                .withFormula(rows -> Matern.formula(placing.formula(rows), kept)
+                        .matMul(Term.of(coefficients))
+                        .plus(Term.of(bias)));
     }
 }

@@ -2,10 +2,12 @@ package dev.sarm.learn.head;
 
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
+import dev.sarm.learn.formula.Term;
 import dev.sarm.ops.Binary;
 import dev.sarm.ops.Product;
 import dev.sarm.ops.Reduction;
 import dev.sarm.ops.Unary;
+import dev.sarm.tensor.Tensor;
 
 /**
  * The Matérn kernel of order 3/2 between any rows and some resident centres: k = (1 + r) e⁻ʳ at a distance r. Its slope at
@@ -36,6 +38,16 @@ final class Matern {
             inner.addScaled(1, decay, 1, values);
         }
         return values;
+    }
+
+    /** {@link #values} as a formula. */
+    static Term formula(Term rows, Tensor centres) {
+        Term squares = rows.project(centres)
+                .times(-2)
+                .plus(Term.of(centres).reduce("ReduceSumSquare", 1).reshape(1, Term.ANY))
+                .plus(rows.reduce("ReduceSumSquare", 1));
+        Term distances = squares.apply("Relu").apply("Sqrt");
+        return distances.plus(Term.of(1)).times(distances.apply("Neg").apply("Exp"));
     }
 
     /** A new matrix with e⁻ʳ. The gradient of k at a row x is that times (centre − x). */

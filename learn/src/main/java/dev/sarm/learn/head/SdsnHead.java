@@ -10,6 +10,7 @@ import dev.sarm.learn.flow.Layer;
 import dev.sarm.learn.flow.Routine;
 import dev.sarm.learn.flow.Shard;
 import dev.sarm.learn.flow.Shards;
+import dev.sarm.learn.formula.Term;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Sampling;
 import dev.sarm.learn.support.Settings;
@@ -133,24 +134,42 @@ record SdsnHead(int modules, int units, SdsnObjective objective, SdsnDescent des
                 })
                 .toList();
         return new Routine(Shape.of(classes), Layer.PRODUCT_ROWS, workspace -> {
-            Matrix centre = workspace.upload(mean);
-            List<Transform> chain = fitted.stream()
-                    .map(module -> module.prepare(workspace, objective.activation()))
-                    .toList();
-            BlockPool scratch = new BlockPool(workspace, size + 1 + classes);
-            return (features, scores) -> scratch.use(features.rows(), buffers -> {
-                Matrix inputs = buffers[0];
-                workspace.zip(Binary.SUBTRACT, features, centre, inputs.columns(0, size));
-                workspace.fill(1, inputs.columns(size, 1));
-                for (Transform module : chain) {
-                    module.apply(inputs, scores);
-                    workspace.copy(scores, inputs.columns(size + 1, classes));
-                }
-            });
-        });
+                    Matrix centre = workspace.upload(mean);
+                    List<Transform> chain = fitted.stream()
+                            .map(module -> module.prepare(workspace, objective.activation()))
+                            .toList();
+                    BlockPool scratch = new BlockPool(workspace, size + 1 + classes);
+                    return (features, scores) -> scratch.use(features.rows(), buffers -> {
+                        Matrix inputs = buffers[0];
+                        workspace.zip(Binary.SUBTRACT, features, centre, inputs.columns(0, size));
+                        workspace.fill(1, inputs.columns(size, 1));
+                        for (Transform module : chain) {
+                            module.apply(inputs, scores);
+                            workspace.copy(scores, inputs.columns(size + 1, classes));
+                        }
+                    });
+                })
+                .withFormula(rows -> {
+                    Term inputs = rows.minus(Term.of(mean)).apply("Pad", Term.indices(0, 0, 0, 1), Term.of(1));
+                    Term scores = fitted.getFirst().formula(inputs, objective.activation());
+                    for (Module module : fitted.subList(1, fitted.size())) {
+                        scores = module.formula(Term.concat(List.of(inputs, scores), 1), objective.activation());
+                    }
+                    return scores;
+                });
     }
 
     private record Module(Tensor lower, Tensor upper, Tensor offsets) {
+        Term formula(Term inputs, Activation activation) {
+            Term hidden = inputs.project(lower)
+                    .apply(
+                            switch (activation) {
+                                case SIGMOID -> "Sigmoid";
+                                case RELU -> "Relu";
+                            });
+            return hidden.matMul(Term.of(upper)).plus(Term.of(offsets));
+        }
+
         /** From as many of the inputs as it has weights for, to its scores. */
         Transform prepare(Workspace workspace, Activation activation) {
             Transform toHidden = workspace.prepareProduct(Rows.transposed(workspace, lower));

@@ -7,6 +7,7 @@ import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Intake;
 import dev.sarm.learn.flow.Layer;
 import dev.sarm.learn.flow.Routine;
+import dev.sarm.learn.formula.Term;
 import dev.sarm.learn.support.Budget;
 import dev.sarm.learn.support.Sampling;
 import dev.sarm.learn.support.Settings;
@@ -71,16 +72,20 @@ record SvmHead(TermWeighting weighting, double cost) implements Head {
         Tensor weights = stored.get("weights", input.size(), classes);
         Tensor bias = stored.get("bias", classes).reshape(1, classes);
         return new Routine(Shape.of(classes), workspace -> {
-            Matrix residentWeights = workspace.upload(weights);
-            Matrix residentBias = workspace.upload(bias);
-            BiConsumer<SparseMatrix, Matrix> score = (rows, out) -> {
-                workspace.fill(0, out);
-                workspace.sparse().addProduct(1, weighting.apply(rows, termWeights), residentWeights, out);
-                workspace.zip(Binary.ADD, out, residentBias, out);
-            };
-            return new Intake(
-                    (in, out) -> score.accept(SparseMatrix.of(workspace.download(in)), out),
-                    (samples, positions, out) -> score.accept(samples.readSparse(positions), out));
-        });
+                    Matrix residentWeights = workspace.upload(weights);
+                    Matrix residentBias = workspace.upload(bias);
+                    BiConsumer<SparseMatrix, Matrix> score = (rows, out) -> {
+                        workspace.fill(0, out);
+                        workspace.sparse().addProduct(1, weighting.apply(rows, termWeights), residentWeights, out);
+                        workspace.zip(Binary.ADD, out, residentBias, out);
+                    };
+                    return new Intake(
+                            (in, out) -> score.accept(SparseMatrix.of(workspace.download(in)), out),
+                            (samples, positions, out) -> score.accept(samples.readSparse(positions), out));
+                })
+                .withFormula(rows -> weighting
+                        .formula(rows, termWeights)
+                        .matMul(Term.of(weights))
+                        .plus(Term.of(bias)));
     }
 }

@@ -1,5 +1,6 @@
 package dev.sarm.learn.head;
 
+import dev.sarm.learn.formula.Term;
 import dev.sarm.tensor.SparseMatrix;
 import dev.sarm.tensor.Tensor;
 import java.nio.IntBuffer;
@@ -38,6 +39,15 @@ enum TermWeighting {
             weigh(values, rows.start(row), rows.indices(row), weights);
         }
         return rows.withValues(Tensor.of(values, values.length));
+    }
+
+    /** {@link #apply} on dense rows. */
+    Term formula(Term rows, double[] weights) {
+        return this == NONE
+                ? rows
+                : rows.signedRoot()
+                        .times(Term.of(Tensor.of(weights, weights.length)))
+                        .unit(1);
     }
 
     private static void weigh(double[] values, int start, int[] columns, double[] weights) {

@@ -8,6 +8,7 @@ import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Layer;
 import dev.sarm.learn.flow.Node;
+import dev.sarm.learn.formula.Term;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Settings;
 import dev.sarm.learn.support.Weights;
@@ -61,6 +62,14 @@ record Contrast(double power, double floor, boolean root) implements LayerSpec {
     }
 
     private record Normalization(Shape output, int channels, double floor, double power, boolean root) implements Node {
+        @Override
+        public Term formula(Term rows) {
+            Term pixels = rows.rows(channels);
+            Term scaled = pixels.times(
+                    pixels.reduce("ReduceL2", 1).plus(Term.of(floor)).apply("Pow", Term.of(-power)));
+            return (root ? scaled.signedRoot() : scaled).rows(output.size());
+        }
+
         @Override
         public Transform prepare(Workspace workspace) {
             int pixels = output.size() / channels;

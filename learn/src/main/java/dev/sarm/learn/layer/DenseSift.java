@@ -4,6 +4,7 @@ import dev.sarm.backend.Matrix;
 import dev.sarm.learn.flow.Fold;
 import dev.sarm.learn.flow.Layer;
 import dev.sarm.learn.flow.Routine;
+import dev.sarm.learn.formula.Term;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Settings;
 import dev.sarm.learn.support.Weights;
@@ -86,14 +87,19 @@ record DenseSift(int size, int stride) implements LayerSpec {
 
     private static Layer normalization(Shape map) {
         return new Routine(map, workspace -> {
-            Matrix ceiling = workspace.row(CEILING);
-            return (in, out) -> {
-                int count = in.rows() * map.extent(0) * map.extent(1);
-                Matrix descriptors = out.reshape(count, map.extent(2));
-                Rows.divideBy(workspace, Reduction.NORM, in.reshape(count, map.extent(2)), descriptors);
-                workspace.zip(Binary.MIN, out, ceiling, out);
-                Rows.divideBy(workspace, Reduction.NORM, descriptors, descriptors);
-            };
-        });
+                    Matrix ceiling = workspace.row(CEILING);
+                    return (in, out) -> {
+                        int count = in.rows() * map.extent(0) * map.extent(1);
+                        Matrix descriptors = out.reshape(count, map.extent(2));
+                        Rows.divideBy(workspace, Reduction.NORM, in.reshape(count, map.extent(2)), descriptors);
+                        workspace.zip(Binary.MIN, out, ceiling, out);
+                        Rows.divideBy(workspace, Reduction.NORM, descriptors, descriptors);
+                    };
+                })
+                .withFormula(rows -> rows.rows(map.extent(2))
+                        .unit(1)
+                        .apply("Min", Term.of(CEILING))
+                        .unit(1)
+                        .rows(map.size()));
     }
 }

@@ -7,6 +7,7 @@ import dev.sarm.backend.Workspace;
 import dev.sarm.learn.flow.Layer;
 import dev.sarm.learn.flow.Node;
 import dev.sarm.learn.flow.Step;
+import dev.sarm.learn.formula.Term;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Settings;
 import dev.sarm.learn.support.Weights;
@@ -40,6 +41,11 @@ record Normalize(Measure by) implements LayerSpec {
     }
 
     private record UnitSize(Shape output, Reduction size) implements Node {
+        @Override
+        public Term formula(Term rows) {
+            return size == Reduction.PEAK ? rows.dividedBy(rows.apply("Abs").reduce("ReduceMax", 1)) : rows.unit(1);
+        }
+
         @Override
         public Transform prepare(Workspace workspace) {
             return (in, out) -> Rows.divideBy(workspace, size, in, out);

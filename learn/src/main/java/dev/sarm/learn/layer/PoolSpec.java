@@ -7,6 +7,8 @@ import dev.sarm.backend.Workspace;
 import dev.sarm.learn.flow.Layer;
 import dev.sarm.learn.flow.Node;
 import dev.sarm.learn.flow.Step;
+import dev.sarm.learn.formula.Convolutions;
+import dev.sarm.learn.formula.Term;
 import dev.sarm.learn.support.Settings;
 import dev.sarm.learn.support.Weights;
 import dev.sarm.ops.Pooling;
@@ -69,6 +71,11 @@ public record PoolSpec(Method method, boolean toGrid, int size) implements Layer
         @Override
         public Shape output() {
             return pooling.output();
+        }
+
+        @Override
+        public Term formula(Term rows) {
+            return Convolutions.of(pooling, rows);
         }
 
         @Override

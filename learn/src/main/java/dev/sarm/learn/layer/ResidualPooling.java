@@ -5,6 +5,7 @@ import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Transform;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.flow.Node;
+import dev.sarm.learn.formula.Term;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.ops.Binary;
 import dev.sarm.ops.Product;
@@ -77,6 +78,43 @@ record ResidualPooling(Pyramid pyramid, Tensor dictionary, Tensor centres, doubl
             workspace.map(Unary.RECIPROCAL_OR_ZERO, norms, factors);
             workspace.zip(Binary.MULTIPLY, descriptors, column, descriptors);
         }
+    }
+
+    @Override
+    public Term formula(Term rows) {
+        int atoms = centres.shape().extent(0);
+        int dimension = centres.shape().extent(1);
+        // Tiles are filled up to one length with their first pixel, which then has no weight.
+        List<int[]> tiles =
+                IntStream.range(0, pyramid.tiles()).mapToObj(pyramid::pixels).toList();
+        int longest = tiles.stream().mapToInt(tile -> tile.length).max().orElseThrow();
+        int[] pixels = tiles.stream()
+                .flatMapToInt(tile -> IntStream.range(0, longest).map(at -> tile[at < tile.length ? at : 0]))
+                .toArray();
+        Tensor present = Tensor.table(tiles.size(), longest, (tile, at) -> at < tiles.get(tile).length ? 1 : 0);
+        Term q = rows.reshape(Term.ANY, pyramid.height() * pyramid.width(), dimension)
+                .pick(1, Term.indices(pixels))
+                .rows(dimension);
+        Term norms = q.reduce("ReduceL2", 1);
+        Term powers = q.project(dictionary).dividedBy(norms).apply("Max", Term.of(LEAST_COSINE));
+        for (int done = 0; done < SQUARINGS; done++) {
+            powers = powers.times(powers);
+        }
+        Term z = powers.dividedBy(powers.reduce("ReduceSum", 1))
+                .reshape(Term.ANY, tiles.size(), longest, atoms)
+                .times(Term.of(present.reshape(tiles.size(), longest, 1)))
+                .transpose(0, 1, 3, 2);
+        Term u = q.dividedBy(norms.plus(Term.of(floor))).reshape(Term.ANY, tiles.size(), longest, dimension);
+        Term ofTiles = z.matMul(u).minus(z.reduce("ReduceSum", 3).times(Term.of(centres)));
+        return Term.of(pyramid.windows())
+                .matMul(ofTiles.reshape(Term.ANY, tiles.size(), atoms * dimension))
+                .signedRoot()
+                .rows(dimension)
+                .unit(1)
+                .reshape(Term.ANY, pyramid.cells(), atoms * dimension)
+                .unit(2)
+                .times(Term.of(pyramid.shares()))
+                .rows(output().size());
     }
 
     @Override

@@ -8,6 +8,7 @@ import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Layer;
 import dev.sarm.learn.flow.Routine;
+import dev.sarm.learn.formula.Term;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Settings;
 import dev.sarm.learn.support.Subspace;
@@ -71,19 +72,21 @@ record Whiten(Of of, double damping) implements LayerSpec {
     @Override
     public Layer build(Shape input, Weights weights) {
         Tensor cuts = weights.get("cuts", weights.rows("cuts"), input.size());
-        Layer whitened = before().build(input, weights).then(new Routine(input, workspace -> {
-            Transform project = workspace.prepareProduct(Rows.transposed(workspace, cuts));
-            Matrix negated = workspace.upload(cuts);
-            workspace.addScaled(-1, negated, 0, negated);
-            Transform remove = workspace.prepareProduct(negated);
-            BlockPool scratch = new BlockPool(workspace, negated.rows());
-            return (in, out) -> scratch.use(in.rows(), buffers -> {
-                workspace.fill(0, buffers[0]);
-                project.apply(in, buffers[0]);
-                workspace.copy(in, out);
-                remove.apply(buffers[0], out);
-            });
-        }));
+        Layer whitened = before().build(input, weights)
+                .then(new Routine(input, workspace -> {
+                            Transform project = workspace.prepareProduct(Rows.transposed(workspace, cuts));
+                            Matrix negated = workspace.upload(cuts);
+                            workspace.addScaled(-1, negated, 0, negated);
+                            Transform remove = workspace.prepareProduct(negated);
+                            BlockPool scratch = new BlockPool(workspace, negated.rows());
+                            return (in, out) -> scratch.use(in.rows(), buffers -> {
+                                workspace.fill(0, buffers[0]);
+                                project.apply(in, buffers[0]);
+                                workspace.copy(in, out);
+                                remove.apply(buffers[0], out);
+                            });
+                        })
+                        .withFormula(rows -> rows.minus(rows.project(cuts).matMul(Term.of(cuts)))));
         return of == Of.VALUES ? whitened : whitened.then(before().build(input, weights));
     }
 }
