@@ -7,9 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.sarm.backend.Backend;
 import dev.sarm.backend.BackendStatus;
 import dev.sarm.learn.coding.Arm;
-import dev.sarm.learn.coding.Coder;
 import dev.sarm.learn.coding.Dictionary;
-import dev.sarm.learn.coding.Lasso;
 import dev.sarm.learn.coding.MaskedSamples;
 import dev.sarm.learn.coding.Omp;
 import dev.sarm.learn.data.Samples;
@@ -99,8 +97,7 @@ class PursuitTest {
                         ATOMS.reconstruct(codes, options).rows(1, 199),
                         EXACT.signals().rows(1, 199)))
                 .isLessThan(1e-5);
-        for (Coder other : List.of(Lasso.withLambda(1), Arm.withLambda(1))) {
-            assertThatThrownBy(() -> other.encode(ATOMS, gaps, options)).hasMessageContaining("only pursuit");
-        }
+        assertThatThrownBy(() -> Arm.withLambda(1).encode(ATOMS, gaps, options))
+                .hasMessageContaining("only pursuit and the lasso");
     }
 }
