@@ -36,12 +36,12 @@ public:
     }
 
 private:
-    static constexpr int L = kLanes<double>;
+    static constexpr int L = kLanes<double>, kPadding = 8, kGroup = kPadding / L;
     int size = 0;
     Index stride = 0;
     Scratch<double> inverse, product;
 
-    static Index padded(int length) { return (length + L - 1) / L * L; }
+    static Index padded(int length) { return (length + kPadding - 1) / kPadding * kPadding; }
 
     void grow(Index newStride) {
         Scratch<double> larger(newStride * newStride), longer(newStride);
@@ -58,10 +58,14 @@ private:
 
     void addSquare(double factor) {
         const double* const vector = product;
-        for (Index i = 0, end = padded(size), rows = size; i < rows; i++) {
-            const double weight = factor * vector[i];
-            double* const row = inverse + i * stride;
-            for (Index j = 0; j < end; j += L) store(row + j, load(row + j) + weight * load(vector + j));
+        for (Index j = 0, end = padded(size), rows = size, step = stride; j < end; j += kGroup * L) {
+            const Chunk<kGroup, double> part(vector + j);
+            double* row = inverse + j;
+            for (Index i = 0; i < rows; i++, row += step) {
+                const double weight = factor * vector[i];
+                SARM_UNROLL
+                for (int n = 0; n < kGroup; n++) store(row + n * L, load(row + n * L) + weight * part.parts[n]);
+            }
         }
     }
 };
@@ -69,7 +73,7 @@ private:
 // dev.sarm.spi.LambdaSearch
 struct LambdaSearch {
     static constexpr int kMostSteps = 200;
-    static constexpr double kLeastFall = 0.6, kMostFall = 1.0 / 16;
+    static constexpr double kLeastFall = 0.7, kMostFall = 1.0 / 8;
     double target, noise, floor, lower = 0, upper, lambda;
     Stop reason = Stop::Iterations;
 
@@ -209,6 +213,7 @@ private:
         for (int i = 0; i < count; i++) limits[active[i]] = std::numeric_limits<T>::infinity();
         for (Index step = 0; step < 100 + Index{50} * capacity; step++) {
             double size = norm;
+#pragma omp simd reduction(+ : size)
             for (int i = 0; i < count; i++) {
                 weights[i] = static_cast<T>(-coefficients[i]);
                 size += std::abs(coefficients[i]);
@@ -245,19 +250,14 @@ private:
     void bringIn(int atom) {
         limits[atom] = std::numeric_limits<T>::infinity();
         if (!atoms.gram) atoms.computeGramRow(atom, mask, weights, positions, ownRows + count * atoms.stride);
-        const double correlation = correlationOf(count, atom);
+        findOverlaps(atom);
+        const double correlation = products[atom] - dot(coefficients, overlaps);
         const double sign = correlation < 0 && isSigned ? -1 : 1;
         double excess = larger(0.0, sign * correlation - level * lambdas[atom]), amount = 0;
         while (true) {
-            const T* row = gramRow(count, atom);
-            for (int i = 0; i < count; i++) overlaps[i] = row[active[i]];
             const double* shift = inverse.times(overlaps);
-            double pivot = double{row[atom]} + ridges[atom], squares = 1;
-            for (int i = 0; i < count; i++) {
-                pivot -= overlaps[i] * shift[i];
-                squares += shift[i] * shift[i];
-            }
-            const double least = kLeastPivot * squares;
+            const double pivot = double{gramRow(count, atom)[atom]} + ridges[atom] - dot(overlaps, shift);
+            const double least = kLeastPivot * (1 + dot(shift, shift));
             const bool dependent = pivot <= least || count == capacity;
             double step = dependent ? std::numeric_limits<double>::max() : excess / pivot;
             int leaving = -1;
@@ -284,7 +284,24 @@ private:
             excess = larger(0.0, excess - step * pivot);
             remove(leaving);
             moveOwnRow(count + 1, count);
+            overlaps[leaving] = overlaps[count];
         }
+    }
+
+    void findOverlaps(int atom) {
+        const T* row = gramRow(count, atom);
+        for (int i = 0; i < count; i++) overlaps[i] = row[active[i]];
+    }
+
+    // Over the active atoms.
+    double dot(const double* a, const double* b) const {
+        constexpr int lanes = kLanes<double>;
+        Vector<double> sums{};
+        int i = 0;
+        for (; i + lanes <= count; i += lanes) sums += load(a + i) * load(b + i);
+        double sum = sumOfLanes<double>(sums);
+        for (; i < count; i++) sum += a[i] * b[i];
+        return sum;
     }
 
     // An atom's product with the residual, in double precision.

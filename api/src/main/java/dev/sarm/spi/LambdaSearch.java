@@ -13,9 +13,9 @@ public final class LambdaSearch {
     public static final int MOST_STEPS = 200;
 
     /** More atoms come in as λ falls, so the parabola overshoots. A long step goes no further than the residual suggests. */
-    private static final double LEAST_FALL = 0.6;
+    private static final double LEAST_FALL = 0.7;
 
-    private static final double MOST_FALL = 1.0 / 16;
+    private static final double MOST_FALL = 1.0 / 8;
 
     private final double target;
     private final double noise;

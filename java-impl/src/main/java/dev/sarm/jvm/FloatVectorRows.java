@@ -139,12 +139,12 @@ final class FloatVectorRows extends FloatRows {
 
     @Override
     void addOuter(int count, float[] factors, float[] vector, float[] rows, int stride, int length) {
-        for (int i = 0, at = 0; i < count; i++, at += stride) {
-            FloatVector factor = FloatVector.broadcast(S, factors[i]);
-            for (int j = 0; j < length; j += L) {
-                FloatVector.fromArray(S, vector, j)
-                        .fma(factor, FloatVector.fromArray(S, rows, at + j))
-                        .intoArray(rows, at + j);
+        // Rows are short, so the inner loop runs down them.
+        for (int j = 0; j < length; j += L) {
+            FloatVector part = FloatVector.fromArray(S, vector, j);
+            for (int i = 0, at = j; i < count; i++, at += stride) {
+                part.fma(FloatVector.broadcast(S, factors[i]), FloatVector.fromArray(S, rows, at))
+                        .intoArray(rows, at);
             }
         }
     }
