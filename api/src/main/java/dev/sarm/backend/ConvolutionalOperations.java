@@ -8,6 +8,7 @@ import dev.sarm.spi.Device;
 import dev.sarm.spi.Kernel;
 import dev.sarm.spi.Operation;
 import dev.sarm.spi.View;
+import dev.sarm.tensor.Tensor;
 import java.util.List;
 import java.util.Optional;
 
@@ -63,6 +64,19 @@ public final class ConvolutionalOperations {
             }
             unchecked.apply(drive, threshold, signed, codes, synthesis, measures);
         };
+    }
+
+    /**
+     * Prepares the circular correlation of signals with filters of (count, taps, channels). A row of input is (channels,
+     * length), and one of output (count, length): out[k][t] = Σ filters[k][i][c] · in[c][t + i].
+     */
+    public Transform prepareCorrelation(Tensor filters, int length) {
+        require(
+                filters.shape().rank() == 3 && filters.shape().extent(1) <= length,
+                "filters for %s steps must be (count, at most as many taps, channels), not %s",
+                length,
+                filters.shape());
+        return new FourierCorrelation(workspace, filters, length);
     }
 
     /** Prepares a convolution from primitives, which is slower than the fused one but has a gradient. */

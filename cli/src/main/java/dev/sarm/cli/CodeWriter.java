@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -47,8 +48,7 @@ final class CodeWriter {
     void writeSparse(Consumer<Consumer<SparseCodes>> source) throws IOException {
         write(source, codes -> {
             codes.stopReasons().forEach(this::count);
-            nonZeros += codes.coefficients().nonZeros();
-            return new Batch(codes::coefficients, codes.coefficients()::forEachDenseBatch);
+            return sparse(codes.coefficients());
         });
         reportStops();
     }
@@ -63,6 +63,22 @@ final class CodeWriter {
             reports.addAll(solution.reports());
             return dense(solution.codes());
         });
+        report(reports);
+    }
+
+    /** The source hands out some rows of codes, and the reports on the solves that have ended. */
+    void writeSparseSolutions(Consumer<BiConsumer<SparseMatrix, List<Convergence>>> source) throws IOException {
+        List<Convergence> reports = new ArrayList<>();
+        this.<SparseMatrix>write(
+                out -> source.accept((codes, ended) -> {
+                    reports.addAll(ended);
+                    out.accept(codes);
+                }),
+                this::sparse);
+        report(reports);
+    }
+
+    private void report(List<Convergence> reports) {
         reports.forEach(report -> count(report.stopReason()));
         reportStops();
         int iterations =
@@ -74,6 +90,11 @@ final class CodeWriter {
 
     /** Some codes, in either form. */
     private record Batch(Supplier<SparseMatrix> sparse, Consumer<Consumer<Tensor>> dense) {}
+
+    private Batch sparse(SparseMatrix codes) {
+        nonZeros += codes.nonZeros();
+        return new Batch(() -> codes, codes::forEachDenseBatch);
+    }
 
     private Batch dense(Tensor codes) {
         nonZeros += codes.nonZeros();

@@ -9,6 +9,7 @@ import dev.sarm.learn.coding.Arm;
 import dev.sarm.learn.coding.Coder;
 import dev.sarm.learn.coding.ConvArm;
 import dev.sarm.learn.coding.ConvLasso;
+import dev.sarm.learn.coding.Convergence;
 import dev.sarm.learn.coding.Dictionary;
 import dev.sarm.learn.coding.Encoder;
 import dev.sarm.learn.coding.Lasso;
@@ -19,6 +20,8 @@ import dev.sarm.ops.Boundary;
 import dev.sarm.ops.FilterBank;
 import dev.sarm.tensor.InvalidInputException;
 import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.SparseMatrix;
+import dev.sarm.tensor.Tensor;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -49,8 +52,8 @@ final class EncodeCommand extends ComputingCommand {
         SHORTLIST("--sparsity --residual --lists --signed --non-negative"),
         LASSO("--lambda --residual --ridge --weights --groups --joint --tolerance --mask --signed --non-negative"),
         ARM("--lambda --zeros --weights --sparsity --slope --iterations --signed --non-negative"),
-        CONV_ARM("--lambda --zeros --iterations --rho --boundary --signed --non-negative"),
-        CONV_LASSO("--lambda --tolerance --iterations --boundary --signed --non-negative");
+        CONV_ARM("--axes --lambda --zeros --iterations --rho --boundary --signed --non-negative"),
+        CONV_LASSO("--axes --highpass --lambda --tolerance --iterations --boundary --signed --non-negative");
 
         private final String options;
 
@@ -84,6 +87,9 @@ final class EncodeCommand extends ComputingCommand {
 
     @Mixin
     SignalOptions cutting = new SignalOptions();
+
+    @Mixin
+    AxisOptions axis = new AxisOptions();
 
     @Mixin
     DataOptions reading = new DataOptions();
@@ -209,6 +215,10 @@ final class EncodeCommand extends ComputingCommand {
             refuse("--method " + method, "--patch");
             require(file.offset().isEmpty(), "%s: filters cannot have an offset", dictionaryFile);
         }
+        if (axis.alongTime()) {
+            encodeRecordings(dictionary, options);
+            return;
+        }
         Samples read = cutting.read(
                 data,
                 one -> convolutional
@@ -236,6 +246,29 @@ final class EncodeCommand extends ComputingCommand {
                 }
             }
         }
+        reportOutput(output);
+    }
+
+    private void encodeRecordings(Dictionary filters, Options options) throws IOException {
+        require(method == Method.CONV_LASSO, "--axes 1 needs --method conv-lasso");
+        refuse("--axes 1", "--stride");
+        ConvLasso solver = convLasso().axes(1);
+        AxisOptions.Recordings stored = axis.read(reading.reader(), data);
+        Samples recordings = axis.filtered(stored);
+        int steps = recordings.shape().extent(0);
+        int rows = stored.single() ? steps : recordings.count();
+        report("samples", rows, "samples   " + rows);
+        Shape step = Shape.of(filters.size());
+        new CodeWriter(this, output, rows, stored.single() ? step : step.times(steps))
+                .writeSparseSolutions(out -> Inputs.check(Inputs.nameOf(data), () -> {
+                    if (stored.single()) {
+                        Convergence report = solver.solve(
+                                filters, recordings.recording(0), options, codes -> out.accept(codes, List.of()));
+                        out.accept(SparseMatrix.of(Tensor.build(dtype, step.times(0), _ -> {})), List.of(report));
+                    } else {
+                        solver.solveSparse(filters, recordings, options, out);
+                    }
+                }));
         reportOutput(output);
     }
 

@@ -46,7 +46,8 @@ import picocli.CommandLine.Parameters;
             "  sarm learn patches.npy --atoms 256 --sparsity 8 -o dict.npy",
             "  sarm learn activations/ --atoms 16384 --sparsity 32 --center -o dict.safetensors",
             "  sarm learn photo.png --patch 8 --atoms 256 -o dict.npy",
-            "  sarm learn photos/ --method conv --atoms 32 --size 8 -o filters.npy"
+            "  sarm learn photos/ --method conv --atoms 32 --size 8 -o filters.npy",
+            "  sarm learn ecg.csv --axes 1 --atoms 8 --size 216 --highpass 180 -o beats.npy"
         })
 final class LearnCommand extends ComputingCommand {
     private static final int DEFAULT_SPARSITY = 8;
@@ -76,6 +77,9 @@ final class LearnCommand extends ComputingCommand {
 
     @Mixin
     SignalOptions cutting = new SignalOptions();
+
+    @Mixin
+    AxisOptions axis = new AxisOptions();
 
     @Mixin
     DataOptions reading = new DataOptions();
@@ -124,7 +128,10 @@ final class LearnCommand extends ComputingCommand {
     @Nullable
     Path mask;
 
-    @Option(names = "--size", paramLabel = "S", description = "The side of each filter (conv; default: 8).")
+    @Option(
+            names = "--size",
+            paramLabel = "S",
+            description = "The side of each filter (conv; default: 8), or its length (--axes 1).")
     @Nullable
     Integer size;
 
@@ -197,10 +204,15 @@ final class LearnCommand extends ComputingCommand {
         Optional<Checkpoint> earlier = checkpoint == null ? Optional.empty() : earlierFit(checkpoint, startFile);
         requireFittingOptions();
 
-        Samples read = cutting.read(
-                data, mask == null ? reading.reader()::readSamples : one -> Inputs.signals(reading.reader(), one));
+        Samples read = axis.alongTime()
+                ? axis.filtered(axis.read(reading.reader(), data))
+                : cutting.read(
+                        data,
+                        mask == null ? reading.reader()::readSamples : one -> Inputs.signals(reading.reader(), one));
         Samples known = Coders.masked(read, mask);
-        Inputs.check(Inputs.nameOf(data), () -> known.requireFinite(dtype));
+        if (!axis.alongTime()) { // The learner checks recordings in stretches.
+            Inputs.check(Inputs.nameOf(data), () -> known.requireFinite(dtype));
+        }
         requireMorePicturesThanAtoms(read);
         Optional<Tensor> offset =
                 center ? Optional.of(stopwatch.time(() -> Centered.onMean(read).offset())) : firstOffset;
@@ -243,6 +255,11 @@ final class LearnCommand extends ComputingCommand {
     }
 
     private void requireFittingOptions() {
+        if (axis.alongTime()) {
+            require(method == null || method == Method.CONV, "--axes 1 needs --method conv");
+            refuse("--axes 1", "--stride");
+            method = Method.CONV;
+        }
         if (method == Method.CONV) {
             refuse(
                     "--method conv",
@@ -356,7 +373,7 @@ final class LearnCommand extends ComputingCommand {
     }
 
     private ConvLearner.Builder convolutional() {
-        ConvLearner.Builder builder = ConvLearner.builder();
+        ConvLearner.Builder builder = ConvLearner.builder().axes(axis.axes);
         Optional.ofNullable(size).ifPresent(builder::size);
         Optional.ofNullable(lambda).ifPresent(builder::lambda);
         return nonNegative ? builder.nonNegative() : builder;

@@ -12,7 +12,10 @@ import dev.sarm.io.picture.PictureStack;
 import dev.sarm.learn.Options;
 import dev.sarm.learn.data.Concatenation;
 import dev.sarm.learn.data.ImagePatches;
+import dev.sarm.learn.data.Recording;
 import dev.sarm.learn.data.Samples;
+import dev.sarm.ops.Boundary;
+import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -22,6 +25,7 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -52,9 +56,21 @@ final class ReconstructCommand extends ComputingCommand {
     SignalOptions cutting = new SignalOptions();
 
     @Mixin
+    AxisOptions axis = new AxisOptions();
+
+    @Mixin
     DataOptions reading = new DataOptions();
 
-    @Option(names = "--errors", paramLabel = "FILE.npy", description = "Write the norm of each sample's residual.")
+    @Option(
+            names = "--boundary",
+            paramLabel = "KIND",
+            description = "As for encode: padded (default) or circular (--axes 1).")
+    Boundary boundary = Boundary.PADDED;
+
+    @Option(
+            names = "--errors",
+            paramLabel = "FILE.npy",
+            description = "Write the norm of each sample's residual, or with --axes 1 each step's.")
     @Nullable
     Path errorsFile;
 
@@ -78,6 +94,11 @@ final class ReconstructCommand extends ComputingCommand {
         if (errorsFile != null) {
             Inputs.requireOutput(errorsFile, output);
         }
+        if (axis.alongTime()) {
+            rebuildRecordings();
+            return;
+        }
+        refuse("codes that are not along one axis", "--boundary");
         Optional<PatchFiles> patches = cutting.patches(data);
         Optional<Samples> signals = patches.map(PatchFiles::samples);
         if (signals.isEmpty() && !data.isEmpty()) {
@@ -96,13 +117,46 @@ final class ReconstructCommand extends ComputingCommand {
             reconstruction.next(count, _ -> {});
         }
         if (signals.isPresent()) {
-            double rmse = reconstruction.rmse();
-            report("rmse", rmse, String.format(Locale.ROOT, "rmse      %.6g for each value of a sample", rmse));
+            reportError(reconstruction.rmse());
         }
         if (errorsFile != null) {
             DataFiles.writeNpy(reconstruction.errors().as(dtype), errorsFile);
         }
         Optional.ofNullable(output).ifPresent(this::reportOutput);
+    }
+
+    private void reportError(double rmse) {
+        report("rmse", rmse, String.format(Locale.ROOT, "rmse      %.6g for each value of a sample", rmse));
+    }
+
+    private void rebuildRecordings() throws IOException {
+        refuse("--axes 1", "--patch", "--stride");
+        Integer width = axis.highpass;
+        require(width == null || !data.isEmpty(), "--highpass needs the DATA that was coded, for its low frequencies");
+        RecordingReconstruction fits = new RecordingReconstruction(
+                Inputs.dictionary(dictionaryFile), DataFiles.readSamples(codesFile), boundary);
+        report("samples", fits.count(), "samples   " + fits.count());
+        IntFunction<Recording> rebuilt = fits::get;
+        if (!data.isEmpty()) {
+            AxisOptions.Recordings stored = axis.read(reading.reader(), data);
+            Samples originals = stored.samples();
+            Samples coded = axis.filtered(stored);
+            fits.requireFits(originals);
+            IntFunction<Recording> residuals = index -> coded.recording(index).plus(-1, fits.get(index));
+            reportError(stopwatch.time(() -> fits.rootMeanSquare(residuals)));
+            if (errorsFile != null) {
+                fits.write(
+                        errorsFile, dtype, Shape.of(), index -> RecordingReconstruction.norms(residuals.apply(index)));
+            }
+            if (width != null) {
+                rebuilt = index ->
+                        fits.get(index).plus(1, originals.recording(index).lowPass(width));
+            }
+        }
+        if (output != null) {
+            fits.write(output, dtype, fits.step(), rebuilt);
+            reportOutput(output);
+        }
     }
 
     private void putBack(PatchFiles patches, Reconstruction reconstruction) throws IOException {

@@ -29,7 +29,7 @@ final class Reconstruction {
             DictionaryFile atoms, Samples codes, Optional<Samples> originals, Options options, Stopwatch stopwatch) {
         require(
                 codes.shape().equals(Shape.of(atoms.dictionary().size())),
-                "each code is %s, but the dictionary has %s atoms; convolutional codes are not taken",
+                "each code is %s, but the dictionary has %s atoms; of convolutional codes, only those of --axes 1 are taken",
                 codes.shape(),
                 atoms.dictionary().size());
         originals.ifPresent(signals -> {

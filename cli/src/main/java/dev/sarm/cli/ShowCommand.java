@@ -4,6 +4,7 @@ import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.io.DataFiles;
 import dev.sarm.io.ModelFile;
+import dev.sarm.io.report.Curves;
 import dev.sarm.io.report.Mosaic;
 import dev.sarm.io.report.TopUsers;
 import dev.sarm.learn.Classifier;
@@ -40,6 +41,9 @@ final class ShowCommand implements Callable<Integer> {
             description = "The shape of a flat atom, if it is not a square.")
     int @Nullable [] shape;
 
+    @Option(names = "--axes", paramLabel = "1|2", description = "With 1, plot a dictionary's atoms as curves.")
+    int axes = 2;
+
     @Option(
             names = "--top",
             paramLabel = "N",
@@ -57,6 +61,12 @@ final class ShowCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         Inputs.requireOutput(output, input);
+        require(axes == 1 || axes == 2, "--axes takes 1 or 2, not %s", axes);
+        if (axes == 1) {
+            require(top == null && !ModelFile.hasManifest(DataFiles.fileOf(input)), "--axes 1 plots a dictionary");
+            Curves.write(atoms(Inputs.dictionary(input)), output);
+            return 0;
+        }
         if (top != null) {
             require(shape == null, "--shape does not go with --top");
             TopUsers.write(DataFiles.readSamples(input), top, output);

@@ -32,7 +32,7 @@ class ArchitectureTest {
         "dev.sarm.jni, dev.sarm.cpu org.bytedeco..",
         "dev.sarm.cuda, org.bytedeco..",
         "dev.sarm.learn.., tools.jackson..",
-        "dev.sarm.io.., dev.sarm.learn.. de.siegmar.fastcsv.. ch.randelshofer.. javax.imageio.. com.twelvemonkeys.. us.hebi.matlab.. ai.onnx.proto com.google.protobuf",
+        "dev.sarm.io.., dev.sarm.learn.. de.siegmar.fastcsv.. ch.randelshofer.. javax.imageio.. javax.sound.sampled com.twelvemonkeys.. us.hebi.matlab.. ai.onnx.proto com.google.protobuf",
         "dev.sarm.cli, dev.sarm.learn.. dev.sarm.io.. picocli"
     })
     void aModuleUsesOnlyTheApiAndWhatItNames(String packages, String allowed) {

@@ -78,7 +78,8 @@ class ManualTest {
                         + Files.readString(Path.of("../docs/library.md"))
                         + Files.readString(Path.of("../docs/export.md"))
                         + Files.readString(Path.of("../docs/dictionaries.md"))
-                        + Files.readString(Path.of("../docs/structured.md")))
+                        + Files.readString(Path.of("../docs/structured.md"))
+                        + Files.readString(Path.of("../docs/signals.md")))
                 .results()
                 .map(match -> match.group(1));
     }

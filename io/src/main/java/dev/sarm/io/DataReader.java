@@ -7,6 +7,7 @@ import dev.sarm.io.array.ArrayHeader;
 import dev.sarm.io.array.CifarFiles;
 import dev.sarm.io.array.IdxFormat;
 import dev.sarm.io.array.MatlabFile;
+import dev.sarm.io.array.WavFile;
 import dev.sarm.io.picture.PictureSet;
 import dev.sarm.io.support.Contents;
 import dev.sarm.io.support.LabelNames;
@@ -295,6 +296,7 @@ public record DataReader(
             case ARRAY, ARCHIVE -> ArrayFile.read(source, labelsName());
             case MATLAB -> MatlabFile.read(source, own);
             case CIFAR -> CifarFiles.read(file);
+            case WAV -> ArrayFile.unlabelled(WavFile.read(file), labelsName());
             case PICTURES -> PictureSet.read(file, this, purpose);
             case LIBSVM -> LibsvmFile.read(file, this);
             case TABLE -> TableFile.read(file, own, purpose);

@@ -5,6 +5,7 @@ import static dev.sarm.tensor.InvalidInputException.require;
 import dev.sarm.io.array.ArraySeries;
 import dev.sarm.io.array.CifarFiles;
 import dev.sarm.io.array.Safetensors;
+import dev.sarm.io.array.WavFile;
 import dev.sarm.io.picture.PictureFormat;
 import dev.sarm.io.support.Reading;
 import dev.sarm.io.support.Source;
@@ -21,6 +22,7 @@ enum Format {
     ARCHIVE,
     MATLAB,
     CIFAR,
+    WAV,
     PICTURES,
     LIBSVM,
     TABLE;
@@ -66,6 +68,9 @@ enum Format {
         require(!start.isBlank() || start.length() == SNIFFED, "the file is empty");
         if (PictureFormat.of(start).isPresent()) {
             return PICTURES;
+        }
+        if (WavFile.startsLike(start)) {
+            return WAV;
         }
         NOT_READ.forEach((signature, what) -> require(!signature.matcher(start).lookingAt(), "this is %s", what));
 

@@ -97,9 +97,27 @@ record CodingWorkloads(Options options) {
         return Map.of("seconds", timed.seconds(), "rmse", rmse(residuals(signals, dictionary, timed.result())));
     }
 
-    Map<String, Double> jointLasso(Tensor signals, Dictionary dictionary, int group, double lambda) {
-        Timed<SparseCodes> timed = timed(Lasso.withLambda(lambda).joint(group), signals, dictionary);
-        SparseMatrix codes = timed.result().coefficients();
+    /** The loosest tolerance that reaches an objective, from a tenth down to the default. */
+    Map<String, Double> jointLasso(Tensor signals, Dictionary dictionary, int group, double lambda, double wanted) {
+        for (int digits = 1; ; digits++) {
+            double tolerance = Math.pow(10, -digits);
+            Lasso coder = Lasso.withLambda(lambda).joint(group).tolerance(tolerance);
+            double objective = jointObjective(
+                    signals, dictionary, group, lambda, coder.encode(dictionary, Samples.of(signals), options));
+            if (objective <= wanted || digits == 3) {
+                return Map.of(
+                        "seconds",
+                        timed(coder, signals, dictionary).seconds(),
+                        "objective",
+                        objective,
+                        "tolerance",
+                        tolerance);
+            }
+        }
+    }
+
+    private double jointObjective(Tensor signals, Dictionary dictionary, int group, double lambda, SparseCodes found) {
+        SparseMatrix codes = found.coefficients();
         double[] squares = new double[codes.rows() / group * dictionary.size()];
         for (int row = 0; row < codes.rows(); row++) {
             int[] used = codes.indices(row);
@@ -108,12 +126,12 @@ record CodingWorkloads(Options options) {
                 squares[row / group * dictionary.size() + used[i]] += values[i] * values[i];
             }
         }
-        double error = 0.5 * Math.pow(rmse(residuals(signals, dictionary, timed.result())), 2) * dictionary.dimension();
+        double error = 0.5 * Math.pow(rmse(residuals(signals, dictionary, found)), 2) * dictionary.dimension();
         double penalty = lambda
                 * Math.sqrt(group)
                 * Arrays.stream(squares).map(Math::sqrt).sum()
                 / codes.rows();
-        return Map.of("seconds", timed.seconds(), "objective", error + penalty);
+        return error + penalty;
     }
 
     /** The excess is the most by which a residual's norm is over the bound, as a share of it. */

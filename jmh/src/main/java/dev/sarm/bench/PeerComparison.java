@@ -47,7 +47,7 @@ final class PeerComparison {
 
     private final Path script;
     private final Path inputs;
-    private final Map<String, List<Map<String, Object>>> restored = new HashMap<>();
+    private final Map<String, List<Map<String, Object>>> shared = new HashMap<>();
 
     private PeerComparison(Path script, Path inputs) {
         this.script = script;
@@ -61,6 +61,12 @@ final class PeerComparison {
             if (!workloads.stream().allMatch(Workloads::restores)) {
                 python(script, "inputs", scratch.folder().toString());
             }
+            if (workloads.stream().anyMatch(Workloads::isOnSignals)) {
+                python(
+                        script.resolveSibling("signals.py"),
+                        "inputs",
+                        scratch.folder().toString());
+            }
             System.out.println(
                     "| Workload | Size | Peer | Its seconds | `native` | `java` | Quality: the peer's, ours |");
             System.out.println("|---|---|---|---|---|---|---|");
@@ -73,16 +79,24 @@ final class PeerComparison {
                 .toList());
     }
 
-    /** The other scripts lie beside {@code peers.py}. {@code restore.py} does both jobs on a picture at once. */
+    /** The other scripts lie beside {@code peers.py}. {@code restore.py} and {@code signals.py} each do two jobs at once. */
     private List<Map<String, Object>> peers(String workload) {
         if (Workloads.STRUCTURED.containsKey(workload)) {
             return python(script.resolveSibling("structured.py"), inputs.toString(), workload);
+        }
+        if (Workloads.isOnSignals(workload)) {
+            return shared
+                    .computeIfAbsent(
+                            "signals", _ -> python(script.resolveSibling("signals.py"), "run", inputs.toString()))
+                    .stream()
+                    .filter(row -> workload.equals(row.get("workload")))
+                    .toList();
         }
         if (!Workloads.restores(workload)) {
             return python(script, "run", inputs.toString(), workload);
         }
         String[] jobAndPicture = workload.split("-", 2);
-        return restored
+        return shared
                 .computeIfAbsent(jobAndPicture[1], picture -> python(script.resolveSibling("restore.py"), picture))
                 .stream()
                 .filter(row -> jobAndPicture[0].equals(row.get("job")))

@@ -58,6 +58,8 @@ final class Workloads {
             Map.entry("conv-large", "256 × 256, 64 filters, 50 steps"),
             Map.entry("conv-small", "1,000 × 28 × 28, 32 filters, 10 steps"),
             Map.entry("conv-learn", "Ten 256 × 256 pictures, 32 filters"),
+            Map.entry("ecg-code", "216,000 × 2, 8 filters of 216"),
+            Map.entry("ecg-learn", "The same"),
             Map.entry("denoise-barbara", "512 × 512, σ = 25"),
             Map.entry("denoise-house", "256 × 256, σ = 25"),
             Map.entry("inpaint-barbara", "512 × 512, half missing"),
@@ -73,6 +75,11 @@ final class Workloads {
     /** Whether its peer is {@code restore.py}, and its inputs the pictures that that reads. */
     static boolean restores(String name) {
         return name.startsWith("denoise-") || name.startsWith("inpaint-");
+    }
+
+    /** Whether its peer and its inputs are those of {@code signals.py}. */
+    static boolean isOnSignals(String name) {
+        return name.startsWith("ecg-");
     }
 
     /** The workloads of {@code structured.py}, with the peer that it runs for each. */
@@ -93,7 +100,9 @@ final class Workloads {
             case "learn" ->
                 coding.learn(input("patches"), dictionary("start_dictionary"), peer.getOrDefault("rmse", 0.0));
             case "somp" -> coding.simultaneous(firstPatches(), dictionary("patch_dictionary"), 8, 16);
-            case "joint-lasso" -> coding.jointLasso(firstPatches(), dictionary("patch_dictionary"), 8, 0.08);
+            case "joint-lasso" ->
+                coding.jointLasso(
+                        firstPatches(), dictionary("patch_dictionary"), 8, 0.08, peer.getOrDefault("objective", 0.0));
             case "bounded-lasso" -> coding.boundedLasso(firstPatches(), dictionary("patch_dictionary"), 0.3);
             case "nmf" -> coding.factorize(input("fashion"), 64, peer.getOrDefault("rmse", 0.0));
             case "arm-dense" -> coding.arm(input("fashion"), dictionary("fashion_dictionary"), 0.1, 3);
@@ -103,10 +112,16 @@ final class Workloads {
             case "conv-learn" ->
                 convolutional.learn(
                         input("pictures"), dictionary("start_filters"), 0.1, peer.getOrDefault("objective", 0.0));
+            case "ecg-code" -> ecg().code(dictionary("ecg_filters"));
+            case "ecg-learn" -> ecg().learn(dictionary("ecg_filters"), peer.getOrDefault("objective", 0.0));
             case "denoise-barbara", "denoise-house" -> restoration(name).denoise(Restoration.KNOWN_SIGMA);
             case "inpaint-barbara", "inpaint-house" -> restoration(name).inpaint();
             default -> throw new InvalidInputException("unknown workload '" + name + "'; there are " + NAMES);
         };
+    }
+
+    private SignalWorkloads ecg() throws IOException {
+        return new SignalWorkloads(input("ecg"), 0.3, Options.on(backend));
     }
 
     private Tensor firstPatches() throws IOException {

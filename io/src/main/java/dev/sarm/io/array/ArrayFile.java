@@ -47,7 +47,7 @@ public final class ArrayFile {
         }
     }
 
-    private static Contents unlabelled(Samples samples, Optional<String> labelsName) throws IOException {
+    public static Contents unlabelled(Samples samples, Optional<String> labelsName) throws IOException {
         if (labelsName.isPresent()) {
             throw new NoSuchFileException(labelsName.get());
         }

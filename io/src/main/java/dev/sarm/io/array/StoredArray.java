@@ -6,6 +6,7 @@ import dev.sarm.io.support.ByteSource;
 import dev.sarm.io.support.LabelNames;
 import dev.sarm.io.support.Source;
 import dev.sarm.learn.data.Labels;
+import dev.sarm.learn.data.Recording;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
@@ -104,6 +105,17 @@ public final class StoredArray implements Samples {
                 header.type().decode(raw, values, first * shape.size());
             }
         });
+    }
+
+    @Override
+    public Recording recording(int position) {
+        long start = (long) Objects.checkIndex(position, count())
+                * shape.size()
+                * header.type().bytes();
+        List<Integer> extents = header.extents().subList(1, header.extents().size());
+        return Recording.of(new StoredArray(
+                new ArrayHeader(header.type(), extents, false, 0),
+                (at, target, offset, length) -> bytes.read(start + at, target, offset, length)));
     }
 
     public ElementType type() {

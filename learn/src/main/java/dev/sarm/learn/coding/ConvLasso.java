@@ -5,20 +5,29 @@ import static dev.sarm.tensor.InvalidInputException.require;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.Options;
 import dev.sarm.learn.Progress;
+import dev.sarm.learn.data.Recording;
 import dev.sarm.learn.data.Samples;
+import dev.sarm.learn.signal.RecordingLasso;
+import dev.sarm.learn.signal.Waveforms;
 import dev.sarm.ops.Boundary;
 import dev.sarm.ops.CodingProblem;
+import dev.sarm.tensor.Buffers;
 import dev.sarm.tensor.DType;
+import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.SparseCodes;
 import dev.sarm.tensor.SparseMatrix;
 import dev.sarm.tensor.Tensor;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalDouble;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /**
  * The minimum of ½ ‖x − F Z‖² + λ ‖Z‖₁, by ADMM. Each image adapts its own ρ, and stops when both residuals
  * are below a share of its misfit ‖x − F Z‖, or of λ at every pixel if that is less. By default the codes are signed and the borders are padded.
+ * Along {@link #axes one axis} it takes an active-set method instead, and the tolerance is the share of λ by which a code may
+ * miss the conditions of optimality.
  */
 public final class ConvLasso extends ConvCoder {
     private static final int DEFAULT_ITERATIONS = 20_000;
@@ -28,9 +37,13 @@ public final class ConvLasso extends ConvCoder {
 
     private final OptionalDouble tolerance;
     private final int mostIterations;
+    private final int axes;
 
-    private ConvLasso(double lambda, boolean signed, Boundary boundary, OptionalDouble tolerance, int mostIterations) {
+    private ConvLasso(
+            double lambda, boolean signed, Boundary boundary, OptionalDouble tolerance, int mostIterations, int axes) {
         super(lambda, signed, boundary);
+        require(axes == 1 || axes == 2, "the filters move along 1 or 2 axes, not %s", axes);
+        this.axes = axes;
         CodingProblem.requireNonNegative("the tolerance", tolerance.orElse(0));
         require(mostIterations >= 1, "the solver needs at least 1 iteration, not %s", mostIterations);
         this.tolerance = tolerance;
@@ -38,31 +51,39 @@ public final class ConvLasso extends ConvCoder {
     }
 
     public static ConvLasso withLambda(double lambda) {
-        return new ConvLasso(lambda, true, Boundary.PADDED, OptionalDouble.empty(), DEFAULT_ITERATIONS);
+        return new ConvLasso(lambda, true, Boundary.PADDED, OptionalDouble.empty(), DEFAULT_ITERATIONS, 2);
     }
 
     public ConvLasso nonNegative() {
-        return new ConvLasso(lambda, false, boundary, tolerance, mostIterations);
+        return new ConvLasso(lambda, false, boundary, tolerance, mostIterations, axes);
     }
 
     public ConvLasso boundary(Boundary borders) {
-        return new ConvLasso(lambda, signed, borders, tolerance, mostIterations);
+        return new ConvLasso(lambda, signed, borders, tolerance, mostIterations, axes);
     }
 
     /** The default is 1e-3 in float32 and 1e-8 in float64. */
     public ConvLasso tolerance(double share) {
-        return new ConvLasso(lambda, signed, boundary, OptionalDouble.of(share), mostIterations);
+        return new ConvLasso(lambda, signed, boundary, OptionalDouble.of(share), mostIterations, axes);
     }
 
     /** Gives up after so many iterations. The default is 20,000. */
     public ConvLasso atMost(int iterations) {
-        return new ConvLasso(lambda, signed, boundary, tolerance, iterations);
+        return new ConvLasso(lambda, signed, boundary, tolerance, iterations, axes);
+    }
+
+    /**
+     * The axes along which the filters move: 2 for images, which is the default, or 1 for recordings of (time, channels).
+     * Their filters are (count, length, channels), and their codes (time, filters).
+     */
+    public ConvLasso axes(int count) {
+        return new ConvLasso(lambda, signed, boundary, tolerance, mostIterations, count);
     }
 
     /**
      * The codes of some images, and how each went.
      *
-     * @param codes (images, height, width, filters)
+     * @param codes (images, height, width, filters), or (recordings, time, filters)
      */
     public record Solution(Tensor codes, List<Convergence> reports) {
         public Solution {
@@ -78,23 +99,93 @@ public final class ConvLasso extends ConvCoder {
     }
 
     public Solution solve(Dictionary filters, Samples images, Options options) {
-        try (ConvLassoEncoder encoder =
-                options.backend().handOver(workspace -> open(workspace, filters, images.count(), options.progress()))) {
-            return encoder.solveAll(images);
+        try (Encoder encoder = prepare(filters, options)) {
+            if (encoder instanceof RecordingEncoder recordings) {
+                Shape whole = encoder.codeShape(images.shape()).times(images.count());
+                List<Convergence> reports = new ArrayList<>();
+                Tensor codes = Tensor.build(
+                        options.backend().dtype(),
+                        whole,
+                        values -> recordings.solve(images, (rows, found) -> {
+                            Buffers.copy(
+                                    rows.toDense().values(),
+                                    0,
+                                    values,
+                                    reports.size() * rows.columns(),
+                                    rows.rows() * rows.columns());
+                            reports.addAll(found);
+                        }));
+                return new Solution(codes, reports);
+            }
+            return ((ConvLassoEncoder) encoder).solveAll(images);
         }
     }
 
     /** Hands out the solutions in order, a batch at a time, for more images than fit in memory. */
     public void solve(Dictionary filters, Samples images, Options options, Consumer<Solution> consumer) {
-        try (ConvLassoEncoder encoder =
-                options.backend().handOver(workspace -> open(workspace, filters, images.count(), options.progress()))) {
-            encoder.solve(images, consumer);
+        try (Encoder encoder = prepare(filters, options)) {
+            if (encoder instanceof RecordingEncoder recordings) {
+                Shape code = encoder.codeShape(images.shape());
+                recordings.solve(
+                        images,
+                        (rows, reports) -> consumer.accept(new Solution(RecordingEncoder.dense(rows, code), reports)));
+            } else {
+                ((ConvLassoEncoder) encoder).solve(images, consumer);
+            }
         }
     }
 
+    /**
+     * Codes one recording of any length, along one axis. It reads the recording in pieces, and hands out the codes in order, with
+     * a row for each step and a column for each filter.
+     */
+    public Convergence solve(
+            Dictionary filters, Recording recording, Options options, Consumer<SparseMatrix> consumer) {
+        try (RecordingEncoder encoder =
+                options.backend().handOver(workspace -> alongOneAxis(workspace, filters, options.progress()))) {
+            return encoder.solve(recording, consumer);
+        }
+    }
+
+    /**
+     * Codes recordings along one axis, and hands out a sparse row and a report for each, a batch at a time.
+     *
+     * @hidden
+     */
+    public void solveSparse(
+            Dictionary filters,
+            Samples recordings,
+            Options options,
+            BiConsumer<SparseMatrix, List<Convergence>> consumer) {
+        try (RecordingEncoder encoder =
+                options.backend().handOver(workspace -> alongOneAxis(workspace, filters, options.progress()))) {
+            encoder.solve(recordings, consumer);
+        }
+    }
+
+    /** The recording that codes of (time, filters) stand for, under this coder's borders. It is computed as it is read. */
+    public Recording reconstruct(Dictionary filters, Recording codes) {
+        return new Waveforms(filters.atoms(), boundary).synthesis(codes);
+    }
+
     @Override
-    ConvLassoEncoder open(Workspace workspace, Dictionary filters, long expectedSignals, Progress progress) {
-        return new ConvLassoEncoder(this, workspace, filters, progress);
+    Encoder open(Workspace workspace, Dictionary filters, long expectedSignals, Progress progress) {
+        return axes == 1
+                ? alongOneAxis(workspace, filters, progress)
+                : new ConvLassoEncoder(this, workspace, filters, progress);
+    }
+
+    private RecordingEncoder alongOneAxis(Workspace workspace, Dictionary filters, Progress progress) {
+        return new RecordingEncoder(
+                workspace,
+                filters,
+                new Waveforms(filters.atoms(), boundary),
+                new RecordingLasso.Setting(lambda, signed, tolerance(workspace.dtype()), mostIterations),
+                progress);
+    }
+
+    private double tolerance(DType dtype) {
+        return tolerance.orElse(dtype == DType.FLOAT32 ? 1e-3 : 1e-8);
     }
 
     /** Whether float32 would round away what decides the codes of an image of this norm, as it does under a large offset. */
@@ -104,7 +195,7 @@ public final class ConvLasso extends ConvCoder {
 
     /** @param dtype that of the results, which decides the default tolerance */
     Setting setting(double filterNorm, DType dtype) {
-        return new Setting(lambda, filterNorm, tolerance.orElse(dtype == DType.FLOAT32 ? 1e-3 : 1e-8), mostIterations);
+        return new Setting(lambda, filterNorm, tolerance(dtype), mostIterations);
     }
 
     /**

@@ -57,6 +57,11 @@ public interface Samples {
                 .toList());
     }
 
+    /** A sample of (time) or (time, channels). By default it is read whole. */
+    default Recording recording(int position) {
+        return Recording.of(read(new int[] {position}).reshape(shape().extents()));
+    }
+
     /** What a model that is trained on these samples will remember of them. */
     default InputForm form() {
         return InputForm.measure(this);

@@ -4,19 +4,18 @@ import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
-import dev.sarm.learn.admm.ConvAdmm;
+import dev.sarm.learn.coding.MaskedSamples;
+import dev.sarm.learn.data.Samples;
 import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.ops.Binary;
 import dev.sarm.ops.Boundary;
 import dev.sarm.ops.CodingProblem;
 import dev.sarm.ops.FilterBank;
-import dev.sarm.ops.Patches;
 import dev.sarm.ops.Reduction;
 import dev.sarm.tensor.DType;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Map;
 import java.util.Optional;
@@ -26,7 +25,7 @@ import java.util.Random;
 import java.util.stream.IntStream;
 
 /**
- * Convolutional dictionary learning in mini-batches. A round codes a few random crops by ADMM from zero, then moves the
+ * Convolutional dictionary learning in mini-batches. A round codes a few random crops from zero, then moves the
  * filters down the gradient of the error. No codes are kept, so memory grows with neither the number of images nor, but
  * for reading one, their size. The default is 100 rounds.
  */
@@ -37,10 +36,16 @@ public final class ConvLearner extends DictionaryLearner {
     /** The steps on one crop depend on each other, so the crops of a batch are what keeps many cores busy. */
     private static final int BATCH_PIXELS = 32_768;
 
-    /** Rough codes point the filters the right way. With unit filters, one ρ suits data of any scale. */
-    private static final int ADMM_STEPS = 16;
+    /** A crop of a recording is so many filters long, since its ends mislead them. */
+    private static final int CROP_FILTERS = 16;
 
-    private static final double RHO = 3;
+    private static final int LEAST_CROP_STEPS = 512;
+
+    /** A batch of recordings has at least so many whole crops, and one for every two filters. */
+    private static final int LEAST_CROPS = 8;
+
+    /** The default λ is at least the norm of a typical patch, divided by this. */
+    private static final double PATCH_NORMS = 8;
 
     /** The step has halved after this many rounds. */
     private static final double HALF_STEP_ROUNDS = 50;
@@ -50,16 +55,23 @@ public final class ConvLearner extends DictionaryLearner {
     /** A filter is dead when it goes unused for this many rounds. */
     private static final int PATIENCE = 10;
 
+    /** A filter that slides needs so many rounds to refine its new end. */
+    private static final int SETTLING_ROUNDS = 10;
+
+    private final int axes;
     private final int side;
     private final OptionalDouble lambda;
     private final boolean signed;
 
     private ConvLearner(Builder builder) {
         super(builder);
-        side = builder.side.orElseGet(() -> start.atomShape()
-                .filter(atom -> atom.rank() > 1)
-                .map(atom -> atom.extent(0))
-                .orElse(8));
+        axes = builder.axes;
+        Optional<Integer> started =
+                start.atomShape().filter(atom -> atom.rank() >= axes).map(atom -> atom.extent(0));
+        require(
+                axes == 2 || builder.side.isPresent() || started.isPresent(),
+                "along one axis, give the size of the filters, or filters to start from");
+        side = builder.side.orElse(started.orElse(8));
         lambda = builder.lambda;
         signed = builder.signed;
     }
@@ -75,8 +87,49 @@ public final class ConvLearner extends DictionaryLearner {
 
     @Override
     String describe() {
-        return "conv, side " + side + ", lambda " + (lambda.isPresent() ? lambda.getAsDouble() : "from the data")
+        return (axes == 1 ? "conv along one axis, length " : "conv, side ") + side + ", lambda "
+                + (lambda.isPresent() ? lambda.getAsDouble() : "from the data")
                 + (signed ? ", signed" : ", non-negative");
+    }
+
+    @Override
+    Samples cut(Samples signals) {
+        if (axes == 2) {
+            return signals;
+        }
+        MaskedSamples.requireNone(signals);
+        Shape shape = signals.shape();
+        require(signals.count() > 0, "there are no signals to learn from");
+        require(
+                shape.rank() == 1 || shape.rank() == 2,
+                "recordings are (time) or (time, channels), but each sample is %s",
+                shape);
+        require(
+                shape.extent(0) >= side,
+                "a recording of %s steps is shorter than the filters of %s",
+                shape.extent(0),
+                side);
+        return Stretches.of(signals, cropSide());
+    }
+
+    private int cropSide() {
+        return axes == 1
+                ? Math.clamp((long) CROP_FILTERS * side, LEAST_CROP_STEPS, Integer.MAX_VALUE)
+                : Math.max(CROP, 4 * side);
+    }
+
+    /** That of all the filters. */
+    private Shape filterShape(Shape image) {
+        if (axes == 1) {
+            return Shape.of(atoms, side, image.extent(1));
+        }
+        require(
+                image.rank() == 2 || image.rank() == 3,
+                "convolutional learning needs images, (height, width) or (height, width, channels), but each sample is %s",
+                image);
+        Shape shape = image.rank() == 2 ? Shape.of(atoms, side, side) : Shape.of(atoms, side, side, image.extent(2));
+        FilterBank.of(Tensor.build(DType.FLOAT32, shape, _ -> {}), image, Boundary.PADDED);
+        return shape;
     }
 
     @Override
@@ -92,8 +145,7 @@ public final class ConvLearner extends DictionaryLearner {
         private final Matrix filters;
         private final Matrix velocity;
         private final Matrix batch;
-        private final Matrix codes;
-        private final Matrix residuals;
+        private final CodedCrops coded;
 
         /** For each filter: the fading mean of its codes' energy in a batch, and the rounds since it was last used. */
         private final double[] energies;
@@ -105,14 +157,8 @@ public final class ConvLearner extends DictionaryLearner {
 
         Descent(Features images, Optional<Checkpoint> from) {
             workspace = images.workspace();
-            Shape image = images.shape();
-            require(
-                    image.rank() == 2 || image.rank() == 3,
-                    "convolutional learning needs images, (height, width) or (height, width, channels), but each sample is %s",
-                    image);
-            shape = image.rank() == 2 ? Shape.of(atoms, side, side) : Shape.of(atoms, side, side, image.extent(2));
-            FilterBank.of(Tensor.build(DType.FLOAT32, shape, zeros -> {}), image, Boundary.PADDED);
-            crops = new Crops(images, Math.max(CROP, 4 * side));
+            shape = filterShape(images.shape());
+            crops = new Crops(images, axes, cropSide());
             Shape atom = shape.rowShape();
             filters = from.map(
                             checkpoint -> workspace.upload(checkpoint.weights().get(Checkpoint.ATOMS, shape.extents())))
@@ -121,7 +167,7 @@ public final class ConvLearner extends DictionaryLearner {
                             atoms,
                             atom,
                             constraint,
-                            rows -> new Crops(images, side).draw(rows, random(-2)),
+                            rows -> new Crops(images, axes, side).draw(rows, random(-2)),
                             random(-1)));
             velocity = workspace.zeros(atoms, atom.size());
             energies = new double[atoms];
@@ -132,16 +178,12 @@ public final class ConvLearner extends DictionaryLearner {
                 System.arraycopy(stored.get("idle", atoms).toDoubleArray(), 0, idle, 0, atoms);
                 unit = stored.number("unit");
             });
-            FilterBank bank = bank(filters);
-            batch = workspace.zeros(
-                    Math.ceilDiv(BATCH_PIXELS, bank.height() * bank.width()),
-                    crops.shape().size());
-            codes = workspace.zeros(batch.rows(), bank.codes().size());
-            residuals = workspace.zeros(batch.rows(), bank.canvas().size());
-        }
-
-        private FilterBank bank(Matrix rows) {
-            return FilterBank.of(workspace.download(rows).reshape(shape.extents()), crops.shape(), Boundary.PADDED);
+            Shape crop = crops.shape();
+            long pixels = axes == 1 ? (long) Math.max(LEAST_CROPS, atoms / 2) * cropSide() : BATCH_PIXELS;
+            batch = workspace.zeros((int) Math.ceilDiv(pixels, crop.extent(0) * crop.extent(1)), crop.size());
+            coded = axes == 1
+                    ? new CodedRecordings(batch, crop, shape, signed)
+                    : new CodedImages(workspace, batch, crop, shape, signed);
         }
 
         @Override
@@ -156,18 +198,16 @@ public final class ConvLearner extends DictionaryLearner {
             }
             workspace.addScaled(1 / unit, batch, 0, batch);
             try (Workspace scope = workspace.scope()) {
-                FilterBank bank = bank(filters);
-                ConvAdmm admm = new ConvAdmm(scope, bank, signed);
-                scope.forEachBlock(
-                        batch.rows(),
-                        admm.blockRows(),
-                        (first, rows) -> admm.start(batch.rows(first, rows), codes.rows(first, rows), state -> {
-                            state.advance(lambda.orElse(unit) / unit, RHO, ADMM_STEPS);
-                            scope.copy(state.residuals(), residuals.rows(first, rows));
-                        }));
+                double byDefault = axes == 1 ? Math.max(1, Math.sqrt(filters.columns()) / PATCH_NORMS) : 1;
                 Matrix descent = scope.zeros(atoms, filters.columns());
-                scope.convolutional().filterGradient(bank, codes, residuals, descent);
+                coded.code(scope, filters, lambda.isPresent() ? lambda.getAsDouble() / unit : byDefault, descent);
                 move(scope, descent, round);
+                if (remaining >= SETTLING_ROUNDS) {
+                    coded.slide(scope, filters).stream().forEach(filter -> {
+                        Projection.apply(scope, constraint, filters.row(filter));
+                        scope.fill(0, velocity.row(filter));
+                    });
+                }
             }
             reseed(random);
         }
@@ -177,12 +217,10 @@ public final class ConvLearner extends DictionaryLearner {
          * search shortens it.
          */
         private void move(Workspace scope, Matrix descent, int round) {
-            Matrix norms = scope.zeros(1, atoms);
-            scope.reduceColumns(Reduction.NORM, codes.reshape(codes.rows() * codes.columns() / atoms, atoms), norms);
-            double[] used = scope.download(norms).toDoubleArray();
+            double[] used = coded.energies(scope);
             double[] steps = new double[atoms];
             for (int filter = 0; filter < atoms; filter++) {
-                double energy = used[filter] * used[filter];
+                double energy = used[filter];
                 energies[filter] = MOMENTUM * energies[filter] + (1 - MOMENTUM) * energy;
                 idle[filter] = energy > 0 ? 0 : idle[filter] + 1;
                 steps[filter] = energy > 0 ? 1 / Math.max(energy, energies[filter]) : 0;
@@ -194,7 +232,7 @@ public final class ConvLearner extends DictionaryLearner {
                     .mapToDouble(filter -> steps[filter] * lengths[filter] * lengths[filter])
                     .sum();
             Rows.scale(scope, descent, steps);
-            double exact = slope > 0 ? slope / curvature(scope, descent) : 0;
+            double exact = slope > 0 ? slope / coded.curvature(scope, descent) : 0;
             scope.addScaled(Math.min(1, exact) / (1 + round / HALF_STEP_ROUNDS), descent, MOMENTUM, velocity);
             keepAcross(scope, velocity);
             scope.addScaled(1, velocity, 1, filters);
@@ -210,23 +248,6 @@ public final class ConvLearner extends DictionaryLearner {
             scope.addScaled(-1, products, 1, rows);
         }
 
-        /** ‖F Z‖² with a direction in place of the filters. A step with no drive and no threshold only synthesises. */
-        private double curvature(Workspace scope, Matrix direction) {
-            Matrix synthesis = scope.zeros(codes.rows(), residuals.columns());
-            scope.convolutional()
-                    .prepareStep(bank(direction))
-                    .apply(
-                            scope.zeros(codes.rows(), residuals.columns()),
-                            0,
-                            true,
-                            codes,
-                            synthesis,
-                            scope.zeros(codes.rows(), 2));
-            return Arrays.stream(Rows.norms(scope, synthesis))
-                    .map(norm -> norm * norm)
-                    .sum();
-        }
-
         /** Dead filters start again from the patches that the batch fitted worst, among a few drawn at random. */
         private void reseed(Random random) {
             BitSet dead = new BitSet();
@@ -235,20 +256,8 @@ public final class ConvLearner extends DictionaryLearner {
                 return;
             }
             try (Workspace scope = workspace.scope()) {
-                Shape canvas = bank(filters).canvas();
-                int pixels = residuals.rows() * canvas.extent(0) * canvas.extent(1);
-                int[] rows = Patches.pixels(
-                        canvas,
-                        side,
-                        random.ints(32L * dead.cardinality(), 0, pixels).toArray());
-                Matrix patches = scope.select(residuals.reshape(pixels, canvas.extent(2)), rows);
-                Renewal.reseed(
-                        scope,
-                        dead,
-                        patches.reshape(rows.length / (side * side), filters.columns()),
-                        filters,
-                        constraint,
-                        random);
+                Matrix patches = coded.residualPatches(scope, 32 * dead.cardinality(), random);
+                Renewal.reseed(scope, dead, patches, filters, constraint, random);
             }
             dead.stream().forEach(filter -> {
                 idle[filter] = 0;
@@ -274,20 +283,28 @@ public final class ConvLearner extends DictionaryLearner {
 
     /** Settings for convolutional learning. The atoms are the filters. */
     public static final class Builder extends DictionaryLearner.Builder<Builder> {
+        private int axes = 2;
         private OptionalInt side = OptionalInt.empty();
         private OptionalDouble lambda = OptionalDouble.empty();
         private boolean signed = true;
 
         private Builder() {}
 
-        /** The side of each filter. The default is that of the starting filters, or 8. */
+        /** 2 for images, which is the default, or 1 for recordings of (time, channels) and filters of (length, channels). */
+        public Builder axes(int count) {
+            require(count == 1 || count == 2, "the filters move along 1 or 2 axes, not %s", count);
+            axes = count;
+            return this;
+        }
+
+        /** The side or length of each filter. The default is that of the starting filters, or 8 for images. */
         public Builder size(int pixels) {
             require(pixels >= 1, "the filters' side must be at least 1, not %s", pixels);
             side = OptionalInt.of(pixels);
             return this;
         }
 
-        /** The penalty on the codes. The default is the root mean square of the pixels. */
+        /** The penalty on the codes. The default is the root mean square of the values. Along one axis, that is multiplied by √(n / 64) for filters of n > 64 values. */
         public Builder lambda(double penalty) {
             CodingProblem.requireNonNegative("lambda", penalty);
             lambda = OptionalDouble.of(penalty);

@@ -16,13 +16,16 @@ final class Crops {
     private final int height;
     private final int width;
     private final int channels;
+    private final int fullWidth;
     private final BlockPool scratch;
 
-    Crops(Features images, int side) {
+    /** With one axis the samples are (time, channels), and count as one pixel wide. */
+    Crops(Features images, int axes, int side) {
         this.images = images;
+        fullWidth = axes == 1 ? 1 : images.shape().extent(1);
         height = Math.min(side, images.shape().extent(0));
-        width = Math.min(side, images.shape().extent(1));
-        channels = images.shape().rank() == 3 ? images.shape().extent(2) : 1;
+        width = Math.min(side, fullWidth);
+        channels = images.shape().size() / images.shape().extent(0) / fullWidth;
         scratch = new BlockPool(images.workspace(), images.shape().size());
     }
 
@@ -33,7 +36,6 @@ final class Crops {
     /** Writes one crop into each row. */
     void draw(Matrix out, Random random) {
         int fullHeight = images.shape().extent(0);
-        int fullWidth = images.shape().extent(1);
         int[] chosen = random.ints(out.rows(), 0, images.count()).toArray();
         int[] tops = random.ints(out.rows(), 0, fullHeight - height + 1).toArray();
         int[] lefts = random.ints(out.rows(), 0, fullWidth - width + 1).toArray();

@@ -142,8 +142,14 @@ public abstract class DictionaryLearner {
         return run(signals, signals.shape(), describe(), Optional.empty(), System.nanoTime());
     }
 
-    private Dictionary run(Samples signals, Optional<Checkpoint> from) {
+    /** The samples that its rounds draw from. */
+    Samples cut(Samples signals) {
+        return signals;
+    }
+
+    private Dictionary run(Samples given, Optional<Checkpoint> from) {
         long began = System.nanoTime();
+        Samples signals = cut(given);
         return inWorkspace(signals, input -> {
             String fit = identity(signals.shape()) + Checkpoint.onSignals(signals.count()) + " with fingerprint "
                     + fingerprint(signals);
