@@ -29,6 +29,7 @@ final class FloatFourier implements Fourier {
     private final FloatElements elements;
     private final int lanes;
     private final Fourier chirp = new ChirpFourier(new FloatHeap());
+    private final Fourier lines = new LineFourier(new FloatHeap());
     private final Map<Long, Optional<ScratchPool<Plan>>> plans = new ConcurrentHashMap<>();
 
     FloatFourier(FloatRows rows, FloatElements elements, int lanes) {
@@ -39,8 +40,11 @@ final class FloatFourier implements Fourier {
 
     private Optional<ScratchPool<Plan>> plans(int height, int width) {
         return plans.computeIfAbsent(((long) height << 32) | width, key -> {
-            if (Math.max(Collections.max(FourierStages.radices(height)), Collections.max(FourierStages.radices(width)))
-                    > LARGEST_RADIX) {
+            if (LineFourier.suits(height, width)
+                    || Math.max(
+                                    Collections.max(FourierStages.radices(height)),
+                                    Collections.max(FourierStages.radices(width)))
+                            > LARGEST_RADIX) {
                 return Optional.empty();
             }
             Axis across = new Axis(FourierStages.of(width, true));
@@ -49,13 +53,17 @@ final class FloatFourier implements Fourier {
         });
     }
 
+    private Fourier byLibrary(int height, int width) {
+        return LineFourier.suits(height, width) ? lines : chirp;
+    }
+
     @Override
     public void forward(int height, int width, View maps, View spectra) {
         plans(height, width)
                 .ifPresentOrElse(
                         pool -> pool.use(plan -> IntStream.range(0, maps.rows())
                                 .forEach(map -> plan.forward(maps.row(map), spectra.row(map)))),
-                        () -> chirp.forward(height, width, maps, spectra));
+                        () -> byLibrary(height, width).forward(height, width, maps, spectra));
     }
 
     @Override
@@ -64,13 +72,14 @@ final class FloatFourier implements Fourier {
                 .ifPresentOrElse(
                         pool -> pool.use(plan -> IntStream.range(0, maps.rows())
                                 .forEach(map -> plan.inverse(spectra.row(map), maps.row(map)))),
-                        () -> chirp.inverse(height, width, spectra, maps));
+                        () -> byLibrary(height, width).inverse(height, width, spectra, maps));
     }
 
     @Override
     public void close() {
         plans.clear();
         chirp.close();
+        lines.close();
     }
 
     private static final class Stage {
