@@ -157,6 +157,21 @@ class LargeDictionaryTest {
         assertThat(plain.resume(saved.get(25), parts.kept())).isEqualTo(learned);
     }
 
+    /** Every signal needs all its atoms, so the one atom of the first codes cannot find them. */
+    @Test
+    void shortCodesGiveWayToWholeOnes() {
+        Samples signals = Samples.of(Planted.of(2000, 40, 24, 4, 0.01, 1).signals());
+        Omp exact = Omp.withSparsity(4).orderRecursive();
+        List<Checkpoint> saved = new ArrayList<>();
+        MiniBatchLearner.Builder builder = MiniBatchLearner.builder().atoms(40).options(options());
+        Dictionary whole = builder.coder(exact).build().fit(signals);
+        DictionaryLearner plain = builder.coder(Shortlists.withSparsity(4).lists(16, 1)).build();
+        Dictionary learned = builder.checkpoints(Duration.ZERO, saved::add).build().fit(signals);
+        assertThat(DictionaryScore.of(learned, exact, signals, options()).unexplained())
+                .isLessThan(DictionaryScore.of(whole, exact, signals, options()).unexplained() + 0.01);
+        assertThat(plain.resume(saved.get(saved.size() / 2), signals)).isEqualTo(learned);
+    }
+
     @Test
     void aTimeLimitThatHasPassedLeavesOneRound() {
         List<Checkpoint> saved = new ArrayList<>();

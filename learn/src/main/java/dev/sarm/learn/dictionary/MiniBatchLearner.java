@@ -36,7 +36,8 @@ import java.util.function.Supplier;
  * d_j ← d_j + η · z_jᵀ (X − Z D) / ‖z_j‖², scaled to unit norm
  * </pre>
  *
- * η comes from a line search, shrinks with the rounds, and falls to zero over the last third of them. By default the fit goes on while the error on held-out signals falls fast.
+ * η comes from a line search, shrinks with the rounds, and falls to zero over the last third of them. By default
+ * the fit goes on while the error on held-out signals falls fast. With {@link Shortlists}, early rounds have shorter codes.
  */
 public final class MiniBatchLearner extends DictionaryLearner {
     /** A batch uses the average atom about so often. */
@@ -49,6 +50,9 @@ public final class MiniBatchLearner extends DictionaryLearner {
 
     /** What a coder that has no fixed sparsity is taken to use. */
     private static final int TYPICAL_SUPPORT = 32;
+
+    /** Codes start with a quarter of their lists, and gain a quarter after 1, 4 and 9 times so many rounds. */
+    private static final double SHORTEST_ROUNDS = 60;
 
     private final CodingProblem problem;
     private final OptionalInt batchSize;
@@ -95,6 +99,17 @@ public final class MiniBatchLearner extends DictionaryLearner {
                 Math.min(MOST_BATCH_VALUES / signal.size(), Math.max(LEAST_BATCH, USES_PER_BATCH * atoms / sparsity))));
     }
 
+    /** The last atoms of a long code fit noise while the dictionary is young. Shorter codes teach more, and cost less. */
+    private CodingProblem shortened(int round) {
+        if (!(problem instanceof CodingProblem.Shortlist full) || full.residual() > 0) {
+            return problem;
+        }
+        double share = Math.floor(1 + Math.sqrt(round / SHORTEST_ROUNDS)) / 4;
+        double lists = Math.ceil(share * full.sparsity() / full.steps());
+        int sparsity = (int) Math.min(full.sparsity(), lists * full.steps());
+        return new CodingProblem.Shortlist(sparsity, 0, full.length(), full.steps(), full.nonNegative());
+    }
+
     @Override
     int defaultRounds(int signals, Shape signal) {
         return Stopping.mostRounds(Math.ceilDiv(signals, batchSize(signal)));
@@ -127,12 +142,12 @@ public final class MiniBatchLearner extends DictionaryLearner {
                 Matrix batch = buffer.rows(0, positions.length);
                 signals.compute(positions, batch);
                 try (Workspace scope = workspace.scope()) {
-                    descent.step(Coding.of(scope, problem, dictionary, batch), round, remaining, random);
-                    if (rounds.isEmpty() && stopping.checksAfter(round + 1)) {
-                        stopping.hear(Rows.typicalNorm(
-                                scope,
-                                Coding.of(scope, problem, dictionary, judges.get())
-                                        .residuals()));
+                    CodingProblem now = stopping.hasStalled() ? problem : shortened(round);
+                    boolean isShort = !now.equals(problem);
+                    descent.step(Coding.of(scope, now, dictionary, batch), round, remaining, random);
+                    if ((rounds.isEmpty() || isShort) && stopping.checksAfter(round + 1)) {
+                        Coding judged = Coding.of(scope, problem, dictionary, judges.get());
+                        stopping.hear(Rows.typicalNorm(scope, judged.residuals()), isShort);
                     }
                 }
             }

@@ -38,13 +38,16 @@ final class Stopping {
     /** The typical norm of a residual at the last check, or 0 before the first. */
     private double lastError;
 
+    private boolean stalled;
+
     Stopping(boolean timed, int roundsPerPass, Optional<Checkpoint> from) {
         this.timed = timed;
         this.roundsPerPass = roundsPerPass;
         from.ifPresent(checkpoint -> {
-            Tensor stored = checkpoint.weights().get(STATE, 2);
+            Tensor stored = checkpoint.weights().get(STATE, 3);
             nextCheck = (int) stored.get(0);
             lastError = stored.get(1);
+            stalled = stored.get(2) > 0;
         });
     }
 
@@ -66,17 +69,29 @@ final class Stopping {
         return rounds == nextCheck;
     }
 
-    void hear(double error) {
+    /** Whether shortened codes have ceased to teach, so that the fit needs whole ones. */
+    boolean hasStalled() {
+        return stalled;
+    }
+
+    /** A stretch of shortened codes that gains next to nothing does not end the fit, since whole ones may gain more. */
+    void hear(double error, boolean shortened) {
+        boolean stalls = shortened && !gained(error, LEAST_GAIN);
+        stalled |= stalls;
         double leastGain = timed
                 ? LEAST_GAIN_IN_TIME
                 : nextCheck < Math.max(LEAST_PASS, roundsPerPass) ? LEAST_GAIN : LEAST_REPEATED_GAIN;
-        if (error > 0 && (lastError == 0 || error < Math.sqrt(1 - leastGain) * lastError)) {
+        if (stalls || gained(error, leastGain)) {
             nextCheck = (int) (GROWTH * nextCheck);
         }
         lastError = error;
     }
 
+    private boolean gained(double error, double share) {
+        return error > 0 && (lastError == 0 || error < Math.sqrt(1 - share) * lastError);
+    }
+
     void saveTo(Map<String, Tensor> arrays) {
-        arrays.put(STATE, Tensor.of(new double[] {nextCheck, lastError}, 2));
+        arrays.put(STATE, Tensor.of(new double[] {nextCheck, lastError, stalled ? 1 : 0}, 3));
     }
 }
