@@ -28,6 +28,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Locale;
@@ -317,9 +318,10 @@ final class LearnCommand extends ComputingCommand {
         DictionaryScore score = DictionaryScore.of(dictionary, coder, judges, options);
         BitSet used = score.used();
         int wanted = Math.ceilDiv(USES * dictionary.size(), usualSparsity());
-        if (used.cardinality() < dictionary.size() && wanted > judges.count()) {
-            used.or(DictionaryScore.of(dictionary, coder, spread(parts.kept(), wanted), options)
-                    .used());
+        int[] more = Holdout.spread(parts.kept().count(), wanted > judges.count() ? wanted : 0);
+        for (int first = 0; first < more.length && used.cardinality() < dictionary.size(); first += SCORED) {
+            Samples next = parts.kept().select(Arrays.copyOfRange(more, first, Math.min(more.length, first + SCORED)));
+            used.or(DictionaryScore.of(dictionary, coder, next, options).used());
         }
         report("held_out", held);
         report(

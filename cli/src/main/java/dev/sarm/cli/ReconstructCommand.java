@@ -8,6 +8,7 @@ import dev.sarm.io.PatchFiles;
 import dev.sarm.io.Picture;
 import dev.sarm.io.SampleType;
 import dev.sarm.io.array.NpyWriter;
+import dev.sarm.io.picture.PictureFormat;
 import dev.sarm.io.picture.PictureStack;
 import dev.sarm.learn.Options;
 import dev.sarm.learn.data.Concatenation;
@@ -87,6 +88,9 @@ final class ReconstructCommand extends ComputingCommand {
                 !data.isEmpty() || (errorsFile == null && cutting.side == null),
                 "--errors and --patch need the DATA that was coded");
         require(!data.isEmpty() || output != null, "give -o, or the DATA to compare with");
+        require(
+                output == null || cutting.side != null || !PictureFormat.isPictureName(output.toString()),
+                "signals are written as .npy; for a picture, give the DATA, --patch and --stride that encode had");
         for (Path file : Stream.of(output, errorsFile).filter(Objects::nonNull).toList()) {
             Inputs.requireOutput(file, dictionaryFile, codesFile);
             Inputs.requireApart(file, reading.reader(), data);

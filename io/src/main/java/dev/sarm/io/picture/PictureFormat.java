@@ -79,7 +79,7 @@ public enum PictureFormat {
     }
 
     /** Whether a file of this name is meant as a picture. */
-    static boolean isPictureName(String name) {
+    public static boolean isPictureName(String name) {
         return NAME.matcher(name).matches();
     }
 
