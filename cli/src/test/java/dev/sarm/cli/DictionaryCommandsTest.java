@@ -59,7 +59,8 @@ class DictionaryCommandsTest {
         assertThat(Run.in(folder, "reconstruct dict.safetensors codes.npz in.png --patch 4")
                         .err())
                 .contains("110 codes but 810 samples");
-        assertThat(Run.in(folder, "reconstruct dict.safetensors codes.npz -o out.png").err())
+        assertThat(Run.in(folder, "reconstruct dict.safetensors codes.npz -o out.png")
+                        .err())
                 .contains("for a picture, give the DATA");
     }
 

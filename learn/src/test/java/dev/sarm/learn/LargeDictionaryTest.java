@@ -165,8 +165,10 @@ class LargeDictionaryTest {
         List<Checkpoint> saved = new ArrayList<>();
         MiniBatchLearner.Builder builder = MiniBatchLearner.builder().atoms(40).options(options());
         Dictionary whole = builder.coder(exact).build().fit(signals);
-        DictionaryLearner plain = builder.coder(Shortlists.withSparsity(4).lists(16, 1)).build();
-        Dictionary learned = builder.checkpoints(Duration.ZERO, saved::add).build().fit(signals);
+        DictionaryLearner plain =
+                builder.coder(Shortlists.withSparsity(4).lists(16, 1)).build();
+        Dictionary learned =
+                builder.checkpoints(Duration.ZERO, saved::add).build().fit(signals);
         assertThat(DictionaryScore.of(learned, exact, signals, options()).unexplained())
                 .isLessThan(DictionaryScore.of(whole, exact, signals, options()).unexplained() + 0.01);
         assertThat(plain.resume(saved.get(saved.size() / 2), signals)).isEqualTo(learned);
