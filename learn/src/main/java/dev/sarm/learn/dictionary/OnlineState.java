@@ -28,8 +28,8 @@ final class OnlineState {
     /** In its first rounds a fit explores: it moves spare atoms, and forgets faster, since old sums hold the atoms back. */
     private static final int EXPLORING_ROUNDS = 256;
 
-    /** A fit of fewer rounds needs all that its sums hold, and loses more by forgetting faster than it gains. */
-    private static final int LEAST_ROUNDS_TO_FORGET = 192;
+    /** A fit of fewer rounds loses more by exploring, in time and in what its sums forget, than it gains. */
+    private static final int LEAST_ROUNDS_TO_EXPLORE = 192;
 
     /** An atom is dead when it has gone unused while the average one was used this often. */
     private static final double PATIENCE = 100;
@@ -82,11 +82,10 @@ final class OnlineState {
         if (unit == 0) {
             return;
         }
-        boolean exploring = round < EXPLORING_ROUNDS && remaining >= SETTLING_ROUNDS;
-        boolean forgetting = exploring && remaining >= LEAST_ROUNDS_TO_FORGET - round;
+        boolean exploring = round < EXPLORING_ROUNDS && remaining >= Math.max(SETTLING_ROUNDS, LEAST_ROUNDS_TO_EXPLORE - round);
         try (Workspace scope = workspace.scope()) {
             Coding coding = Coding.of(scope, problem, atoms, batch);
-            sums.fade(StrictMath.pow(round / (round + 1.0), forgetting ? exploringFading(batch.rows()) : FADING));
+            sums.fade(StrictMath.pow(round / (round + 1.0), exploring ? exploringFading(batch.rows()) : FADING));
             BitSet used = sums.add(coding, unit);
             sums.descend(atoms, constraint);
             BitSet wasted = dead(used, Math.max(batch.rows(), coding.codes().nonZeros()));
