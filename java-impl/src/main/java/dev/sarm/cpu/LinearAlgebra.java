@@ -7,6 +7,11 @@ import dev.sarm.spi.View;
 public interface LinearAlgebra {
     void gemm(Product product, double alpha, View a, View b, double beta, View c);
 
+    /** Whether a large product is quicker on the tile kernels, with its right side packed once, than in tiles of {@link #gemm}. */
+    default boolean gainsFromSharedPacking() {
+        return false;
+    }
+
     /** Leaves the factor in the lower triangle, or returns false if the matrix is not positive definite. */
     boolean cholesky(double[] a, int n);
 

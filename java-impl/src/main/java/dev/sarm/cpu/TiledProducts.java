@@ -57,6 +57,7 @@ record TiledProducts(CpuParts parts, int threads) {
     void gemm(Product product, double alpha, View a, View b, double beta, View c) {
         Gemm whole = new Gemm(product, alpha, a, b, beta, c);
         if (product == Product.A_B
+                && parts.algebra().gainsFromSharedPacking()
                 && c.rows() > 2 * Tiling.LARGEST_SIDE
                 && c.columns() > Tiling.LARGEST_SIDE
                 && b.rows() > Tiling.LARGEST_SIDE) {

@@ -24,6 +24,11 @@ record OpenBlas(DType dtype, ThinProducts thin) implements LinearAlgebra {
     }
 
     @Override
+    public boolean gainsFromSharedPacking() {
+        return true;
+    }
+
+    @Override
     public void gemm(Product product, double alpha, View a, View b, double beta, View c) {
         if (ThinProducts.suit(product, b, c)) {
             thin.gemm(product, alpha, a, b, beta, c);
