@@ -82,7 +82,8 @@ final class OnlineState {
         if (unit == 0) {
             return;
         }
-        boolean exploring = round < EXPLORING_ROUNDS && remaining >= Math.max(SETTLING_ROUNDS, LEAST_ROUNDS_TO_EXPLORE - round);
+        boolean exploring =
+                round < EXPLORING_ROUNDS && remaining >= Math.max(SETTLING_ROUNDS, LEAST_ROUNDS_TO_EXPLORE - round);
         try (Workspace scope = workspace.scope()) {
             Coding coding = Coding.of(scope, problem, atoms, batch);
             sums.fade(StrictMath.pow(round / (round + 1.0), exploring ? exploringFading(batch.rows()) : FADING));
