@@ -15,8 +15,11 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
 import org.apache.spark.Partitioner;
+import org.apache.spark.SparkConf;
 import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.rdd.ShuffledRDD;
+import org.apache.spark.serializer.JavaSerializer;
 import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
@@ -25,9 +28,11 @@ import scala.Tuple2;
  * Deals rows to parts by a hash of their contents, so that the parts are alike even if the input is sorted, and a task
  * that runs again deals alike. Rows travel in blocks, under keys that keep their order.
  */
-final class Dealer implements Iterator<Tuple2<Long, RowBlock>> {
-    private static final int BLOCK_VALUES = 1 << 18;
-    private static final int PENDING_VALUES = 1 << 24;
+final class Dealer implements Iterator<Tuple2<Long, byte[]>> {
+    /** A stream of Java's serializer keeps its last 100 blocks. */
+    private static final int BLOCK_VALUES = 1 << 16;
+
+    private static final int PENDING_VALUES = 1 << 22;
     private static final int FIELD_BITS = 21;
 
     private final Iterator<Row> rows;
@@ -37,7 +42,7 @@ final class Dealer implements Iterator<Tuple2<Long, RowBlock>> {
     private final int blockRows;
     private final NavigableMap<Integer, Pending> pending = new TreeMap<>();
 
-    /** Equal labels are one object, which Spark then measures and sends once in a block. */
+    /** Equal labels are one object, which is then sent once in a block. */
     private final Map<@Nullable Object, String> names = new HashMap<>();
 
     private int sent;
@@ -54,12 +59,15 @@ final class Dealer implements Iterator<Tuple2<Long, RowBlock>> {
                 Math.min(BLOCK_VALUES, PENDING_VALUES / parts) / reader.shape().size());
     }
 
-    /** For rows of a sample and a label. */
-    static JavaRDD<RowBlock> deal(JavaRDD<Row> rows, CellReader reader, int parts) {
-        return JavaPairRDD.fromJavaRDD(
+    /** Packed {@link RowBlock}s, from rows of a sample and a label. */
+    static JavaRDD<byte[]> deal(JavaRDD<Row> rows, CellReader reader, int parts) {
+        JavaPairRDD<Long, byte[]> dealt = JavaPairRDD.fromJavaRDD(
                         rows.mapPartitionsWithIndex((source, some) -> new Dealer(some, reader, source, parts), false))
-                .repartitionAndSortWithinPartitions(new ByPart(parts))
-                .values();
+                .repartitionAndSortWithinPartitions(new ByPart(parts));
+        // The shuffle opens a stream for each part, so these must keep none.
+        ((ShuffledRDD<?, ?, ?>) dealt.rdd())
+                .setSerializer(new JavaSerializer(new SparkConf(false).set("spark.serializer.objectStreamReset", "1")));
+        return dealt.values();
     }
 
     @Override
@@ -68,7 +76,7 @@ final class Dealer implements Iterator<Tuple2<Long, RowBlock>> {
     }
 
     @Override
-    public Tuple2<Long, RowBlock> next() {
+    public Tuple2<Long, byte[]> next() {
         while (rows.hasNext()) {
             Row row = rows.next();
             float[] sample = reader.read(row.get(0));
@@ -91,11 +99,11 @@ final class Dealer implements Iterator<Tuple2<Long, RowBlock>> {
         return cell instanceof Number ? Labels.nameOf(new BigDecimal(cell.toString())) : String.valueOf(cell);
     }
 
-    private Tuple2<Long, RowBlock> send(int part) {
+    private Tuple2<Long, byte[]> send(int part) {
         Pending block = Objects.requireNonNull(pending.remove(part));
         return new Tuple2<>(
                 ((((long) part << FIELD_BITS) + source) << FIELD_BITS) + sent++,
-                new RowBlock(block.rows, block.labels));
+                Parcels.pack(new RowBlock(block.rows, block.labels)));
     }
 
     private static final class ByPart extends Partitioner {

@@ -35,6 +35,10 @@ public final class DictionaryLearning extends SarmEstimator<SparseCoding, Dictio
         setDefault(passes(), 10);
     }
 
+    public static DictionaryLearning load(String path) {
+        return read().load(path);
+    }
+
     public static MLReader<DictionaryLearning> read() {
         return new DefaultParamsReader<>();
     }

@@ -1,5 +1,6 @@
 package dev.sarm.spark;
 
+import dev.sarm.backend.Backend;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.flow.Shards;
 import dev.sarm.learn.support.Weights;
@@ -7,6 +8,7 @@ import dev.sarm.tensor.Tensor;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A worker that stays in an executor from job to job, with its rows and features. A lost one is simply made again. */
@@ -24,7 +26,7 @@ final class ResidentWorker {
     static Map<String, Tensor> run(
             String fit,
             int part,
-            String backend,
+            Supplier<Backend> backend,
             Function<Workspace, Shards.Worker> open,
             Shards.Job job,
             Weights arguments) {
@@ -33,10 +35,10 @@ final class ResidentWorker {
     }
 
     private synchronized Map<String, Tensor> run(
-            String backend, Function<Workspace, Shards.Worker> open, Shards.Job job, Weights arguments) {
+            Supplier<Backend> backend, Function<Workspace, Shards.Worker> open, Shards.Job job, Weights arguments) {
         try {
             if (worker == null) {
-                workspace = Tasks.forTask(backend).open();
+                workspace = backend.get().open();
                 worker = open.apply(workspace);
             }
             return worker.run(job, arguments);

@@ -35,6 +35,10 @@ public class SarmClassifier extends SarmEstimator<SarmModel, SarmClassifier> imp
         setDefault(balanceClasses(), true);
     }
 
+    public static SarmClassifier load(String path) {
+        return read().load(path);
+    }
+
     public static MLReader<SarmClassifier> read() {
         return new DefaultParamsReader<>();
     }

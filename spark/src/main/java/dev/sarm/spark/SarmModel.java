@@ -15,8 +15,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.ml.Model;
 import org.apache.spark.ml.linalg.Vectors;
 import org.apache.spark.ml.param.BooleanParam;
@@ -64,6 +62,10 @@ public final class SarmModel extends Model<SarmModel> implements PredictionParam
         return model;
     }
 
+    public static SarmModel load(String path) {
+        return read().load(path);
+    }
+
     public static MLReader<SarmModel> read() {
         return StageFiles.reader(FILE, (model, file) -> model.holding(ModelFile.load(file)));
     }
@@ -105,9 +107,8 @@ public final class SarmModel extends Model<SarmModel> implements PredictionParam
 
     @Override
     public Dataset<Row> transform(Dataset<?> frame) {
-        Broadcast<Packed> model = JavaSparkContext.fromSparkContext(
-                        frame.sparkSession().sparkContext())
-                .broadcast(Objects.requireNonNull(packed));
+        Packed own = Objects.requireNonNull(packed);
+        Parcels.Shared<Packed> model = Parcels.Shared.of(frame.sparkSession().sparkContext(), own);
         String backend = getOrDefault(backend());
         boolean numeric = (Boolean) getOrDefault(numericClasses());
         boolean probable = !getOrDefault(probabilityCol()).isEmpty();
@@ -115,11 +116,8 @@ public final class SarmModel extends Model<SarmModel> implements PredictionParam
             classifier().requireCalibrated();
         }
         return AddedColumns.to(
-                frame,
-                transformSchema(frame.schema()),
-                model.value().reader().of(getOrDefault(featuresCol())),
-                closeLater -> {
-                    Predictor predictor = model.value()
+                frame, transformSchema(frame.schema()), own.reader().of(getOrDefault(featuresCol())), closeLater -> {
+                    Predictor predictor = model.get()
                             .unpack()
                             .with(Options.on(Tasks.forTask(backend)))
                             .prepare();

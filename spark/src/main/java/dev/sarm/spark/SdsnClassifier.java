@@ -10,6 +10,10 @@ public final class SdsnClassifier extends SarmClassifier {
         this(Identifiable.randomUID("sdsn"));
     }
 
+    public static SdsnClassifier load(String path) {
+        return (SdsnClassifier) read().load(path);
+    }
+
     public SdsnClassifier(String uid) {
         super(uid);
         setDefault(recipe(), "sdsn-sigmoid");

@@ -9,8 +9,6 @@ import dev.sarm.tensor.SparseMatrix;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
-import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.ml.Model;
 import org.apache.spark.ml.linalg.Vectors;
 import org.apache.spark.ml.param.ParamMap;
@@ -41,6 +39,10 @@ public final class SparseCoding extends Model<SparseCoding> implements CodingPar
     /** Codes with a dictionary from anywhere. */
     public static SparseCoding of(Dictionary dictionary) {
         return new SparseCoding(Identifiable.randomUID("coding")).holding(dictionary);
+    }
+
+    public static SparseCoding load(String path) {
+        return read().load(path);
     }
 
     public static MLReader<SparseCoding> read() {
@@ -84,16 +86,16 @@ public final class SparseCoding extends Model<SparseCoding> implements CodingPar
 
     @Override
     public Dataset<Row> transform(Dataset<?> frame) {
-        Broadcast<PackedTensor> shared = JavaSparkContext.fromSparkContext(
-                        frame.sparkSession().sparkContext())
-                .broadcast(Objects.requireNonNull(atoms));
+        PackedTensor own = Objects.requireNonNull(atoms);
+        Parcels.Shared<PackedTensor> shared =
+                Parcels.Shared.of(frame.sparkSession().sparkContext(), own);
         CoderChoice choice = CoderChoice.of(this);
         String backend = getOrDefault(backend());
         CellReader reader = new CellReader(
-                getOrDefault(featuresCol()), InputForm.of(shared.value().shape().rowShape()));
+                getOrDefault(featuresCol()), InputForm.of(own.shape().rowShape()));
         return AddedColumns.to(frame, transformSchema(frame.schema()), reader, closeLater -> {
             Encoder encoder =
-                    choice.coder().prepare(Dictionary.of(shared.value().unpack()), Options.on(Tasks.forTask(backend)));
+                    choice.coder().prepare(Dictionary.of(shared.get().unpack()), Options.on(Tasks.forTask(backend)));
             closeLater.accept(encoder::close);
             return samples -> {
                 SparseMatrix codes = encoder.encode(samples).coefficients();

@@ -29,8 +29,9 @@ final class StageFiles {
                 org.apache.hadoop.fs.Path target = new org.apache.hadoop.fs.Path(folder, name);
                 throughLocalFile(stage, (same, local) -> {
                     save.apply(same, local);
-                    try (OutputStream out =
-                            target.getFileSystem(sc().hadoopConfiguration()).create(target)) {
+                    try (OutputStream out = target.getFileSystem(
+                                    sparkSession().sessionState().newHadoopConf())
+                            .create(target)) {
                         Files.copy(local, out);
                     }
                 });
@@ -45,7 +46,8 @@ final class StageFiles {
                 T stage = new DefaultParamsReader<T>().session(sparkSession()).load(folder);
                 org.apache.hadoop.fs.Path source = new org.apache.hadoop.fs.Path(folder, name);
                 throughLocalFile(stage, (same, local) -> {
-                    try (InputStream in = source.getFileSystem(sc().hadoopConfiguration())
+                    try (InputStream in = source.getFileSystem(
+                                            sparkSession().sessionState().newHadoopConf())
                                     .open(source);
                             OutputStream out = Files.newOutputStream(local)) {
                         in.transferTo(out);

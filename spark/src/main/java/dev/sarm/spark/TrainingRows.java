@@ -31,7 +31,6 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.ml.linalg.Vector;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.DataTypes;
@@ -47,14 +46,14 @@ final class TrainingRows implements AutoCloseable {
 
     private final String fit = UUID.randomUUID().toString();
     private final JavaSparkContext context;
-    private final JavaRDD<RowBlock> blocks;
+    private final JavaRDD<byte[]> blocks;
     private final CellReader reader;
     private final String backend;
     private final long seed;
     private final Survey survey;
 
     /** The broadcast arguments of the last job, which the next may use again. */
-    private IdentityHashMap<Tensor, Broadcast<PackedTensor>> shared = new IdentityHashMap<>();
+    private IdentityHashMap<Tensor, Parcels.Shared<PackedTensor>> shared = new IdentityHashMap<>();
 
     /** Opens a worker on an executor. */
     interface WorkerFactory extends Serializable {
@@ -73,9 +72,7 @@ final class TrainingRows implements AutoCloseable {
         long given = (Long) params.getOrDefault(params.seed());
         seed = given;
         int wanted = (Integer) params.getOrDefault(params.parts());
-        int parts = wanted > 0
-                ? wanted
-                : Math.max(1, context.defaultParallelism() / context.getConf().getInt("spark.task.cpus", 1));
+        int parts = wanted > 0 ? wanted : Tasks.atOnce(context, () -> rows.rdd().getNumPartitions());
         int each = Math.ceilDiv(
                 Math.max(
                         1,
@@ -85,11 +82,7 @@ final class TrainingRows implements AutoCloseable {
                 parts);
         blocks = Dealer.deal(rows.javaRDD(), reader, parts).persist(StorageLevel.DISK_ONLY());
         try {
-            survey = Tasks.explained(() -> blocks.mapPartitionsWithIndex(
-                            (part, some) ->
-                                    List.of(Survey.of(part, some, each, given)).iterator(),
-                            true)
-                    .treeReduce(Survey::plus));
+            survey = Parcels.sum(blocks, (part, some) -> Survey.of(part, some, each, given), Survey::plus);
             require(survey.rows() > 0, "there are no rows to train on");
         } catch (RuntimeException failure) {
             blocks.unpersist(false);
@@ -127,8 +120,19 @@ final class TrainingRows implements AutoCloseable {
 
     /** The parts, each with a worker from the factory. Their answers are added in a tree. */
     Shards shards(WorkerFactory factory) {
-        Broadcast<Part> part = context.broadcast(
-                new Part(fit, factory, reader, backend, survey.firstPart(), survey.rows(), survey.bytes(), seed));
+        int neighbours = Math.ceilDiv(survey.drawn().size(), Tasks.executors(context));
+        Parcels.Shared<Part> part = Parcels.Shared.of(
+                context.sc(),
+                new Part(
+                        fit,
+                        factory,
+                        reader,
+                        backend,
+                        neighbours,
+                        survey.firstPart(),
+                        survey.rows(),
+                        survey.bytes(),
+                        seed));
         return new Shards() {
             @Override
             public long samples() {
@@ -142,28 +146,22 @@ final class TrainingRows implements AutoCloseable {
 
             @Override
             public Weights sum(Shards.Job job, Map<String, Tensor> arguments) {
-                return new Weights(
-                        "",
-                        PackedTensor.unpackAll(Tasks.explained(() -> aggregate(blocks, part, job, send(arguments)))));
+                return new Weights("", PackedTensor.unpackAll(aggregate(blocks, part, job, send(arguments))));
             }
         };
     }
 
     private static Map<String, PackedTensor> aggregate(
-            JavaRDD<RowBlock> blocks, Broadcast<Part> part, Shards.Job job, Map<String, Argument> arguments) {
-        return blocks.mapPartitionsWithIndex(
-                        (index, rows) -> List.of(part.value().answer(index, rows, job, arguments))
-                                .iterator(),
-                        true)
-                .treeReduce((first, second) -> {
-                    Map<String, PackedTensor> sum = new HashMap<>(first);
-                    second.forEach((name, array) -> sum.merge(name, array, PackedTensor::plus));
-                    return sum;
-                });
+            JavaRDD<byte[]> blocks, Parcels.Shared<Part> part, Shards.Job job, Map<String, Argument> arguments) {
+        return Parcels.sum(blocks, (index, rows) -> part.get().answer(index, rows, job, arguments), (first, second) -> {
+            Map<String, PackedTensor> sum = new HashMap<>(first);
+            second.forEach((name, array) -> sum.merge(name, array, PackedTensor::plus));
+            return sum;
+        });
     }
 
     private Map<String, Argument> send(Map<String, Tensor> arguments) {
-        IdentityHashMap<Tensor, Broadcast<PackedTensor>> earlier = shared;
+        IdentityHashMap<Tensor, Parcels.Shared<PackedTensor>> earlier = shared;
         shared = new IdentityHashMap<>();
         Map<String, Argument> sent = new HashMap<>();
         arguments.forEach((name, array) -> {
@@ -171,23 +169,28 @@ final class TrainingRows implements AutoCloseable {
                 PackedTensor packed = new PackedTensor(array);
                 sent.put(name, () -> packed);
             } else {
-                Broadcast<PackedTensor> broadcast = shared.computeIfAbsent(
+                Parcels.Shared<PackedTensor> broadcast = shared.computeIfAbsent(
                         array,
                         key -> Objects.requireNonNullElseGet(
-                                earlier.remove(key), () -> context.broadcast(new PackedTensor(key))));
-                sent.put(name, broadcast::value);
+                                earlier.remove(key), () -> Parcels.Shared.of(context.sc(), new PackedTensor(key))));
+                sent.put(name, broadcast::get);
             }
         });
-        earlier.values().forEach(Broadcast::destroy);
+        earlier.values().forEach(Parcels.Shared::destroy);
         return sent;
     }
 
-    /** All that an executor needs to answer for a part. */
+    /**
+     * All that an executor needs to answer for a part.
+     *
+     * @param neighbours how many parts stay in one executor
+     */
     private record Part(
             String fit,
             WorkerFactory factory,
             CellReader reader,
             String backend,
+            int neighbours,
             int firstPart,
             long total,
             boolean bytes,
@@ -203,7 +206,12 @@ final class TrainingRows implements AutoCloseable {
                             Map.Entry::getKey,
                             argument -> argument.getValue().get().unpack()));
             return PackedTensor.packAll(ResidentWorker.run(
-                    fit, index, backend, workspace -> open(workspace, index, rows), job, new Weights("", given)));
+                    fit,
+                    index,
+                    () -> Tasks.forTask(backend, neighbours),
+                    workspace -> open(workspace, index, rows),
+                    job,
+                    new Weights("", given)));
         }
 
         private Shards.Worker open(Workspace workspace, int index, Iterator<RowBlock> rows) {
@@ -231,7 +239,7 @@ final class TrainingRows implements AutoCloseable {
                     .union(context.parallelize(Collections.nCopies(tasks, 0), tasks))
                     .foreachPartition(_ -> ResidentWorker.release(finished));
             blocks.unpersist(false);
-            shared.values().forEach(Broadcast::destroy);
+            shared.values().forEach(Parcels.Shared::destroy);
         }
     }
 }

@@ -37,6 +37,7 @@ import org.apache.spark.ml.linalg.Vector;
 import org.apache.spark.ml.linalg.Vectors;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerJobEnd;
+import org.apache.spark.serializer.KryoSerializer;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
@@ -53,7 +54,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** On two executor processes of one core each. */
+/** On two executor processes of one core each, with Kryo, which takes less than Java's serializer does. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class ClusterTest {
     private static SparkSession spark;
@@ -70,6 +71,7 @@ class ClusterTest {
         spark = SparkSession.builder()
                 .master("local-cluster[2,1,1024]")
                 .config("spark.driver.host", "127.0.0.1")
+                .config("spark.serializer", KryoSerializer.class.getName())
                 .config("spark.ui.enabled", false)
                 .config("spark.sql.shuffle.partitions", 2)
                 .config("spark.sql.warehouse.dir", folder.resolve("warehouse").toString())
@@ -186,7 +188,7 @@ class ClusterTest {
                 .fit(rows)
                 .write()
                 .save(folder.resolve("coding").toString());
-        SparseCoding coding = SparseCoding.read().load(folder.resolve("coding").toString());
+        SparseCoding coding = SparseCoding.load(folder.resolve("coding").toString());
         Omp pursuit = Omp.withSparsity(3).orderRecursive();
         ToDoubleFunction<Dictionary> error = dictionary -> {
             double[] signals = patches.toDoubleArray();
