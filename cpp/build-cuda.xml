@@ -22,7 +22,16 @@
   <target name="find-compiler">
     <!-- The bindings load CUDA 13's libraries, so an older nvcc is of no use. -->
     <exec executable="nvcc" outputproperty="version" failifexecutionfails="false"><arg value="--version"/></exec>
-    <condition property="usable"><matches string="${version}" pattern="release (1[3-9]|[2-9]\d)\."/></condition>
+    <!-- It also needs a compiler for the host. -->
+    <exec executable="nvcc" resultproperty="status" outputproperty="ignored" failifexecutionfails="false" osfamily="unix">
+      <arg line="-x cu -E /dev/null"/>
+    </exec>
+    <condition property="usable">
+      <and>
+        <matches string="${version}" pattern="release (1[3-9]|[2-9]\d)\."/>
+        <equals arg1="${status}" arg2="0"/>
+      </and>
+    </condition>
     <union id="sources">
       <fileset dir="${here}" includes="build-cuda.xml src/main/cuda/** src/main/cpp/sarm/kernels.hpp"/>
     </union>

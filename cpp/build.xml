@@ -37,6 +37,11 @@
     </java>
     <condition property="succeeded"><equals arg1="${built}" arg2="0"/></condition>
     <fail if="usable" message="${log}" unless="succeeded"/>
-    <touch if:set="usable" file="${marker}"/>
+    <!-- The marker names the platform, for the message of a jar that is run on another. -->
+    <pathconvert if:set="usable" property="platform">
+      <dirset dir="${classes}/dev/sarm/jni" includes="*-*"/>
+      <flattenmapper/>
+    </pathconvert>
+    <echo if:set="usable" file="${marker}" message="${platform}"/>
   </target>
 </project>

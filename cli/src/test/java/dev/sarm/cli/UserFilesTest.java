@@ -104,7 +104,7 @@ class UserFilesTest {
                 .json();
         assertThat(DataFiles.readTensor(folder.resolve("z.npy")).toDoubleArray())
                 .containsExactly(DataFiles.readTensor(atoms).toDoubleArray());
-        assertThat(sarm("show all.npz:D -o atoms.png").status()).isZero();
+        assertThat(sarm("show all.npz#D -o atoms.png").status()).isZero();
         assertThat(sarm("encode all.npz:D atoms.npy --method omp --sparsity 1 -o all.npz")
                         .err())
                 .contains("also an input");

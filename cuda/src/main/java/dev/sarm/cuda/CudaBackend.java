@@ -13,6 +13,9 @@ public final class CudaBackend implements BackendProvider {
     /** Set this system property to {@code true} to let float32 matrix products round their operands to TF32. */
     public static final String TF32 = "sarm.cuda.tf32";
 
+    /** Set this system property, before the first use, to the number of a card other than the first, which is 0. */
+    public static final String DEVICE = "sarm.cuda.device";
+
     @Override
     public String name() {
         return "cuda";
@@ -48,8 +51,10 @@ public final class CudaBackend implements BackendProvider {
 
         private static Opened open() {
             if (CudaBackend.class.getResource(DType.FLOAT32 + Kernels.SUFFIX) == null) {
-                return new Opened(null, "it was built without nvcc; install CUDA 13 and build again");
+                return new Opened(null, "it was built without nvcc; install CUDA 13 and g++, and build again");
             }
+            // As for the native backend: JavaCPP would count a host's memory as its own.
+            System.getProperties().putIfAbsent("org.bytedeco.javacpp.maxPhysicalBytes", "0");
             try {
                 Card card = new Card();
                 SelfCheck.run(card);

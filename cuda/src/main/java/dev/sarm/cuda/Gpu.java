@@ -15,7 +15,7 @@ import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.javacpp.LongPointer;
 import org.bytedeco.javacpp.SizeTPointer;
 
-/** The first visible card and its memory. All work joins one queue, the default stream, so it runs in the order of the calls. */
+/** One card and its memory. All work joins one queue, the default stream, so it runs in the order of the calls. */
 final class Gpu {
     /** An idle process keeps at most this share of the card, so that its next call need not wait for the driver. */
     private static final int IDLE_SHARE = 16;
@@ -40,7 +40,7 @@ final class Gpu {
     Gpu() {
         int[] first = new int[1];
         check("starting the CUDA driver", cudart.cuInit(0));
-        check("finding a GPU", cudart.cuDeviceGet(first, 0));
+        check("finding a GPU", cudart.cuDeviceGet(first, Integer.getInteger(CudaBackend.DEVICE, 0)));
         device = first[0];
         check("opening the GPU", cudart.cuDevicePrimaryCtxRetain(context, device));
         processors = attribute(cudart.CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);

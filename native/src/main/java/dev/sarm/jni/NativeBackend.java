@@ -69,22 +69,4 @@ public final class NativeBackend implements BackendProvider {
     public long offHeapBytes() {
         return NativeAllocator.liveBytes();
     }
-
-    /** Loads the libraries when the backend is first asked for. */
-    private static final class Libraries {
-        static final Optional<String> FAILURE = load();
-
-        private static Optional<String> load() {
-            if (NativeBackend.class.getResource("kernels-built") == null) {
-                return Optional.of("it was built without a C++ compiler; install g++ or clang++ and build again");
-            }
-            try {
-                InstructionSet.supported();
-                OpenBlas.load();
-                return Optional.empty();
-            } catch (LinkageError failure) {
-                return Optional.of("a library did not load: " + failure);
-            }
-        }
-    }
 }

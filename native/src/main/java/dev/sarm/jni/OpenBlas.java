@@ -7,22 +7,10 @@ import dev.sarm.cpu.LinearAlgebra;
 import dev.sarm.ops.Product;
 import dev.sarm.spi.View;
 import dev.sarm.tensor.DType;
-import org.bytedeco.openblas.global.openblas;
 import org.bytedeco.openblas.global.openblas_nolapack;
 
-/**
- * Linear algebra from OpenBLAS, which runs single-threaded inside the thread budget. LAPACK's bindings are slow
- * to load, so only the factorisations name their class.
- */
+/** Linear algebra from OpenBLAS, which runs single-threaded inside the thread budget. */
 record OpenBlas(DType dtype, ThinProducts thin) implements LinearAlgebra {
-    /** LAPACK reads columns, so its upper triangle is the lower one of a row-major matrix. */
-    private static final byte LOWER = 'U';
-
-    static void load() {
-        // Its own threads would oversubscribe the cores, and overflow the JVM's small stacks in LAPACK.
-        openblas_nolapack.blas_set_num_threads(1);
-    }
-
     @Override
     public boolean gainsFromSharedPacking() {
         return true;
@@ -74,7 +62,7 @@ record OpenBlas(DType dtype, ThinProducts thin) implements LinearAlgebra {
 
     @Override
     public boolean cholesky(double[] a, int n) {
-        return openblas.LAPACKE_dpotrf(openblas.LAPACK_COL_MAJOR, LOWER, n, a, n) == 0;
+        return BlasLibrary.cholesky(a, n) == 0;
     }
 
     @Override
@@ -99,7 +87,7 @@ record OpenBlas(DType dtype, ThinProducts thin) implements LinearAlgebra {
     @Override
     public double[] eigen(double[] a, int n) {
         double[] values = new double[n];
-        int status = openblas.LAPACKE_dsyevd(openblas.LAPACK_COL_MAJOR, (byte) 'V', LOWER, n, a, n, values);
+        int status = BlasLibrary.eigen(a, n, values);
         if (status != 0) {
             throw new ArithmeticException("the eigenvalues were not found: LAPACK's status is " + status);
         }

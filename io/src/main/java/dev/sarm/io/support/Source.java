@@ -7,17 +7,20 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.zip.GZIPInputStream;
 
 /** A file, and perhaps the name of one array in it. */
 public record Source(Path file, Optional<String> array) {
-    /** Reads {@code FILE:NAME}, unless a file of that whole name exists. */
+    /** Reads {@code FILE:NAME}, or {@code FILE#NAME}, which Windows allows in a path, unless a file of that whole name exists. */
     public static Source of(Path path) {
         String text = path.toString();
-        int colon = text.lastIndexOf(':');
-        return colon > 0 && !Files.exists(path) && Files.isRegularFile(Path.of(text.substring(0, colon)))
-                ? new Source(Path.of(text.substring(0, colon)), Optional.of(text.substring(colon + 1)))
-                : new Source(path, Optional.empty());
+        return IntStream.of(text.lastIndexOf(':'), text.lastIndexOf('#'))
+                .filter(mark ->
+                        mark > 0 && !Files.exists(path) && Files.isRegularFile(Path.of(text.substring(0, mark))))
+                .mapToObj(mark -> new Source(Path.of(text.substring(0, mark)), Optional.of(text.substring(mark + 1))))
+                .findFirst()
+                .orElse(new Source(path, Optional.empty()));
     }
 
     /** The bytes of a file, unpacked if it is gzipped. */

@@ -3,6 +3,7 @@ package dev.sarm.learn.head;
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.data.Labels;
+import dev.sarm.learn.support.Budget;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.ops.Binary;
 import dev.sarm.ops.Product;
@@ -25,14 +26,15 @@ record Centering(Matrix mean, double spread, Matrix sketch) {
     private static final double LEAST_SKETCH = 0.5;
 
     /** A part of the samples takes a smaller sketch, since every part pays for its own. */
-    private static int sketchBlocks(FeatureCache cache, double share) {
-        int rows = (int) (Math.max(LEAST_SKETCH, share) * Math.min(SKETCH_ROWS, SKETCH_VALUES / cache.columns()));
+    private static int sketchBlocks(Workspace workspace, FeatureCache cache, double share) {
+        int rows = (int) (Math.max(LEAST_SKETCH, share)
+                * Math.min(SKETCH_ROWS, Budget.sampleValues(workspace, SKETCH_VALUES) / cache.columns()));
         return Math.min(cache.blocks(), Math.ceilDiv(Math.max(1, rows), cache.blockRows()));
     }
 
     /** The first samples, with a spare column. */
     static Matrix firstRows(Workspace workspace, FeatureCache cache, double share) {
-        int blocks = sketchBlocks(cache, share);
+        int blocks = sketchBlocks(workspace, cache, share);
         Matrix rows =
                 workspace.zeros(IntStream.range(0, blocks).map(cache::rows).sum(), cache.columns() + 1);
         cache.loadFirst(blocks, rows.columns(0, cache.columns()));

@@ -115,7 +115,7 @@ record DenseArm(
                 "a dictionary of " + atoms + " atoms for samples of " + input.shape());
         int count = Math.min(
                 Math.min(input.count(), source == Source.RANDOM ? CALIBRATION_SAMPLES : samples),
-                Math.max(1, MOST_SAMPLE_VALUES / size));
+                Math.max(1, Budget.sampleValues(input.workspace(), MOST_SAMPLE_VALUES) / size));
         int[] positions = source == Source.LC_KSVD
                 ? labels.drawByClass(count, random)
                 : Sampling.distinct(input.count(), count, random);

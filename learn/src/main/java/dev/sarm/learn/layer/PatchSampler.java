@@ -6,6 +6,7 @@ import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.flow.Features;
+import dev.sarm.learn.support.Budget;
 import dev.sarm.learn.support.Sampling;
 import dev.sarm.ops.Patches;
 import dev.sarm.tensor.Shape;
@@ -51,7 +52,7 @@ final class PatchSampler {
         int length = length(shape, side);
         int pixels = shape.extent(0) * shape.extent(1);
         int channels = shape.extent(2);
-        int count = Math.min(wanted, MOST_VALUES / length);
+        int count = Math.clamp(Budget.sampleValues(scope, MOST_VALUES) / length, 1, wanted);
         boolean aligned = use == FilterSource.LDA;
         int least = Math.max(
                 LEAST_IMAGES,

@@ -9,6 +9,7 @@ import dev.sarm.learn.flow.Features;
 import dev.sarm.learn.flow.Layer;
 import dev.sarm.learn.flow.Routine;
 import dev.sarm.learn.formula.Term;
+import dev.sarm.learn.support.Budget;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Settings;
 import dev.sarm.learn.support.Subspace;
@@ -56,7 +57,7 @@ record Whiten(Of of, double damping) implements LayerSpec {
         int size = input.shape().size();
         try (Workspace scope = input.workspace().scope()) {
             Matrix sample = input.through(scope, before().build(input.shape(), new Weights("", arrays)))
-                    .sample(scope, Math.max(LEAST_SAMPLES, SAMPLE_VALUES / size), random);
+                    .sample(scope, Math.max(LEAST_SAMPLES, Budget.sampleValues(scope, SAMPLE_VALUES) / size), random);
             Matrix basis = scope.zeros(Math.min(RANK, Math.min(size, sample.rows())), size);
             double floor = damping * Math.pow(Rows.typicalNorm(scope, sample), 2) * sample.rows() / size;
             double[] cuts = Arrays.stream(Subspace.find(scope, sample, ROUNDS, random, basis))

@@ -6,7 +6,16 @@ import dev.sarm.backend.Workspace;
 
 /** Refuses work that could not fit in memory, before it starts. */
 public final class Budget {
+    private static final int SAMPLE_COPIES = 4;
+
     private Budget() {}
+
+    /** At most so many values, and fewer where a sample of them and the copies made of it would not fit. */
+    public static int sampleValues(Workspace workspace, int most) {
+        return (int) Math.min(
+                most,
+                workspace.memoryBudget() / SAMPLE_COPIES / workspace.dtype().bytes());
+    }
 
     /** Requires room for so many values, and returns the bytes of the budget that are left. */
     public static long reserve(Workspace workspace, long values, String purpose) {
