@@ -6,6 +6,7 @@ usage: baselines.py inputs FOLDER IMAGES     write the inputs, some of them from
 No loop waits for the host. Each baseline is tried at several batch sizes, with and without a CUDA graph, and its best
 time counts.
 """
+
 import functools
 import gzip
 import json
@@ -26,7 +27,9 @@ def write_inputs(folder, images):
     from skimage import color, data, img_as_float, img_as_ubyte, io
 
     random = np.random.default_rng(0)
-    photographs = [img_as_float(load()) for load in (data.astronaut, data.camera, data.chelsea, data.coffee, data.coins)]
+    photographs = [
+        img_as_float(load()) for load in (data.astronaut, data.camera, data.chelsea, data.coffee, data.coins)
+    ]
     photographs = [color.rgb2gray(each) if each.ndim == 3 else each for each in photographs]
 
     def windows(image, side, count):
@@ -39,13 +42,17 @@ def write_inputs(folder, images):
     def unit(rows):
         return rows / np.sqrt(np.square(rows).sum(tuple(range(1, rows.ndim)), keepdims=True))
 
-    clothes = np.frombuffer(gzip.open(images).read(), np.uint8, offset=16).reshape(-1, 28, 28) / np.float32(255)
+    clothes = np.frombuffer(gzip.decompress(Path(images).read_bytes()), np.uint8, offset=16).reshape(
+        -1, 28, 28
+    ) / np.float32(255)
     pool, spare = clothes[:-1024], clothes[-1024:]
     shifts = [(down, across) for down in range(-2, 3) for across in range(-3, 4)]
     varied = np.concatenate([np.roll(pool[:3000], shift, (1, 2)) for shift in shifts])
     varied = varied[random.permutation(len(varied))[:100_000]]
     arrays = {
-        "patches": random.permutation(np.concatenate([centred(windows(each, 8, 200_000)) for each in photographs])).reshape(-1, 64),
+        "patches": random.permutation(
+            np.concatenate([centred(windows(each, 8, 200_000)) for each in photographs])
+        ).reshape(-1, 64),
         "fashion": unit(varied).reshape(-1, 784),
         "fashion_atoms": unit(spare).reshape(-1, 784),
         "pictures": np.concatenate([windows(each - gaussian_filter(each, 3), 256, 8) for each in photographs]),
@@ -69,7 +76,9 @@ def write_inputs(folder, images):
     for _ in range(10):
         correlations = sample @ atoms.T
         nearest = correlations.abs().argmax(1, keepdim=True)
-        atoms = normalize(atoms + (torch.zeros_like(correlations).scatter_(1, nearest, correlations.gather(1, nearest)).T @ sample))
+        atoms = normalize(
+            atoms + (torch.zeros_like(correlations).scatter_(1, nearest, correlations.gather(1, nearest)).T @ sample)
+        )
     np.save(folder / "patches_atoms.npy", atoms.cpu().numpy())
     np.save(folder / "pictures_atoms.npy", atoms[:64].reshape(64, 8, 8).cpu().numpy())
 
@@ -80,7 +89,9 @@ def grow_by_solving(factor, amounts, overlaps, target, step):
     pivot = (1 - row.square().sum(1)).clamp_min_(1e-6).sqrt_()
     factor[:, step, :step], factor[:, step, step] = row, pivot
     amounts[:, step] = (target - (row * amounts[:, :step]).sum(1)) / pivot
-    return torch.linalg.solve_triangular(factor[:, : step + 1, : step + 1].mT, amounts[:, : step + 1, None], upper=True)[..., 0]
+    return torch.linalg.solve_triangular(
+        factor[:, : step + 1, : step + 1].mT, amounts[:, : step + 1, None], upper=True
+    )[..., 0]
 
 
 def grow_inverse(inverse, coefficients, overlaps, target, step):
@@ -104,9 +115,13 @@ def pursuit(atoms, sparsity, grow):
             magnitudes = correlations.abs_() if step else first.abs()
             best = magnitudes.argmax(1, keepdim=True)
             chosen[:, step : step + 1] = best
-            coefficients = grow(matrix, vector, gram[best, chosen[:, :step]], first.gather(1, best)[:, 0], step).contiguous()
+            coefficients = grow(
+                matrix, vector, gram[best, chosen[:, :step]], first.gather(1, best)[:, 0], step
+            ).contiguous()
             if step + 1 < sparsity:
-                correlations = embedding_bag(chosen[:, : step + 1], gram, mode="sum", per_sample_weights=coefficients).sub_(first)
+                correlations = embedding_bag(
+                    chosen[:, : step + 1], gram, mode="sum", per_sample_weights=coefficients
+                ).sub_(first)
         return chosen.int(), coefficients
 
     return code
@@ -161,7 +176,8 @@ def fastest(coders, signals, batches):
     trials = []
     for coder in coders:
         for batch in batches:
-            def job():
+
+            def job(coder=coder, batch=batch):
                 return [coder(part) for part in signals.split(batch)]
 
             trials.append((best_seconds(job), coder, batch, False))
@@ -191,14 +207,31 @@ def workload(name, signals, atoms):
         return [pursuit(atoms, sparsity, grow) for grow in (grow_by_solving, grow_inverse)], batches, rmse
     if name == "arm-dense":
         return [arm(atoms, 0.1, 3)], [5000, 25_000, 100_000], rmse
-    penalty, rho, steps, batches = (0.05, 3.5, 50, [1, 8, 40]) if name == "conv-large" else (0.1, 6.0, 10, [125, 1000, 10_000])
-    return [convolutional(atoms, signals.shape[1:], penalty, rho, steps)], batches, functools.partial(objective, penalty)
+    penalty, rho, steps, batches = (
+        (0.05, 3.5, 50, [1, 8, 40]) if name == "conv-large" else (0.1, 6.0, 10, [125, 1000, 10_000])
+    )
+    return (
+        [convolutional(atoms, signals.shape[1:], penalty, rho, steps)],
+        batches,
+        functools.partial(objective, penalty),
+    )
+
+
+def with_transfers(coder, host, batch):
+    return [[each.cpu() for each in coder(part.cuda())] for part in host.split(batch)]
 
 
 def compare(folder):
-    inputs = {"omp-small": "patches", "omp-large": "fashion", "arm-dense": "fashion", "conv-large": "pictures", "conv-small": "thumbnails"}
+    inputs = {
+        "omp-small": "patches",
+        "omp-large": "fashion",
+        "arm-dense": "fashion",
+        "conv-large": "pictures",
+        "conv-small": "thumbnails",
+    }
     table = [
-        "| Workload | Signals | PyTorch, ms | Its batch | Ours, ms | Ratio | With transfers: PyTorch, ms | Ours, ms | Quality: PyTorch | Ours |",
+        "| Workload | Signals | PyTorch, ms | Its batch | Ours, ms | Ratio |"
+        " With transfers: PyTorch, ms | Ours, ms | Quality: PyTorch | Ours |",
         "|---" * 10 + "|",
     ]
     for line in (folder / "ours.jsonl").read_text().splitlines():
@@ -209,7 +242,7 @@ def compare(folder):
         signals, atoms = host.cuda(), torch.from_numpy(np.load(folder / f"{inputs[name]}_atoms.npy")).cuda()
         coders, batches, measure = workload(name, signals, atoms)
         seconds, coder, batch, graphed = fastest(coders, signals, batches)
-        transferred = best_seconds(lambda: [[each.cpu() for each in coder(part.cuda())] for part in host.split(batch)])
+        transferred = best_seconds(functools.partial(with_transfers, coder, host, batch))
 
         our_codes = torch.from_numpy(np.load(folder / f"{name}_codes.npy")).cuda()
         scored = signals[: len(our_codes)]
@@ -219,8 +252,17 @@ def compare(folder):
         if name.startswith("conv"):
             our_codes = our_codes.reshape(*scored.shape, len(atoms)).permute(0, 3, 1, 2)
         qualities = [f"{measure(scored.double(), atoms.double(), each.double()):.6g}" for each in (codes, our_codes)]
-        cells = [name, f"{len(host):,}", f"{1e3 * seconds:.1f}", f"{batch:,}" + ", graph" * graphed, f"{1e3 * ours['resident']:.1f}",
-                 f"{seconds / ours['resident']:.2f}", f"{1e3 * transferred:.0f}", f"{1e3 * ours['transferred']:.0f}", *qualities]
+        cells = [
+            name,
+            f"{len(host):,}",
+            f"{1e3 * seconds:.1f}",
+            f"{batch:,}" + ", graph" * graphed,
+            f"{1e3 * ours['resident']:.1f}",
+            f"{seconds / ours['resident']:.2f}",
+            f"{1e3 * transferred:.0f}",
+            f"{1e3 * ours['transferred']:.0f}",
+            *qualities,
+        ]
         table.append("| " + " | ".join(cells) + " |")
     print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}\n", *table, sep="\n")
 
