@@ -106,8 +106,14 @@ record ResidualPooling(Pyramid pyramid, Tensor dictionary, Tensor centres, doubl
                 .transpose(0, 1, 3, 2);
         Term u = q.dividedBy(norms.plus(Term.of(floor))).reshape(Term.ANY, tiles.size(), longest, dimension);
         Term ofTiles = z.matMul(u).minus(z.reduce("ReduceSum", 3).times(Term.of(centres)));
-        return Term.of(pyramid.windows())
-                .matMul(ofTiles.reshape(Term.ANY, tiles.size(), atoms * dimension))
+        // With the batch on the left, since onnxruntime 1.24 cannot broadcast a matrix against an empty one on its
+        // right.
+        Term ofCells = ofTiles.reshape(Term.ANY, tiles.size(), atoms * dimension)
+                .transpose(0, 2, 1)
+                .rows(tiles.size())
+                .project(pyramid.windows());
+        return ofCells.reshape(Term.ANY, atoms * dimension, pyramid.cells())
+                .transpose(0, 2, 1)
                 .signedRoot()
                 .rows(dimension)
                 .unit(1)
