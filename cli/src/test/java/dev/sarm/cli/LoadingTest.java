@@ -17,6 +17,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -29,9 +31,15 @@ class LoadingTest {
     @TempDir
     Path folder;
 
-    /** The output of a process that ends well. */
     private String java(List<String> jars, String... arguments) throws IOException, InterruptedException {
-        List<String> command = new ArrayList<>(List.of(
+        return java(List.of(), jars, arguments);
+    }
+
+    /** The output of a process that ends well. */
+    private String java(List<String> prefix, List<String> jars, String... arguments)
+            throws IOException, InterruptedException {
+        List<String> command = new ArrayList<>(prefix);
+        command.addAll(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "--add-modules=jdk.incubator.vector",
                 "-cp",
@@ -72,6 +80,17 @@ class LoadingTest {
         Backends.get("native");
         assertThat(java(JARS, "-Xmx48m", "-XX:MaxDirectMemorySize=1g", Host.class.getName(), "400"))
                 .contains("default native");
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void tooLittleAddressSpaceLeavesJavaAsTheDefault() throws IOException, InterruptedException {
+        Backends.get("native");
+        List<String> limited = List.of("bash", "-c", "ulimit -v 900000; MALLOC_ARENA_MAX=1 exec \"$@\"", "bash");
+        String flags =
+                "-Xmx128m -XX:CompressedClassSpaceSize=64m -XX:ReservedCodeCacheSize=48m -XX:+UseSerialGC -XX:ActiveProcessorCount=2 ";
+        assertThat(java(limited, JARS, (flags + Host.class.getName() + " 0").split(" ")))
+                .contains("default java", "ulimit -v");
     }
 
     @Test

@@ -1,14 +1,18 @@
 package dev.sarm.jni;
 
+import dev.sarm.spi.ThreadBudget;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.LongStream;
 import org.bytedeco.javacpp.Loader;
 
 /** Loads the libraries when the backend is first asked for, so that one which is called available runs everything. */
 final class Libraries {
+    private static final long BLAS_BUFFER_BYTES = 1 << 27;
+
     static final Optional<String> FAILURE = load();
 
     private Libraries() {}
@@ -34,10 +38,22 @@ final class Libraries {
                 }
             }
             InstructionSet.supported();
+            if (!hasRoomForOpenBlas()) {
+                return Optional.of("OpenBLAS needs more address space than this process may take; raise ulimit -v");
+            }
             BlasLibrary.loadWithOneThread();
             return Optional.empty();
         } catch (IOException | LinkageError | OutOfMemoryError failure) {
             return Optional.of("a library did not load: " + failure);
         }
+    }
+
+    /** OpenBLAS ends the process if it cannot map a buffer. It has one for each of its own threads, and for each of ours. */
+    private static boolean hasRoomForOpenBlas() {
+        long[] buffers = LongStream.generate(() -> CppKernels.allocate(BLAS_BUFFER_BYTES))
+                .limit(2L * ThreadBudget.CORES + 1)
+                .toArray();
+        LongStream.of(buffers).filter(address -> address != 0).forEach(CppKernels::release);
+        return LongStream.of(buffers).allMatch(address -> address != 0);
     }
 }
