@@ -56,9 +56,15 @@ public final class Convolutions {
         int width = spec.maps().extent(1);
         Term pooled = maps;
         if (!pooling.equals(Pooling.none(height, width))) {
-            Term across =
-                    along(pooling.columns(), width, pooling.maximum(), maps).transpose(0, 1, 3, 2);
-            pooled = along(pooling.rows(), height, pooling.maximum(), across).transpose(0, 1, 3, 2);
+            int channels = spec.maps().extent(2);
+            int down = pooling.rows().size();
+            int across = pooling.columns().size();
+            Term columns = along(pooling.columns(), pooling.maximum(), maps.rows(width), width)
+                    .reshape(Term.ANY, height, across)
+                    .transpose(0, 2, 1);
+            pooled = along(pooling.rows(), pooling.maximum(), columns.rows(height), height)
+                    .reshape(Term.ANY, channels, across, down)
+                    .transpose(0, 1, 3, 2);
         }
         if (spec.rootOffset().isPresent()) {
             Term offset = Term.of(spec.rootOffset().getAsDouble());
@@ -67,10 +73,10 @@ public final class Convolutions {
         return pooled.transpose(0, 2, 3, 1).rows(spec.output().size());
     }
 
-    /** Pools the last axis. */
-    private static Term along(List<Pooling.Window> windows, int extent, boolean maximum, Term maps) {
+    /** Pools each line of a matrix. */
+    private static Term along(List<Pooling.Window> windows, boolean maximum, Term lines, int extent) {
         if (!maximum) {
-            return maps.matMul(Term.of(Tensor.table(extent, windows.size(), (at, cell) -> {
+            return lines.matMul(Term.of(Tensor.table(extent, windows.size(), (at, cell) -> {
                 Pooling.Window window = windows.get(cell);
                 return at >= window.start() && at < window.end()
                         ? window.weights().get(at - window.start())
@@ -92,8 +98,8 @@ public final class Convolutions {
                 (cell, tap) -> windows.get(cell)
                         .weights()
                         .get(positions[cell * longest + tap] - windows.get(cell).start()));
-        return maps.pick(3, Term.indices(positions).reshape(windows.size(), longest))
+        return lines.pick(1, Term.indices(positions).reshape(windows.size(), longest))
                 .times(Term.of(weights))
-                .apply("ReduceMax", Map.of("keepdims", 0L), Term.indices(4));
+                .apply("ReduceMax", Map.of("keepdims", 0L), Term.indices(2));
     }
 }
