@@ -93,7 +93,7 @@ class PhotoLayersTest {
         // The floor is 4, so a pixel of norm 12 is divided by 4.
         assertThat(model.features(Samples.of(Tensor.of(new double[] {0, -12, 0, 0}, 1, 1, 2, 2)))
                         .toDoubleArray())
-                .containsExactly(new double[] {0, -Math.sqrt(3), 0, 0}, within(1e-5));
+                .containsExactly(new double[] {0, -3 / Math.sqrt(3.002), 0, 0}, within(1e-5));
     }
 
     @ParameterizedTest
@@ -206,6 +206,19 @@ class PhotoLayersTest {
                         Tensor.table(8, 2 * 3 * 128, (image, at) -> at % 8 == image ? 0.25 : 0)
                                 .toDoubleArray(),
                         within(1e-3));
+    }
+
+    @ParameterizedTest
+    @MethodSource(BACKENDS)
+    void siftSeesNothingInTheRoundingOfAFlatArea(String backend) {
+        Tensor edges = Tensor.table(2, 20 * 60, (image, at) -> at % 60 < 4 ? image : 200 + 2e-5 * (at * at % 7));
+        Dataset data = Dataset.of(edges.reshape(2, 20, 60, 1), Labels.of(0, 1));
+        Tensor descriptors = fit(backend, "{'type':'sift'}", data)
+                .features(data.samples())
+                .rows(0, 1)
+                .reshape(8, 128);
+        assertThat(descriptors.rows(0, 1).nonZeros()).isPositive();
+        assertThat(descriptors.rows(1, 7).nonZeros()).isZero();
     }
 
     @ParameterizedTest

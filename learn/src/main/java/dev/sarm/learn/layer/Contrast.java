@@ -19,6 +19,7 @@ import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 
 /**
@@ -28,6 +29,9 @@ import java.util.Random;
  */
 record Contrast(double power, double floor, boolean root) implements LayerSpec {
     private static final int SAMPLE_PIXELS = 4000;
+
+    /** As a share of the floor, in the result's units. A plain root would magnify the rounding of flat regions. */
+    private static final double ROOT_OFFSET = 1e-3;
 
     static Contrast read(Settings settings) {
         return new Contrast(
@@ -62,18 +66,28 @@ record Contrast(double power, double floor, boolean root) implements LayerSpec {
     }
 
     private record Normalization(Shape output, int channels, double floor, double power, boolean root) implements Node {
+        private double rootOffset() {
+            return ROOT_OFFSET * StrictMath.pow(floor, 1 - power);
+        }
+
         @Override
         public Term formula(Term rows) {
             Term pixels = rows.rows(channels);
             Term scaled = pixels.times(
                     pixels.reduce("ReduceL2", 1).plus(Term.of(floor)).apply("Pow", Term.of(-power)));
-            return (root ? scaled.signedRoot() : scaled).rows(output.size());
+            return (root
+                            ? scaled.dividedBy(scaled.apply("Abs")
+                                    .plus(Term.of(rootOffset()))
+                                    .apply("Sqrt"))
+                            : scaled)
+                    .rows(output.size());
         }
 
         @Override
         public Transform prepare(Workspace workspace) {
             int pixels = output.size() / channels;
             Matrix offset = workspace.row(floor);
+            Optional<Matrix> rootOffset = Optional.of(workspace.row(rootOffset()));
             BlockPool scratch = new BlockPool(workspace, pixels, root ? output.size() : 1);
             return (in, out) ->
                     scratch.forEachBlock(in.rows(), workspace.blockRows(output.size()), (first, buffers) -> {
@@ -88,7 +102,7 @@ record Contrast(double power, double floor, boolean root) implements LayerSpec {
                         Matrix result = out.rows(first, count);
                         workspace.zip(Binary.MULTIPLY, codes, factors, result.reshape(count * pixels, channels));
                         if (root) {
-                            Rows.takeSignedRoot(workspace, result, buffers[1]);
+                            Rows.takeSignedRoot(workspace, result, rootOffset, buffers[1]);
                         }
                     });
         }

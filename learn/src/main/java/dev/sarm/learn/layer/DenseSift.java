@@ -1,9 +1,11 @@
 package dev.sarm.learn.layer;
 
 import dev.sarm.backend.Matrix;
+import dev.sarm.backend.Transform;
+import dev.sarm.backend.Workspace;
 import dev.sarm.learn.flow.Fold;
 import dev.sarm.learn.flow.Layer;
-import dev.sarm.learn.flow.Routine;
+import dev.sarm.learn.flow.Node;
 import dev.sarm.learn.formula.Term;
 import dev.sarm.learn.support.Rows;
 import dev.sarm.learn.support.Settings;
@@ -31,6 +33,9 @@ record DenseSift(int size, int stride) implements LayerSpec {
     private static final int ORIENTATIONS = 8;
     private static final double CEILING = 0.2;
 
+    /** Below this share of an image's strongest descriptor, one is mostly the rounding of a flat area, and becomes zero. */
+    private static final double FAINT = 1e-3;
+
     static DenseSift read(Settings settings) {
         return new DenseSift(
                 settings.withDefault("size", 16).integer("size", CELLS, 256),
@@ -55,7 +60,7 @@ record DenseSift(int size, int stride) implements LayerSpec {
                 new Pooling(false, cells(input.extent(0)), cells(input.extent(1))),
                 OptionalDouble.empty()));
         Layer descriptors = new Fold(cells.output(), CELLS);
-        return grey.then(cells).then(descriptors).then(normalization(descriptors.output()));
+        return grey.then(cells).then(descriptors).then(new Normalization(descriptors.output()));
     }
 
     /** Central differences along the first directions of so many to a turn. */
@@ -85,21 +90,44 @@ record DenseSift(int size, int stride) implements LayerSpec {
                 .toList();
     }
 
-    private static Layer normalization(Shape map) {
-        return new Routine(map, workspace -> {
-                    Matrix ceiling = workspace.row(CEILING);
-                    return (in, out) -> {
-                        int count = in.rows() * map.extent(0) * map.extent(1);
-                        Matrix descriptors = out.reshape(count, map.extent(2));
-                        Rows.divideBy(workspace, Reduction.NORM, in.reshape(count, map.extent(2)), descriptors);
-                        workspace.zip(Binary.MIN, out, ceiling, out);
-                        Rows.divideBy(workspace, Reduction.NORM, descriptors, descriptors);
-                    };
-                })
-                .withFormula(rows -> rows.rows(map.extent(2))
-                        .unit(1)
-                        .apply("Min", Term.of(CEILING))
-                        .unit(1)
-                        .rows(map.size()));
+    private record Normalization(Shape output) implements Node {
+        @Override
+        public Transform prepare(Workspace workspace) {
+            Matrix ceiling = workspace.row(CEILING);
+            Matrix bounds = workspace.row(1, 2);
+            int points = output.extent(0) * output.extent(1);
+            return (in, out) -> {
+                Matrix given = in.reshape(in.rows() * points, output.extent(2));
+                Matrix descriptors = out.reshape(given.rows(), given.columns());
+                Rows.divideBy(workspace, Reduction.NORM, given, descriptors);
+                workspace.zip(Binary.MIN, out, ceiling, out);
+                Rows.divideBy(workspace, Reduction.NORM, descriptors, descriptors);
+                try (Workspace scope = workspace.scope()) {
+                    Matrix weights = scope.zeros(in.rows(), points);
+                    scope.reduceRows(Reduction.NORM, given, weights.reshape(given.rows(), 1));
+                    Rows.divideBy(scope, Reduction.MAX, weights, weights);
+                    scope.addScaled(1 / FAINT, weights, 0, weights);
+                    scope.zip(Binary.MAX, weights, bounds.columns(0, 1), weights);
+                    scope.zip(Binary.MIN, weights, bounds.columns(1, 1), weights);
+                    scope.zip(Binary.SUBTRACT, weights, bounds.columns(0, 1), weights);
+                    scope.zip(Binary.MULTIPLY, descriptors, weights.reshape(given.rows(), 1), descriptors);
+                }
+            };
+        }
+
+        @Override
+        public Term formula(Term rows) {
+            Term given = rows.reshape(Term.ANY, output.extent(0) * output.extent(1), output.extent(2));
+            Term norms = given.reduce("ReduceL2", 2);
+            Term weights = norms.dividedBy(norms.reduce("ReduceMax", 1))
+                    .times(1 / FAINT)
+                    .apply("Clip", Term.of(1), Term.of(2))
+                    .minus(Term.of(1));
+            return given.unit(2)
+                    .apply("Min", Term.of(CEILING))
+                    .unit(2)
+                    .times(weights)
+                    .rows(output.size());
+        }
     }
 }

@@ -15,6 +15,7 @@ import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
@@ -210,7 +211,7 @@ record ResidualPooling(Pyramid pyramid, Tensor dictionary, Tensor centres, doubl
         }
 
         private void normalize(Matrix features, Matrix spare) {
-            Rows.takeSignedRoot(workspace, features, spare);
+            Rows.takeSignedRoot(workspace, features, Optional.empty(), spare);
             Matrix ofAtoms = features.reshape(features.rows() * cells * atoms, dimension);
             Rows.divideBy(workspace, Reduction.NORM, ofAtoms, ofAtoms);
             Matrix ofCells = features.reshape(features.rows() * cells, atoms * dimension);

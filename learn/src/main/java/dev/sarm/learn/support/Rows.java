@@ -8,6 +8,7 @@ import dev.sarm.ops.Reduction;
 import dev.sarm.ops.Unary;
 import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
+import java.util.Optional;
 
 /** Operations on the rows of a matrix that several algorithms need. */
 public final class Rows {
@@ -23,10 +24,15 @@ public final class Rows {
         }
     }
 
-    /** x / √|x| in place, with scratch of the same shape. */
-    public static void takeSignedRoot(Workspace workspace, Matrix values, Matrix scratch) {
+    /**
+     * x / √(|x| + offset) in place, with scratch of the same shape.
+     *
+     * @param offset a single value, which bounds the slope at zero
+     */
+    public static void takeSignedRoot(Workspace workspace, Matrix values, Optional<Matrix> offset, Matrix scratch) {
         workspace.addScaled(-1, values, 0, scratch);
         workspace.zip(Binary.MAX, scratch, values, scratch);
+        offset.ifPresent(value -> workspace.zip(Binary.ADD, scratch, value, scratch));
         workspace.map(Unary.SQRT, scratch, scratch);
         workspace.map(Unary.RECIPROCAL_OR_ZERO, scratch, scratch);
         workspace.zip(Binary.MULTIPLY, values, scratch, values);
