@@ -8,13 +8,15 @@ import dev.sarm.backend.Workspace;
 public final class Budget {
     private static final int SAMPLE_COPIES = 4;
 
+    /** A smaller sample would save little, and cost accuracy. */
+    private static final int LEAST_SAMPLE_VALUES = 1 << 22;
+
     private Budget() {}
 
     /** At most so many values, and fewer where a sample of them and the copies made of it would not fit. */
     public static int sampleValues(Workspace workspace, int most) {
-        return (int) Math.min(
-                most,
-                workspace.memoryBudget() / SAMPLE_COPIES / workspace.dtype().bytes());
+        long room = workspace.memoryBudget() / SAMPLE_COPIES / workspace.dtype().bytes();
+        return (int) Math.min(most, Math.max(LEAST_SAMPLE_VALUES, room));
     }
 
     /** Requires room for so many values, and returns the bytes of the budget that are left. */
