@@ -72,6 +72,17 @@ def test_starting_says_nothing():
     assert (run.stdout, run.stderr) == ("(9, 9)\n", "")
 
 
+def test_a_host_may_turn_off_its_faulthandler():
+    code = """
+import faulthandler, numpy as np, sarm
+faulthandler.enable()
+sarm.denoise(np.eye(9), 1)
+faulthandler.disable()
+sarm.denoise(np.random.default_rng(0).random((200, 200)))
+"""
+    assert python(code).returncode == 0
+
+
 def test_an_old_java_is_named(tmp_path):
     (tmp_path / "release").write_text('JAVA_VERSION="17.0.2"')
     assert (

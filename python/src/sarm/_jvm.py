@@ -1,5 +1,6 @@
 """Finds Java, and starts it at the first use of one of its classes."""
 
+import faulthandler
 import os
 import re
 import shlex
@@ -57,6 +58,8 @@ def _start() -> None:
         raise RuntimeError("another package has started Java without sarm's jars; use sarm in a process of its own")
     flags = [*_FLAGS, *shlex.split(os.environ.get("JAVA_OPTS", ""))]
     library = _library()
+    # The JVM takes over SIGSEGV for its own use. Turned off later, as pytest does, faulthandler would take that away.
+    faulthandler.disable()
     with _without_notice():
         jpype.startJVM(*flags, jvmpath=library, classpath=sorted(HOME.glob("lib/*.jar")), interrupt=True)
 

@@ -16,7 +16,7 @@ public final class OnnxFile {
      * photographs also {@code aspect_ratio}. It gives {@code scores}, {@code probabilities} and {@code label}.
      *
      * @return a line for each input and output, with its name, type and shape
-     * @throws InvalidInputException if a layer or the head cannot be exported, which it names
+     * @throws dev.sarm.tensor.InvalidInputException if a layer or the head cannot be exported, which it names
      */
     public static List<String> write(Classifier model, Path file) throws IOException {
         OnnxGraph graph = new OnnxGraph(model);
