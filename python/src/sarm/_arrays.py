@@ -1,4 +1,4 @@
-"""Carries arrays between NumPy and Java's heap, with one copy."""
+"""Carries arrays between NumPy and Java's heap, with at most one copy."""
 
 import ctypes
 from typing import TYPE_CHECKING, Any
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 # Another type or layout is converted in pieces of about this size, which stay in the cache.
 _PIECE_VALUES = 1 << 20
+_MOST_BUFFER_BYTES = 1 << 31
 
 
 def precision(dtype: DTypeLike) -> type[np.float32] | type[np.float64]:
@@ -68,8 +69,10 @@ def doubles(values: NDArray[Any]) -> Any:
 
 
 def to_samples(rows: Any) -> Any:
-    """Of an array, or of compressed sparse rows, which stay sparse."""
+    """Of an array, or of compressed sparse rows, which stay sparse. The caller must keep the rows alive."""
     if isinstance(rows, np.ndarray):
+        if rows.flags.c_contiguous and rows.dtype in (np.float32, np.float64) and 0 < rows.nbytes < _MOST_BUFFER_BYTES:
+            return sarm("learn.data.Samples").viewing(_buffer(rows), sarm("tensor.Shape").of(*rows.shape))
         return sarm("learn.data.Samples").of(to_tensor(rows))
     if not rows.has_canonical_format:
         rows = rows.copy()

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils import check_array
+from sklearn.utils import assert_all_finite, check_array
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
 from ._arrays import from_codes, from_tensor, to_samples, to_tensor
@@ -25,7 +25,8 @@ class Coding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         raise NotImplementedError
 
     def _rows(self, X: Any, *, reset: bool) -> Any:
-        return validate_data(self, X, accept_sparse="csr", dtype=self._floats, reset=reset)
+        # To transform, Java finds NaN and infinity as it reads the rows, which saves a pass over them.
+        return validate_data(self, X, accept_sparse="csr", dtype=self._floats, ensure_all_finite=reset, reset=reset)
 
     def _atoms(self) -> NDArray[Any]:
         check_is_fitted(self, "components_")
@@ -40,7 +41,11 @@ class Coding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
             dictionary = sarm("learn.coding.Dictionary").of(to_tensor(atoms))
             return from_codes(self._coder().encode(dictionary, to_samples(X), options))
 
-        return self._setting(X.dtype).run(work)
+        try:
+            return self._setting(X.dtype).run(work)
+        except ValueError:
+            assert_all_finite(X, input_name="X")  # Says it in scikit-learn's words.
+            raise
 
     def inverse_transform(self, X: Any) -> NDArray[Any]:
         """The rows that some codes stand for."""

@@ -13,7 +13,10 @@ import dev.sarm.learn.data.ImagePatches;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.learn.dictionary.DictionaryScore;
 import dev.sarm.tensor.DType;
+import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
+import java.nio.ByteBuffer;
+import java.nio.DoubleBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -23,6 +26,14 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SampleViewsTest {
+    @Test
+    void aBufferOutsideTheHeapIsReadInAnyOrder() {
+        DoubleBuffer values =
+                ByteBuffer.allocateDirect(64).asDoubleBuffer().put(0, new double[] {0, 1, 2, 3, 4, 5, 6, 7});
+        Samples samples = Samples.viewing(values, Shape.of(4, 2));
+        assertThat(samples.read(new int[] {2, 3, 0, 0}).toDoubleArray()).containsExactly(4, 5, 6, 7, 0, 1, 0, 1);
+    }
+
     private static Tensor counting(int rows, int columns) {
         return Tensor.table(rows, columns, (row, at) -> row * columns + at);
     }

@@ -7,6 +7,9 @@ import dev.sarm.tensor.InvalidInputException;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.SparseMatrix;
 import dev.sarm.tensor.Tensor;
+import java.nio.Buffer;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -38,6 +41,21 @@ public interface Samples {
                                 .allMatch(ratio -> ratio > 0),
                 "each picture needs one aspect ratio, which is above 0 if it is known");
         return new TensorSamples(pictures, List.copyOf(aspectRatios));
+    }
+
+    /**
+     * A view of a buffer of floats or doubles, which may lie outside the heap. It must not change while it is in use.
+     *
+     * @param whole (count, ...)
+     */
+    static Samples viewing(Buffer values, Shape whole) {
+        require(
+                (values instanceof FloatBuffer || values instanceof DoubleBuffer)
+                        && whole.rank() >= 2
+                        && values.limit() == whole.size(),
+                "the buffer does not hold floats or doubles for samples of %s",
+                whole);
+        return new BufferSamples(values, whole.extent(0), whole.rowShape());
     }
 
     /** One sample for each row of the matrix, which stays sparse. */

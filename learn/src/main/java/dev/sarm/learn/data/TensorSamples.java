@@ -1,11 +1,8 @@
 package dev.sarm.learn.data;
 
-import dev.sarm.tensor.Buffers;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
-import java.nio.Buffer;
 import java.util.List;
-import java.util.Objects;
 import java.util.OptionalDouble;
 
 /** Samples that are the rows of a tensor. */
@@ -34,12 +31,6 @@ record TensorSamples(Tensor tensor, List<OptionalDouble> aspectRatios) implement
         if (consecutive > 0 && consecutive == positions.length) {
             return tensor.rows(positions[0], positions.length);
         }
-        int size = shape().size();
-        Buffer source = tensor.values();
-        return Tensor.build(tensor.dtype(), shape().times(positions.length), target -> {
-            for (int i = 0; i < positions.length; i++) {
-                Buffers.copy(source, Objects.checkIndex(positions[i], count()) * size, target, i * size, size);
-            }
-        });
+        return new BufferSamples(tensor.values(), count(), shape()).read(positions);
     }
 }
