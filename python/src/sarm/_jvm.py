@@ -23,8 +23,6 @@ _FLAGS = [
     "-Djava.awt.headless=true",
     # Python keeps its handlers of signals, and so of Ctrl-C.
     "-Xrs",
-    # JavaCPP would count Python's arrays as its own memory.
-    "-Dorg.bytedeco.javacpp.maxPhysicalBytes=0",
 ]
 
 _starting = threading.Lock()
