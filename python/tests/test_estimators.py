@@ -79,12 +79,16 @@ def test_nmf_factorises_a_product_of_low_rank():
     assert np.linalg.norm(nmf.inverse_transform(nmf.transform(product)) - product) < 0.02 * np.linalg.norm(product)
 
 
-def test_convolutional_codes_rebuild_their_images():
-    images = DIGITS.images[:6].astype(np.float32)
-    model = pickle.loads(pickle.dumps(ConvDictionaryLearning(4, size=3, alpha=0.3, rounds=2).fit(images)))
+@pytest.mark.parametrize(
+    ("shape", "size", "filters"), [((6, 8, 8), 3, (4, 3, 3)), ((2, 3, 8, 8), (2, 1, 3), (4, 2, 1, 3))]
+)
+def test_convolutional_codes_rebuild_their_images(shape, size, filters):
+    images = DIGITS.images[:6].astype(np.float32).reshape(shape)
+    learner = ConvDictionaryLearning(4, size=size, axes=len(shape) - 1, alpha=0.3, rounds=2)
+    model = pickle.loads(pickle.dumps(learner.fit(images)))
     codes = model.transform(images)
-    assert model.components_.shape == (4, 3, 3)
-    assert codes.shape == (6, 8 * 8 * 4)
+    assert model.components_.shape == filters
+    assert codes.shape == (len(images), 4 * images[0].size)
     assert np.linalg.norm(model.inverse_transform(codes) - images) < 0.1 * np.linalg.norm(images)
 
 

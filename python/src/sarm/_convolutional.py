@@ -1,4 +1,4 @@
-"""Convolutional dictionaries of images."""
+"""Convolutional dictionaries of images and volumes."""
 
 from typing import Any, Self
 
@@ -18,12 +18,15 @@ from ._jvm import sarm
 class ConvDictionaryLearning(TransformerMixin, Estimator):
     """Learns filters F for images of (n, height, width) or (n, height, width, channels).
 
+    With `axes=3` the samples are volumes, which have a depth before the height, and so do their filters and codes.
+
     Codes Z minimise ½ ‖x − F Z‖² + alpha ‖Z‖₁. Take the low frequencies off the images first.
 
     Parameters
     ----------
     n_components : the number of filters.
-    size : the side of each.
+    size : the side of each, or a side for each axis.
+    axes : 2 for images, or 3 for volumes and video.
     alpha : the penalty. The default is the root mean square of the pixels that `fit` is given.
     positive_code : allows no negative codes.
     rounds : the batches to learn from. By default the learner decides.
@@ -34,7 +37,8 @@ class ConvDictionaryLearning(TransformerMixin, Estimator):
         self,
         n_components: int = 32,
         *,
-        size: int = 8,
+        size: int | tuple[int, ...] = 8,
+        axes: int = 2,
         alpha: float | None = None,
         positive_code: bool = False,
         rounds: int | None = None,
@@ -45,6 +49,7 @@ class ConvDictionaryLearning(TransformerMixin, Estimator):
     ) -> None:
         self.n_components = n_components
         self.size = size
+        self.axes = axes
         self.alpha = alpha
         self.positive_code = positive_code
         self.rounds = rounds
@@ -56,17 +61,23 @@ class ConvDictionaryLearning(TransformerMixin, Estimator):
     def fit(self, X: ArrayLike, y: None = None) -> Self:
         images = check_array(X, allow_nd=True, dtype=self._floats)
         setting = self._setting(images.dtype, fitting=True)
+        sides = np.atleast_1d(self.size)
+        if self.axes not in (2, 3):
+            raise ValueError(f"axes must be 2 or 3, not {self.axes}")
+        if sides.ndim > 1 or sides.dtype.kind not in "iu" or np.any(sides >= 2**31):
+            raise ValueError(f"size must be a whole number below 2³¹, or one for each axis, not {self.size}")
         alpha = float(np.linalg.norm(images) / np.sqrt(images.size) if self.alpha is None else self.alpha)
 
         def work(options: Any) -> NDArray[Any]:
-            builder = sarm("learn.dictionary.ConvLearner").builder().size(self.size).lambda_(alpha)
+            builder = sarm("learn.dictionary.ConvLearner").builder().axes(self.axes).lambda_(alpha)
+            builder.size(*sides.tolist())
             if self.positive_code:
                 builder.nonNegative()
             return learn(builder, self.n_components, self.rounds, images, options)
 
         self.components_ = setting.run(work)
         self.alpha_ = alpha
-        self.image_size_ = images.shape[1:3]
+        self.image_size_ = images.shape[1 : 1 + self.axes]
         return self
 
     def transform(self, X: ArrayLike) -> "csr_array[Any]":
@@ -76,8 +87,8 @@ class ConvDictionaryLearning(TransformerMixin, Estimator):
         setting = self._setting(images.dtype)
         return setting.run(lambda on: from_codes(self._coder().encode(self._filters(), to_samples(images), on)))
 
-    def inverse_transform(self, X: Any, size: tuple[int, int] | None = None) -> NDArray[Any]:
-        """The images that some codes stand for. Their (height, width) is by default that of the images in `fit`."""
+    def inverse_transform(self, X: Any, size: tuple[int, ...] | None = None) -> NDArray[Any]:
+        """The images that some codes stand for. Their sides are by default those of the images in `fit`."""
         check_is_fitted(self)
         rows = csr_array(check_array(X, accept_sparse="csr", dtype=self._floats))
         shape = (1, *(size or self.image_size_), len(self.components_))
@@ -92,7 +103,7 @@ class ConvDictionaryLearning(TransformerMixin, Estimator):
         return sarm("learn.coding.Dictionary").of(to_tensor(self.components_))
 
     def _coder(self) -> Any:
-        lasso = sarm("learn.coding.ConvLasso").withLambda(self.alpha_)
+        lasso = sarm("learn.coding.ConvLasso").withLambda(self.alpha_).axes(len(self.image_size_))
         return lasso.nonNegative() if self.positive_code else lasso
 
     def __sklearn_tags__(self) -> Any:

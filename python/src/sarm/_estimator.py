@@ -14,7 +14,7 @@ Seed = int | np.random.RandomState | None
 
 # Java checks the ranges. Only the types are checked here, since its methods would not be found for others.
 _TYPES = [
-    (Integral, "a whole number", ("n_components", "sparsity", "rounds", "size", "threads")),
+    (Integral, "a whole number", ("n_components", "sparsity", "rounds", "axes", "threads")),
     (Real, "a number", ("alpha", "residual", "seconds")),
     (str, "a text", ("backend", "recipe")),
 ]

@@ -2,6 +2,7 @@ package dev.sarm.backend;
 
 import dev.sarm.ops.AtomConstraint;
 import dev.sarm.ops.Binary;
+import dev.sarm.ops.Extents;
 import dev.sarm.ops.FilterBank;
 import dev.sarm.ops.Product;
 import dev.sarm.ops.Reduction;
@@ -172,19 +173,17 @@ record Composed(Workspace workspace) {
 
     /** Each tap's gradient is the codes times the canvas, shifted by that tap. */
     void filterGradient(FilterBank bank, Matrix codes, Matrix canvases, Matrix out) {
-        int height = bank.canvas().extent(0);
-        int width = bank.canvas().extent(1);
-        int pixels = bank.height() * bank.width();
+        Extents canvas = bank.canvasExtents();
+        int pixels = bank.image().size();
         workspace.fill(0, out);
-        for (int tap = 0; tap < bank.side() * bank.side(); tap++) {
-            int dy = tap / bank.side();
-            int dx = tap % bank.side();
+        for (int tap = 0; tap < bank.window().size(); tap++) {
+            Extents shift = bank.window().offset(tap);
             int[] under = IntStream.range(0, pixels)
-                    .map(pixel -> (pixel / bank.width() + dy) % height * width + (pixel % bank.width() + dx) % width)
+                    .map(pixel -> canvas.pixel(bank.image().offset(pixel).zip(shift, Integer::sum)))
                     .toArray();
             for (int image = 0; image < codes.rows(); image++) {
                 try (Workspace scope = workspace.scope()) {
-                    Matrix shifted = scope.select(canvases.row(image).reshape(height * width, bank.channels()), under);
+                    Matrix shifted = scope.select(canvases.row(image).reshape(canvas.size(), bank.channels()), under);
                     scope.gemm(
                             Product.AT_B,
                             1,

@@ -4,12 +4,15 @@ import dev.sarm.ops.Binary;
 import dev.sarm.ops.FilterBank;
 import dev.sarm.ops.Reduction;
 
-/** A {@link CodeStep} made of primitives, with two FFTs for each filter. Its cost does not grow with the filters' side. */
+/** A {@link CodeStep} made of primitives, with two FFTs for each filter. Its cost does not grow with the filters' size. */
 final class FourierStep implements CodeStep {
     private final Workspace workspace;
     private final ConvolutionalOperations operations;
     private final FilterBank bank;
     private final Spectra spectra;
+
+    /** Where the codes lie in maps of the canvas's size. */
+    private final Region coded;
 
     /** A row for each filter, for each channel. */
     private final Matrix filters;
@@ -21,6 +24,7 @@ final class FourierStep implements CodeStep {
         this.bank = bank;
         operations = workspace.convolutional();
         spectra = new Spectra(workspace, bank);
+        coded = Region.atOrigin(bank.canvasExtents(), bank.image(), bank.count());
         spectra.requireRoom((long) bank.count() * bank.channels());
         filters = workspace.zeros(bank.channels() * bank.count(), spectra.length());
         spectra.ofFilters(false, 0, filters);
@@ -65,20 +69,17 @@ final class FourierStep implements CodeStep {
 
     /** Adds the responses in the maps to the codes and shrinks them. The maps then hold the codes amid zeros. */
     private void update(Matrix maps, double threshold, boolean signed, Matrix codes, Matrix spare, Matrix measures) {
-        Matrix grid = codes.reshape(bank.height(), bank.width() * bank.count());
-        Matrix values = maps.reshape(spectra.height(), spectra.width() * bank.count())
-                .rows(0, grid.rows())
-                .columns(0, grid.columns());
         Matrix flat = spare.columns(0, codes.columns());
-        Matrix shrunk = flat.reshape(grid.rows(), grid.columns());
         try (Workspace scope = workspace.scope()) {
             Matrix constants = scope.row(threshold, signed ? -threshold : Double.NEGATIVE_INFINITY, -1);
-            scope.addScaled(1, grid, 1, values);
-            scope.zip(Binary.MIN, values, constants.columns(0, 1), shrunk);
-            scope.zip(Binary.MAX, shrunk, constants.columns(1, 1), shrunk);
-            scope.zip(Binary.SUBTRACT, values, shrunk, shrunk);
+            coded.take(scope, maps, flat);
+            Matrix clamped = maps.columns(0, codes.columns());
+            scope.addScaled(1, codes, 1, flat);
+            scope.zip(Binary.MIN, flat, constants.columns(0, 1), clamped);
+            scope.zip(Binary.MAX, clamped, constants.columns(1, 1), clamped);
+            scope.addScaled(-1, clamped, 1, flat);
             scope.fill(0, maps);
-            scope.copy(shrunk, values);
+            coded.put(scope, flat, maps);
 
             Matrix change = measures.columns(0, 1);
             scope.addScaled(-1, flat, 1, codes);

@@ -110,7 +110,7 @@ public final class FrequencySolve {
 
     /** ADMM's solve and its update, for each row: drive ← the solution for u + r, and then u ← u − ρ · drive. */
     public void advance(double rho, Matrix residuals, Matrix multipliers, Matrix drive) {
-        Shape canvas = Shape.of(spectra.height(), spectra.width(), maps);
+        Shape canvas = spectra.shape(maps);
         List.of(residuals, multipliers, drive).forEach(matrix -> matrix.requireShape(drive.rows(), canvas.size()));
         multipliers.requireApartFrom(residuals);
         drive.requireApartFrom(residuals);

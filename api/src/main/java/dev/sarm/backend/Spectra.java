@@ -2,24 +2,49 @@ package dev.sarm.backend;
 
 import static dev.sarm.tensor.InvalidInputException.require;
 
+import dev.sarm.ops.Extents;
 import dev.sarm.ops.FilterBank;
 import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
-import java.util.Arrays;
+import java.util.Optional;
 
 /** Takes a {@link FilterBank}'s filters, and maps of its canvas's size, to the DFT domain and back. */
-record Spectra(Workspace workspace, FilterBank bank, int height, int width) {
+final class Spectra {
+    /** The DFT along the depth keeps a matrix of this side. */
+    private static final int MOST_SLICES = 4096;
+
+    private final Workspace workspace;
+    private final FilterBank bank;
+    private final Extents canvas;
+    private final int pixels;
+    private final Optional<VolumeFourier> volumes;
+
     Spectra(Workspace workspace, FilterBank bank) {
-        this(workspace, bank, bank.canvas().extent(0), bank.canvas().extent(1));
+        this.workspace = workspace;
+        this.bank = bank;
+        canvas = bank.canvasExtents();
+        pixels = canvas.size();
+        require(
+                canvas.depth() <= MOST_SLICES,
+                "a volume with its margins may have at most %s slices, not %s; cut it, or make its longest axis the width",
+                MOST_SLICES,
+                canvas.depth());
+        volumes = canvas.depth() > 1 ? Optional.of(new VolumeFourier(workspace, canvas)) : Optional.empty();
     }
 
     int pixels() {
-        return height * width;
+        return pixels;
+    }
+
+    /** The shape of so many maps, interleaved. */
+    Shape shape(int maps) {
+        return canvas.shape(bank.axes(), maps);
     }
 
     /** The values in one spectrum. */
     int length() {
-        return Shape.of(height, width / 2 + 1, 2).size();
+        return Shape.of(canvas.depth(), canvas.height(), canvas.width() / 2 + 1, 2)
+                .size();
     }
 
     /** Refuses so many resident spectra if they exceed the memory budget. */
@@ -27,39 +52,42 @@ record Spectra(Workspace workspace, FilterBank bank, int height, int width) {
         long values = spectra * length();
         require(
                 values <= Shape.MAX_SIZE && values * workspace.dtype().bytes() <= workspace.memoryBudget(),
-                "filters of %s on images of (%s, %s) need %s MB of spectra, more than the memory budget; raise -Xmx, or use patch ARMs",
+                "filters of %s on samples of %s need %s MB of spectra, more than the memory budget; raise -Xmx, or use patch ARMs",
                 bank.filters().shape(),
-                bank.height(),
-                bank.width(),
+                bank.image().shape(bank.axes()),
                 (values * workspace.dtype().bytes()) >> 20);
     }
 
     /** Writes the spectra of some filters' channels, from a number on. The numbers run by filter or else by channel. */
     void ofFilters(boolean byFilter, int first, Matrix out) {
-        int side = bank.side();
+        Extents window = bank.window();
+        int size = window.size();
+        Tensor filters = bank.filters().reshape(bank.count(), size, bank.channels());
         try (Workspace scope = workspace.scope()) {
-            double[] taps = new double[out.rows() * side * side];
-            Arrays.setAll(taps, i -> {
-                int number = first + i / (side * side);
+            Matrix taps = scope.upload(Tensor.table(out.rows(), size, (row, tap) -> {
+                int number = first + row;
                 int filter = byFilter ? number / bank.channels() : number % bank.count();
                 int channel = byFilter ? number % bank.channels() : number / bank.count();
-                return bank.filters().get(filter, i / side % side, i % side, channel);
-            });
-            Matrix planes = scope.upload(Tensor.of(taps, out.rows() * side, side));
-            BlockPool maps = new BlockPool(scope, pixels());
+                return filters.get(filter, tap, channel);
+            }));
+            Extents slices = new Extents(window.depth(), canvas.height(), canvas.width());
+            Region corner = Region.atOrigin(slices, window, 1);
+            BlockPool maps = new BlockPool(scope, slices.size());
             scope.parallel(
                     out.rows(),
                     row -> maps.use(
                             1,
                             map -> { // Only the corner is ever written, so the rest stays zero.
-                                scope.copy(
-                                        planes.rows(row * side, side),
-                                        map[0].reshape(height, width)
-                                                .rows(0, side)
-                                                .columns(0, side));
-                                scope.fft(height, width, map[0], out.row(row));
+                                corner.put(scope, taps.row(row), map[0]);
+                                fft(map[0], out.row(row));
                             }));
         }
+    }
+
+    private void fft(Matrix maps, Matrix spectra) {
+        volumes.ifPresentOrElse(
+                fourier -> fourier.forward(maps, spectra),
+                () -> workspace.fft(canvas.height(), canvas.width(), maps, spectra));
     }
 
     /** One row of interleaved channels to a spectrum for each channel. The planes are scratch. */
@@ -67,11 +95,15 @@ record Spectra(Workspace workspace, FilterBank bank, int height, int width) {
         if (planes.rows() > 1) {
             workspace.transpose(maps.reshape(pixels(), planes.rows()), planes);
         }
-        workspace.fft(height, width, planes.rows() > 1 ? planes : maps, spectra);
+        fft(planes.rows() > 1 ? planes : maps, spectra);
     }
 
+    /** May overwrite the spectra. */
     void inverse(Matrix spectra, Matrix planes, Matrix maps) {
-        workspace.inverseFft(height, width, spectra, planes.rows() > 1 ? planes : maps);
+        Matrix out = planes.rows() > 1 ? planes : maps;
+        volumes.ifPresentOrElse(
+                fourier -> fourier.inverse(spectra, out),
+                () -> workspace.inverseFft(canvas.height(), canvas.width(), spectra, out));
         if (planes.rows() > 1) {
             workspace.transpose(planes, maps.reshape(pixels(), planes.rows()));
         }

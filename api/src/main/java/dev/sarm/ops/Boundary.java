@@ -4,6 +4,6 @@ package dev.sarm.ops;
 public enum Boundary {
     /** Zeros. A filter of side s is centred on its code at (s − 1) / 2, rounded down, and nothing wraps around. */
     PADDED,
-    /** The opposite edge. A filter's top left corner lies on its code. */
+    /** The opposite edge. A filter's first corner lies on its code. */
     CIRCULAR
 }

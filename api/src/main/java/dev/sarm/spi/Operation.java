@@ -79,6 +79,7 @@ public sealed interface Operation<K extends Kernel> {
     /**
      * {@code FrequencySolve.advance}.
      *
+     * @param canvas (height, width, channels), with a depth first for volumes
      * @param inverse a spectrum for each entry of the channels × channels matrices, row by row
      */
     record AdvanceSolve(Shape canvas, View inverse, double rho, View residuals, View multipliers, View drive)

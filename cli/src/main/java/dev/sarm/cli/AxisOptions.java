@@ -4,21 +4,27 @@ import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.io.DataFiles;
 import dev.sarm.io.DataReader;
+import dev.sarm.learn.coding.Dictionary;
 import dev.sarm.learn.data.Recording;
 import dev.sarm.learn.data.Samples;
+import dev.sarm.tensor.Shape;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The options that make DATA recordings, whose filters move along time. */
+/** The options that make DATA recordings, whose filters move along time, or volumes. */
 final class AxisOptions {
+    /** A last axis up to this length holds channels. No volume is so narrow. */
+    private static final int MOST_CHANNELS = 4;
+
     @Option(
             names = "--axes",
-            paramLabel = "1|2",
+            paramLabel = "1|2|3",
             description =
-                    "With 1, filters move along time, and DATA is (n, time, channels), or one recording as a WAV file, a table or (time, channels).")
+                    "With 1, filters move along time, and DATA is (n, time, channels), or one recording as a WAV file, a table or (time, channels). With 3, DATA is (n, depth, height, width, channels), one volume, or its slices as pictures.")
     int axes = 2;
 
     @Option(
@@ -44,10 +50,28 @@ final class AxisOptions {
         }
     }
 
+    static void requireValid(int axes) {
+        require(axes >= 1 && axes <= 3, "--axes takes 1, 2 or 3, not %s", axes);
+    }
+
     boolean alongTime() {
-        require(axes == 1 || axes == 2, "--axes takes 1 or 2, not %s", axes);
+        requireValid(axes);
         require(axes == 1 || highpass == null, "--highpass needs --axes 1");
         return axes == 1;
+    }
+
+    /**
+     * The rows of a file as volumes. Where those rows are slices, they make one volume.
+     *
+     * @param filters those that the volumes must fit, which may have any channels
+     */
+    static Samples volumes(Samples rows, Optional<Dictionary> filters) {
+        Shape row = rows.shape();
+        Optional<Integer> channels =
+                filters.map(bank -> bank.atoms().shape()).map(bank -> bank.rank() == 5 ? bank.extent(4) : 1);
+        boolean slices = row.rank() == 2
+                || (row.rank() == 3 && (row.extent(2) <= MOST_CHANNELS || channels.equals(Optional.of(row.extent(2)))));
+        return slices ? Inputs.asOneSample(rows) : rows;
     }
 
     /** As they are stored. */

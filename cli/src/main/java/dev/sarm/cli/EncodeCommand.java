@@ -27,6 +27,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -219,18 +220,17 @@ final class EncodeCommand extends ComputingCommand {
             encodeRecordings(dictionary, options);
             return;
         }
-        Samples read = cutting.read(
-                data,
-                one -> convolutional
-                        ? Inputs.images(reading.reader(), one, dictionary)
-                        : Inputs.signals(reading.reader(), one));
+        Samples read = convolutional
+                ? cutting.readWhole(data, reading.reader(), axis.axes, Optional.of(dictionary))
+                : cutting.read(data, one -> Inputs.signals(reading.reader(), one));
         Path name = Inputs.nameOf(data);
         Samples given = convolutional ? read : Inputs.naming(name, () -> file.centered(read));
         Samples signals = Coders.masked(given, mask);
         Inputs.check(name, () -> signals.requireFinite(dtype));
         report("samples", signals.count(), "samples   " + signals.count());
         Shape code = convolutional
-                ? FilterBank.of(dictionary.atoms(), signals.shape(), boundary).codes()
+                ? FilterBank.of(dictionary.atoms(), signals.shape(), axis.axes, boundary)
+                        .codes()
                 : Shape.of(dictionary.size());
         CodeWriter writer = new CodeWriter(this, output, signals.count(), code);
         Coder coder = coder(dictionary, signals, options);
@@ -252,7 +252,7 @@ final class EncodeCommand extends ComputingCommand {
     private void encodeRecordings(Dictionary filters, Options options) throws IOException {
         require(method == Method.CONV_LASSO, "--axes 1 needs --method conv-lasso");
         refuse("--axes 1", "--stride");
-        ConvLasso solver = convLasso().axes(1);
+        ConvLasso solver = convLasso();
         AxisOptions.Recordings stored = axis.read(reading.reader(), data);
         Samples recordings = axis.filtered(stored);
         int steps = recordings.shape().extent(0);
@@ -304,6 +304,7 @@ final class EncodeCommand extends ComputingCommand {
 
     private ConvArm convArm(Dictionary filters, Samples images, Options options) {
         ConvArm plain = ConvArm.withLambda(lambda == null ? 0 : lambda)
+                .axes(axis.axes)
                 .rho(rho)
                 .boundary(boundary)
                 .iterations(iterations == null ? 0 : iterations);
@@ -319,7 +320,8 @@ final class EncodeCommand extends ComputingCommand {
     }
 
     private ConvLasso convLasso() {
-        ConvLasso solver = ConvLasso.withLambda(requiredLambda()).boundary(boundary);
+        ConvLasso solver =
+                ConvLasso.withLambda(requiredLambda()).axes(axis.axes).boundary(boundary);
         solver = nonNegative ? solver.nonNegative() : solver;
         solver = tolerance == null ? solver : solver.tolerance(tolerance);
         return iterations == null ? solver : solver.atMost(iterations);

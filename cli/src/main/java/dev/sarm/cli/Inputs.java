@@ -57,7 +57,7 @@ final class Inputs {
         return rows.shape().rank() == 1 || oneColourImage ? asOneSample(rows) : rows;
     }
 
-    private static Samples asOneSample(Samples rows) {
+    static Samples asOneSample(Samples rows) {
         Tensor whole = rows.read(IntStream.range(0, rows.count()).toArray());
         return Samples.of(whole.reshape(whole.shape().times(1).extents()));
     }

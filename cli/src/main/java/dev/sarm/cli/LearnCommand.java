@@ -2,25 +2,19 @@ package dev.sarm.cli;
 
 import static dev.sarm.tensor.InvalidInputException.require;
 
+import dev.sarm.cli.LearnerOptions.Method;
 import dev.sarm.io.CheckpointFile;
 import dev.sarm.io.DictionaryFile;
 import dev.sarm.io.support.Destination;
 import dev.sarm.learn.Options;
 import dev.sarm.learn.coding.Dictionary;
-import dev.sarm.learn.coding.Omp;
-import dev.sarm.learn.coding.Shortlists;
 import dev.sarm.learn.coding.SparseCoder;
 import dev.sarm.learn.data.Centered;
 import dev.sarm.learn.data.Holdout;
 import dev.sarm.learn.data.Samples;
 import dev.sarm.learn.dictionary.Checkpoint;
-import dev.sarm.learn.dictionary.ConvLearner;
 import dev.sarm.learn.dictionary.DictionaryLearner;
-import dev.sarm.learn.dictionary.DictionaryScore;
-import dev.sarm.learn.dictionary.KSvd;
-import dev.sarm.learn.dictionary.MiniBatchLearner;
 import dev.sarm.learn.dictionary.Nmf;
-import dev.sarm.learn.dictionary.OnlineLearner;
 import dev.sarm.learn.dictionary.Start;
 import dev.sarm.tensor.Tensor;
 import java.io.IOException;
@@ -28,8 +22,6 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Arrays;
-import java.util.BitSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -48,30 +40,15 @@ import picocli.CommandLine.Parameters;
             "  sarm learn activations/ --atoms 16384 --sparsity 32 --center -o dict.safetensors",
             "  sarm learn photo.png --patch 8 --atoms 256 -o dict.npy",
             "  sarm learn photos/ --method conv --atoms 32 --size 8 -o filters.npy",
-            "  sarm learn ecg.csv --axes 1 --atoms 8 --size 216 --highpass 180 -o beats.npy"
+            "  sarm learn ecg.csv --axes 1 --atoms 8 --size 216 --highpass 180 -o beats.npy",
+            "  sarm learn video.npy --axes 3 --atoms 32 --size 5x8x8 -o motions.npy"
         })
 final class LearnCommand extends ComputingCommand {
-    private static final int DEFAULT_SPARSITY = 8;
-
     /** By default one in so many samples is held out, if there are so many for each atom. */
     private static final int HELD_OUT_ONE_IN = 20;
 
     /** Fewer would judge nothing. */
     private static final int LEAST_HELD_OUT = 100;
-
-    /** So many signals give the unexplained share to about 1% of itself. */
-    private static final int SCORED = 8192;
-
-    /** An atom counts as unused if signals that use the average atom so often have no use for it. */
-    private static final int USES = 64;
-
-    enum Method {
-        KSVD,
-        ONLINE,
-        MINIBATCH,
-        NMF,
-        CONV
-    }
 
     @Parameters(arity = "1..*", paramLabel = "DATA", description = SignalOptions.HELP)
     List<Path> data;
@@ -83,41 +60,14 @@ final class LearnCommand extends ComputingCommand {
     AxisOptions axis = new AxisOptions();
 
     @Mixin
+    LearnerOptions learning = new LearnerOptions();
+
+    @Mixin
     DataOptions reading = new DataOptions();
 
     @Option(names = "--atoms", paramLabel = "N", description = "How many to learn (default: as many as --start has).")
     @Nullable
     Integer atoms;
-
-    @Option(
-            names = "--method",
-            paramLabel = "NAME",
-            description =
-                    "ksvd, online, minibatch, nmf or conv (default: minibatch at large sizes, else ksvd, or online with --lambda).")
-    @Nullable
-    Method method;
-
-    @Option(
-            names = "--sparsity",
-            paramLabel = "K",
-            description = "Code by pursuit with at most K atoms (default: 8, or no limit for nmf).")
-    @Nullable
-    Integer sparsity;
-
-    @Option(names = "--residual", paramLabel = "R", description = "Code by pursuit down to this residual norm.")
-    @Nullable
-    Double residual;
-
-    @Option(
-            names = "--lambda",
-            paramLabel = "L",
-            description =
-                    "Code by the lasso (online, minibatch, nmf), or with this penalty (conv; default: the pixels' RMS).")
-    @Nullable
-    Double lambda;
-
-    @Option(names = "--non-negative", description = "Allow no negative codes (all but ksvd).")
-    boolean nonNegative;
 
     @Option(names = "--non-negative-atoms", description = "Allow no negative values in the atoms.")
     boolean nonNegativeAtoms;
@@ -128,13 +78,6 @@ final class LearnCommand extends ComputingCommand {
             description = "An array like DATA that is not zero where a value is missing (all but conv).")
     @Nullable
     Path mask;
-
-    @Option(
-            names = "--size",
-            paramLabel = "S",
-            description = "The side of each filter (conv; default: 8), or its length (--axes 1).")
-    @Nullable
-    Integer size;
 
     @Option(names = "--start", paramLabel = "DICT|dct", description = "The first atoms (default: drawn from the data).")
     @Nullable
@@ -164,10 +107,6 @@ final class LearnCommand extends ComputingCommand {
             names = "--center",
             description = "Take the mean sample off each, and write it as b_dec (needs a .safetensors output).")
     boolean center;
-
-    @Option(names = "--batch", paramLabel = "N", description = "The samples in a mini-batch.")
-    @Nullable
-    Integer batch;
 
     @Option(
             names = "--checkpoint",
@@ -203,13 +142,12 @@ final class LearnCommand extends ComputingCommand {
         require(atoms != null || first.isPresent(), "give the number of atoms, or a dictionary to start from");
         int count = atoms != null ? atoms : first.orElseThrow().dictionary().size();
         Optional<Checkpoint> earlier = checkpoint == null ? Optional.empty() : earlierFit(checkpoint, startFile);
-        requireFittingOptions();
+        learning.requireFitting(this, axis, mask != null);
+        if (holdout != null) {
+            require(holdout >= 0 && holdout < 1, "--holdout takes a share from 0 to below 1, not %s", holdout);
+        }
 
-        Samples read = axis.alongTime()
-                ? axis.filtered(axis.read(reading.reader(), data))
-                : cutting.read(
-                        data,
-                        mask == null ? reading.reader()::readSamples : one -> Inputs.signals(reading.reader(), one));
+        Samples read = read(first.map(DictionaryFile::dictionary));
         Samples known = Coders.masked(read, mask);
         if (!axis.alongTime()) { // The learner checks recordings in stretches.
             Inputs.check(Inputs.nameOf(data), () -> known.requireFinite(dtype));
@@ -218,11 +156,12 @@ final class LearnCommand extends ComputingCommand {
         Optional<Tensor> offset =
                 center ? Optional.of(stopwatch.time(() -> Centered.onMean(read).offset())) : firstOffset;
         Samples all = offset.isEmpty() ? known : Coders.masked(Centered.on(offset.get(), read), mask);
-        Method chosen = method != null ? method : chooseMethod(count, all.count(), earlier);
+        Method chosen = learning.choose(count, all.count(), earlier);
         Holdout parts = Holdout.of(all, chosen == Method.CONV ? 0 : heldOut(count, all.count(), earlier));
 
-        DictionaryLearner.Builder<?> builder =
-                builder(chosen, count, parts.heldOut()).options(options).atoms(count);
+        DictionaryLearner.Builder<?> builder = learning.builder(chosen, count, parts.heldOut(), axis.axes, mask != null)
+                .options(options)
+                .atoms(count);
         Optional.ofNullable(rounds).ifPresent(builder::rounds);
         Optional.ofNullable(seconds)
                 .ifPresent(limit -> builder.timeLimit(Duration.ofNanos((long) Math.ceil(limit * 1e9))));
@@ -246,59 +185,22 @@ final class LearnCommand extends ComputingCommand {
                 "learned   " + count + " atoms from " + parts.kept().count() + " samples by " + name);
         report("method", name);
         if (chosen != Method.CONV) {
-            stopwatch.time(() -> score(
-                    dictionary,
-                    learner instanceof Nmf nmf ? nmf.coder() : coder(usesShortlists(count)),
-                    parts,
-                    options));
+            SparseCoder coder = learner instanceof Nmf nmf ? nmf.coder() : learning.coder(count, mask != null);
+            stopwatch.time(() ->
+                    new DictionaryReport(this, options).write(dictionary, coder, learning.usualSparsity(), parts));
         }
         reportOutput(output);
     }
 
-    private void requireFittingOptions() {
+    private Samples read(Optional<Dictionary> first) throws IOException {
         if (axis.alongTime()) {
-            require(method == null || method == Method.CONV, "--axes 1 needs --method conv");
-            refuse("--axes 1", "--stride");
-            method = Method.CONV;
+            return axis.filtered(axis.read(reading.reader(), data));
         }
-        if (method == Method.CONV) {
-            refuse(
-                    "--method conv",
-                    "--sparsity",
-                    "--residual",
-                    "--batch",
-                    "--patch",
-                    "--center",
-                    "--holdout",
-                    "--mask");
-            return;
+        if (axis.axes == 3) {
+            return cutting.readWhole(data, reading.reader(), axis.axes, first);
         }
-        if (method == Method.KSVD) {
-            refuse("--method ksvd", "--lambda", "--batch", "--non-negative");
-        }
-        if (method == Method.NMF) {
-            refuse("--method nmf", "--residual", "--batch", "--center");
-        }
-        if (mask != null) {
-            refuse("--mask", "--center", "--patch");
-            boolean pursues = method == Method.NMF ? sparsity != null : nonNegative && lambda == null;
-            require(!pursues, "non-negative pursuit cannot leave out missing values; give --mask with --lambda");
-        }
-        require(size == null, "--size needs --method conv");
-        require(
-                lambda == null || (sparsity == null && residual == null),
-                "give --lambda, or --sparsity and --residual, but not both");
-        if (holdout != null) {
-            require(holdout >= 0 && holdout < 1, "--holdout takes a share from 0 to below 1, not %s", holdout);
-        }
-    }
-
-    /** A fit goes on by the method that began it. */
-    private Method chooseMethod(int count, int signals, Optional<Checkpoint> earlier) {
-        Method small = lambda == null && batch == null && !nonNegative ? Method.KSVD : Method.ONLINE;
-        boolean large = earlier.map(from -> from.method().equalsIgnoreCase(Method.MINIBATCH.name()))
-                .orElseGet(() -> MiniBatchLearner.suits(count, signals));
-        return large ? Method.MINIBATCH : small;
+        return cutting.read(
+                data, mask == null ? reading.reader()::readSamples : one -> Inputs.signals(reading.reader(), one));
     }
 
     /** A factorisation is of all samples, and a fit that began on all goes on with all. */
@@ -306,62 +208,15 @@ final class LearnCommand extends ComputingCommand {
         if (holdout != null) {
             return (int) (holdout * signals);
         }
-        boolean all = method == Method.NMF
+        boolean all = learning.method == Method.NMF
                 || signals / HELD_OUT_ONE_IN < Math.max(LEAST_HELD_OUT, count)
                 || earlier.filter(from -> from.isOn(signals)).isPresent();
-        return all ? 0 : Math.min(SCORED, signals / HELD_OUT_ONE_IN);
-    }
-
-    private void score(Dictionary dictionary, SparseCoder coder, Holdout parts, Options options) {
-        int held = parts.heldOut().count();
-        Samples judges = held > 0 ? parts.heldOut() : spread(parts.kept(), SCORED);
-        DictionaryScore score = DictionaryScore.of(dictionary, coder, judges, options);
-        BitSet used = score.used();
-        int wanted = Math.ceilDiv(USES * dictionary.size(), usualSparsity());
-        int[] more = Holdout.spread(parts.kept().count(), wanted > judges.count() ? wanted : 0);
-        for (int first = 0; first < more.length && used.cardinality() < dictionary.size(); first += SCORED) {
-            Samples next = parts.kept().select(Arrays.copyOfRange(more, first, Math.min(more.length, first + SCORED)));
-            used.or(DictionaryScore.of(dictionary, coder, next, options).used());
-        }
-        report("held_out", held);
-        report(
-                "unexplained",
-                score.unexplained(),
-                String.format(
-                        Locale.ROOT,
-                        "unexplained %.4g of the variance of %d %s samples",
-                        score.unexplained(),
-                        judges.count(),
-                        held > 0 ? "held-out" : "training"));
-        int unused = dictionary.size() - used.cardinality();
-        report("unused", unused, "unused    " + unused + " atoms");
-    }
-
-    private static Samples spread(Samples samples, int most) {
-        return samples.select(Holdout.spread(samples.count(), most));
-    }
-
-    private boolean usesShortlists(int count) {
-        return mask == null && MiniBatchLearner.wantsShortlists(count, usualSparsity());
-    }
-
-    private int usualSparsity() {
-        return sparsity == null ? DEFAULT_SPARSITY : sparsity;
-    }
-
-    private SparseCoder coder(boolean shortlists) {
-        if (lambda != null) {
-            return Coders.lasso(lambda, null, nonNegative);
-        }
-        Integer most = sparsity == null && residual == null ? Integer.valueOf(DEFAULT_SPARSITY) : sparsity;
-        return shortlists || nonNegative
-                ? Coders.shortlists(most, residual, nonNegative)
-                : Coders.pursuit(most, residual).orderRecursive();
+        return all ? 0 : Math.min(DictionaryReport.SCORED, signals / HELD_OUT_ONE_IN);
     }
 
     /** Each picture is one signal, so with too few the atoms would only be copies of them. */
     private void requireMorePicturesThanAtoms(Samples signals) {
-        boolean wholePictures = method != Method.CONV
+        boolean wholePictures = learning.method != Method.CONV
                 && cutting.side == null
                 && signals.shape().rank() == 3
                 && signals.name(0).isPresent();
@@ -372,35 +227,6 @@ final class LearnCommand extends ComputingCommand {
                 Inputs.nameOf(data),
                 signals.shape(),
                 signals.count());
-    }
-
-    private ConvLearner.Builder convolutional() {
-        ConvLearner.Builder builder = ConvLearner.builder().axes(axis.axes);
-        Optional.ofNullable(size).ifPresent(builder::size);
-        Optional.ofNullable(lambda).ifPresent(builder::lambda);
-        return nonNegative ? builder.nonNegative() : builder;
-    }
-
-    private DictionaryLearner.Builder<?> builder(Method chosen, int count, Samples heldOut) {
-        return switch (chosen) {
-            case CONV -> convolutional();
-            case NMF ->
-                sparsity != null
-                        ? Nmf.builder().sparsity(sparsity)
-                        : Nmf.builder().lambda(lambda == null ? 0 : lambda);
-            case KSVD -> KSvd.builder().coder((Omp) coder(false));
-            case ONLINE -> {
-                OnlineLearner.Builder online = OnlineLearner.builder().coder(coder(false));
-                yield batch == null ? online : online.batchSize(batch);
-            }
-            case MINIBATCH -> {
-                SparseCoder coder = coder(usesShortlists(count));
-                MiniBatchLearner.Builder learner = MiniBatchLearner.builder()
-                        .coder(coder instanceof Shortlists lists ? MiniBatchLearner.roughened(lists) : coder)
-                        .heldOut(heldOut);
-                yield batch == null ? learner : learner.batchSize(batch);
-            }
-        };
     }
 
     /** The checkpoint that is in a file already. */

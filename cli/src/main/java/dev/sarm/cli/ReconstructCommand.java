@@ -11,6 +11,7 @@ import dev.sarm.io.array.NpyWriter;
 import dev.sarm.io.picture.PictureFormat;
 import dev.sarm.io.picture.PictureStack;
 import dev.sarm.learn.Options;
+import dev.sarm.learn.coding.Dictionary;
 import dev.sarm.learn.data.Concatenation;
 import dev.sarm.learn.data.ImagePatches;
 import dev.sarm.learn.data.Recording;
@@ -65,7 +66,7 @@ final class ReconstructCommand extends ComputingCommand {
     @Option(
             names = "--boundary",
             paramLabel = "KIND",
-            description = "As for encode: padded (default) or circular (--axes 1).")
+            description = "As for encode: padded (default) or circular (convolutional codes).")
     Boundary boundary = Boundary.PADDED;
 
     @Option(
@@ -102,14 +103,29 @@ final class ReconstructCommand extends ComputingCommand {
             rebuildRecordings();
             return;
         }
-        refuse("codes that are not along one axis", "--boundary");
+        DictionaryFile file = DictionaryFile.read(dictionaryFile);
+        Samples codes = DataFiles.readSamples(codesFile);
+        boolean convolutional = axis.axes == 3 || areMaps(codes.shape(), file.dictionary());
+        if (convolutional) {
+            refuse("convolutional codes", "--patch");
+            require(file.offset().isEmpty(), "%s: filters cannot have an offset", dictionaryFile);
+        } else {
+            refuse("codes that are not convolutional", "--boundary");
+        }
         Optional<PatchFiles> patches = cutting.patches(data);
         Optional<Samples> signals = patches.map(PatchFiles::samples);
         if (signals.isEmpty() && !data.isEmpty()) {
-            signals = Optional.of(cutting.read(data, one -> Inputs.signals(reading.reader(), one)));
+            signals = Optional.of(
+                    convolutional
+                            ? cutting.readWhole(data, reading.reader(), axis.axes, Optional.of(file.dictionary()))
+                            : cutting.read(data, one -> Inputs.signals(reading.reader(), one)));
         }
         Reconstruction reconstruction = new Reconstruction(
-                DictionaryFile.read(dictionaryFile), DataFiles.readSamples(codesFile), signals, options, stopwatch);
+                convolutional
+                        ? MapReconstruction.of(file.dictionary(), codes, signals, axis.axes, boundary, options)
+                        : Reconstruction.ofAtoms(file, codes, signals, options),
+                signals,
+                stopwatch);
         int count = reconstruction.count();
         report("samples", count, "samples   " + count);
 
@@ -127,6 +143,13 @@ final class ReconstructCommand extends ComputingCommand {
             DataFiles.writeNpy(reconstruction.errors().as(dtype), errorsFile);
         }
         Optional.ofNullable(output).ifPresent(this::reportOutput);
+    }
+
+    /** Whether a code has a value for each filter at each of many pixels. */
+    private boolean areMaps(Shape code, Dictionary filters) {
+        return cutting.side == null
+                && filters.atoms().shape().rank() > 2
+                && (code.rank() > 1 || (code.size() > filters.size() && code.size() % filters.size() == 0));
     }
 
     private void reportError(double rmse) {

@@ -41,7 +41,10 @@ final class ShowCommand implements Callable<Integer> {
             description = "The shape of a flat atom, if it is not a square.")
     int @Nullable [] shape;
 
-    @Option(names = "--axes", paramLabel = "1|2", description = "With 1, plot a dictionary's atoms as curves.")
+    @Option(
+            names = "--axes",
+            paramLabel = "1|2|3",
+            description = "With 1, plot a dictionary's atoms as curves. With 3, draw each atom's slices in a row.")
     int axes = 2;
 
     @Option(
@@ -61,10 +64,18 @@ final class ShowCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         Inputs.requireOutput(output, input);
-        require(axes == 1 || axes == 2, "--axes takes 1 or 2, not %s", axes);
-        if (axes == 1) {
-            require(top == null && !ModelFile.hasManifest(DataFiles.fileOf(input)), "--axes 1 plots a dictionary");
-            Curves.write(atoms(Inputs.dictionary(input)), output);
+        AxisOptions.requireValid(axes);
+        if (axes != 2) {
+            require(
+                    top == null && !ModelFile.hasManifest(DataFiles.fileOf(input)),
+                    "--axes %s draws a dictionary",
+                    axes);
+            Tensor atoms = atoms(Inputs.dictionary(input));
+            if (axes == 1) {
+                Curves.write(atoms, output);
+            } else {
+                Mosaic.writeVolumes(atoms, output);
+            }
             return 0;
         }
         if (top != null) {

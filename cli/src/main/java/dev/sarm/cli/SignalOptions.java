@@ -3,7 +3,9 @@ package dev.sarm.cli;
 import static dev.sarm.tensor.InvalidInputException.require;
 
 import dev.sarm.io.DataFiles;
+import dev.sarm.io.DataReader;
 import dev.sarm.io.PatchFiles;
+import dev.sarm.learn.coding.Dictionary;
 import dev.sarm.learn.data.Samples;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -31,6 +33,15 @@ final class SignalOptions {
     Optional<PatchFiles> patches(List<Path> data) throws IOException {
         require(side != null || stride == null, "--stride needs --patch");
         return side == null ? Optional.empty() : Optional.of(PatchFiles.read(data, side, stride == null ? 1 : stride));
+    }
+
+    /** For convolution along 2 or 3 axes. */
+    Samples readWhole(List<Path> data, DataReader reader, int axes, Optional<Dictionary> filters) throws IOException {
+        if (axes == 3) {
+            return AxisOptions.volumes(read(data, reader::readSamples), filters);
+        }
+        return read(
+                data, one -> filters.isPresent() ? Inputs.images(reader, one, filters.get()) : reader.readSamples(one));
     }
 
     /** Reads one file that is not cut into patches. */

@@ -9,6 +9,7 @@ import dev.sarm.backend.ConvolutionalOperations;
 import dev.sarm.backend.FrequencySolve;
 import dev.sarm.backend.Matrix;
 import dev.sarm.ops.Boundary;
+import dev.sarm.ops.Extents;
 import dev.sarm.ops.FilterBank;
 import dev.sarm.tensor.Shape;
 import java.util.ArrayList;
@@ -35,6 +36,27 @@ final class ConvolutionalCodingCases {
         {4, 5, 1, 3, 3}, {5, 4, 2, 2, 5}, {3, 6, 5, 3, 2}, {4, 3, 3, 2, 3}, {3, 3, 2, 3, 1}
     };
 
+    /**
+     * The sides of an image or volume, those of its filters, the channels and the filters. There are rectangles, slabs with a
+     * tail, several bands and runs, filters as deep as the volume, and filters for the FFT.
+     */
+    private static final int[][] OBLONG_STEPS = {
+        {9, 14, 2, 9, 1, 5},
+        {21, 4, 7, 1, 3, 18},
+        {1, 1, 1, 1, 1, 1, 1, 1},
+        {3, 4, 5, 1, 2, 3, 2, 3},
+        {2, 19, 5, 2, 2, 3, 3, 9},
+        {11, 7, 6, 5, 4, 3, 2, 5},
+        {6, 2, 100, 2, 2, 9, 1, 17},
+        {9, 3, 4, 9, 2, 2, 1, 2},
+        {8, 10, 10, 8, 10, 10, 1, 1}
+    };
+
+    /** With an odd depth, an even one, and one with no pair of opposite frequencies. */
+    private static final int[][] OBLONG_SOLVES = {
+        {4, 5, 1, 3, 2, 3}, {5, 2, 3, 3, 2, 2, 1, 2}, {4, 3, 2, 2, 1, 2, 3, 2}, {2, 2, 3, 2, 2, 1, 2, 3}
+    };
+
     private ConvolutionalCodingCases() {}
 
     static List<Case> all() {
@@ -44,16 +66,30 @@ final class ConvolutionalCodingCases {
                 cases.add(new Case(
                         "code step " + boundary + " " + Shape.of(n), bench -> step(bench, bank(bench, n, boundary))));
             }
+            for (int[] n : OBLONG_STEPS) {
+                cases.add(new Case(
+                        "code step " + boundary + " " + Shape.of(n), bench -> step(bench, oblong(bench, n, boundary))));
+            }
         }
         for (int[] n : SOLVES) {
             cases.add(new Case(
                     "frequency solve " + Shape.of(n), bench -> solve(bench, bank(bench, n, Boundary.CIRCULAR))));
         }
+        for (int[] n : OBLONG_SOLVES) {
+            cases.add(new Case(
+                    "frequency solve " + Shape.of(n), bench -> solve(bench, oblong(bench, n, Boundary.CIRCULAR))));
+        }
         return cases;
     }
 
     private static FilterBank bank(Bench bench, int[] n, Boundary boundary) {
-        return new FilterBank(bench.gaussianTensor(n[4], n[3], n[3], n[2]), n[0], n[1], boundary);
+        return oblong(bench, new int[] {n[0], n[1], n[3], n[3], n[2], n[4]}, boundary);
+    }
+
+    private static FilterBank oblong(Bench bench, int[] n, Boundary boundary) {
+        int axes = n.length / 2 - 1;
+        Shape filters = Shape.of(Arrays.copyOfRange(n, axes, 2 * axes + 1)).times(n[2 * axes + 1]);
+        return new FilterBank(bench.gaussianTensor(filters.extents()), Extents.of(Shape.of(n), axes), boundary);
     }
 
     private interface Entry {
@@ -62,18 +98,18 @@ final class ConvolutionalCodingCases {
 
     /** Visits each entry of F, whose value is that tap of the filters. */
     private static void forEachEntry(FilterBank bank, Entry entry) {
-        Shape canvas = bank.canvas();
-        int side = bank.side();
-        int taps = side * side * bank.channels();
-        for (int code = 0; code < bank.codes().size(); code++) {
-            int pixel = code / bank.count();
+        Extents canvas = bank.canvasExtents();
+        Extents window = bank.window();
+        int channels = bank.channels();
+        int count = bank.count();
+        int taps = window.size() * channels;
+        for (int pixel = 0; pixel < bank.image().size(); pixel++) {
+            Extents corner = bank.image().offset(pixel);
             for (int tap = 0; tap < taps; tap++) {
-                int y = (pixel / bank.width() + tap / bank.channels() / side) % canvas.extent(0);
-                int x = (pixel % bank.width() + tap / bank.channels() % side) % canvas.extent(1);
-                entry.visit(
-                        (y * canvas.extent(1) + x) * bank.channels() + tap % bank.channels(),
-                        code,
-                        code % bank.count() * taps + tap);
+                int under = canvas.pixel(corner.zip(window.offset(tap / channels), Integer::sum));
+                for (int filter = 0; filter < count; filter++) {
+                    entry.visit(under * channels + tap % channels, pixel * count + filter, filter * taps + tap);
+                }
             }
         }
     }

@@ -41,6 +41,15 @@ final class CudaCodeStep implements Kernel.OnCodes {
         }
     }
 
+    /** The kernels take square filters on images. */
+    static boolean suits(FilterBank bank) {
+        return bank.axes() == 2 && bank.window().height() == bank.window().width();
+    }
+
+    private static int side(FilterBank bank) {
+        return bank.window().width();
+    }
+
     /** The tallest tiles whose patches fit, or nothing if the filters are too large for any. */
     static Optional<Tiling> tiling(FilterBank bank, DType dtype) {
         return IntStream.iterate(MOST_TILE_ROWS, most -> most > 0, most -> most / 2)
@@ -49,8 +58,8 @@ final class CudaCodeStep implements Kernel.OnCodes {
                         rows,
                         Math.ceilDiv(bank.height(), rows),
                         Math.ceilDiv(bank.width(), RUN_PIXELS),
-                        rows + bank.side() - 1,
-                        Counts.roundUp(RUN_PIXELS + bank.side() - 1, 4),
+                        rows + side(bank) - 1,
+                        Counts.roundUp(RUN_PIXELS + side(bank) - 1, 4),
                         bank.channels()))
                 .filter(tiling -> tiling.sharedBytes(dtype) <= MOST_SHARED_BYTES)
                 .findFirst();
@@ -61,7 +70,7 @@ final class CudaCodeStep implements Kernel.OnCodes {
         tiling = tiling(bank, device.dtype).orElseThrow();
         this.memory = memory;
         geometry = geometry(bank);
-        int side = bank.side();
+        int side = side(bank);
         int length = side * side * bank.channels();
         View byFilter = memory.copyOf(Tensor.table(
                 Counts.roundUp(bank.count(), Grid.WARP),
@@ -86,7 +95,7 @@ final class CudaCodeStep implements Kernel.OnCodes {
                 bank.canvas().extent(0),
                 bank.canvas().extent(1),
                 bank.channels(),
-                bank.side(),
+                side(bank),
                 bank.count());
     }
 

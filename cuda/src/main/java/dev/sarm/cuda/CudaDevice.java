@@ -104,12 +104,17 @@ final class CudaDevice implements Device {
                         op -> () -> sparse.descendAtoms(op.codeGram(), op.codeSignals(), op.atoms()))
                 .offer(
                         Operation.StepCodes.class,
-                        op -> CudaCodeStep.tiling(op.bank(), dtype).isPresent(),
+                        op -> CudaCodeStep.suits(op.bank())
+                                && CudaCodeStep.tiling(op.bank(), dtype).isPresent(),
                         op -> Scratch.handOver(this, memory -> new CudaCodeStep(this, op.bank(), memory)))
                 .offer(
                         Operation.FilterGradient.class,
+                        op -> CudaCodeStep.suits(op.bank()),
                         op -> () -> CudaCodeStep.filterGradient(this, op.bank(), op.codes(), op.canvases(), op.out()))
-                .offer(Operation.AdvanceSolve.class, op -> () -> spectra.advanceSolve(op));
+                .offer(
+                        Operation.AdvanceSolve.class,
+                        op -> op.canvas().rank() == 3,
+                        op -> () -> spectra.advanceSolve(op));
     }
 
     @Override

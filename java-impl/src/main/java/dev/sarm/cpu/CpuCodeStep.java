@@ -1,5 +1,6 @@
 package dev.sarm.cpu;
 
+import dev.sarm.ops.Extents;
 import dev.sarm.ops.FilterBank;
 import dev.sarm.spi.Counts;
 import dev.sarm.spi.Device;
@@ -10,95 +11,78 @@ import dev.sarm.spi.ThreadBudget;
 import dev.sarm.spi.View;
 import dev.sarm.tensor.DType;
 import dev.sarm.tensor.Shape;
+import dev.sarm.tensor.Tensor;
 
 /**
  * The fused step on convolutional codes. A run of pixels is correlated with all filters and, while that is in cache,
- * added to its codes and shrunk; only the codes that survive are stamped. Each band of rows stamps on a canvas of its
- * own, and these are added in order, so the bands of one image can go to different threads.
+ * added to its codes and shrunk; only the codes that survive are stamped. Each band of rows of each slice stamps on a
+ * canvas of its own, and these are added in order, so the bands of one image can go to different threads.
+ *
+ * <p>A band's canvas is [row][slice of the filters][pixel], so that all the lines of a filter lie equally far apart.
  */
 final class CpuCodeStep implements Kernel.OnCodes {
-    /** A band has about so many multiply-adds, and enough rows to pay for the margin that it stamps beyond them. */
-    private static final int BAND_WORK = 1 << 20;
-
-    private static final int LEAST_BAND_ROWS = 4;
-
-    /** The responses of a run stay in the first-level cache. */
-    private static final int RUN_BYTES = 12_288;
-
     /** In multiply-adds of the direct method, for one pixel and filter: two FFTs, and their products for a channel. */
     private static final int FOURIER_COST = 600;
 
     private static final int FOURIER_CHANNEL_COST = 80;
 
-    private final FilterBank bank;
+    private final Extents image;
+    private final Extents window;
     private final CpuParts parts;
     private final int threads;
     private final Allocations memory;
-    private final FilterGeometry geometry;
-    private final int canvasHeight;
-    private final int canvasWidth;
-    private final int bandRows;
-    private final int bands;
-    private final int pitch;
-    private final int planeStride;
-    private final int runPixels;
-    private final Memory offsets;
-    private final Memory panels;
+    private final CanvasBands bands;
+    private final SlabCorrelator correlator;
     private final Stamps stamps;
-    private final ScratchPool<Worker> workers = new ScratchPool<>(Worker::new);
+    private final ScratchPool<SlabCorrelator.Worker> workers;
 
-    /** For one image: a row for each band, which holds its canvas and then its two measures. */
+    /** For one image: a row for each band of each slice, which holds its canvas and then its two measures. */
     private final ScratchPool<View> bandCanvases;
 
     CpuCodeStep(FilterBank bank, CpuParts parts, int threads, Allocations memory) {
-        this.bank = bank;
+        image = bank.image();
+        window = bank.window();
         this.parts = parts;
         this.threads = threads;
         this.memory = memory;
-        int lanes = parts.tiles().lanes();
-        int side = bank.side();
-        geometry = FilterGeometry.of(bank.height(), bank.width(), bank.filters(), 0, lanes);
-        canvasHeight = bank.canvas().extent(0);
-        canvasWidth = bank.canvas().extent(1);
-        bandRows = Counts.evenSize(
-                bank.height(),
-                Math.max(
-                        Math.max(LEAST_BAND_ROWS, side / 2),
-                        BAND_WORK / bank.width() / bank.filters().shape().size()));
-        bands = Math.ceilDiv(bank.height(), bandRows);
-        pitch = bank.width() + side - 1;
-        planeStride = Shape.of(bandRows + side - 1, pitch + TileKernels.ROW_SLACK, lanes)
-                .size();
-        offsets = memory.copyOf(geometry.tapOffsets(pitch, planeStride));
-        panels = memory.copyOf(geometry.panels(bank.filters().toDoubleArray()));
+        bands = CanvasBands.of(bank);
+        correlator = new SlabCorrelator(bank, bands, parts, memory);
+        stamps = stamps(bank);
+        workers = new ScratchPool<>(() -> correlator.new Worker());
+        bandCanvases = new ScratchPool<>(() -> memory.matrix(
+                image.depth() * bands.count(),
+                Shape.of(bands.coveredRows() * window.depth() + 1, stamps.canvasStride())
+                        .size()));
+    }
 
-        int responseStride = geometry.responseVectors() * lanes;
-        runPixels = 12 * Math.max(1, RUN_BYTES / parts.dtype().bytes() / responseStride / 12);
-        int rowLength = Counts.roundUp(side * bank.channels(), lanes);
-        int filterStride = Counts.roundUp(side * rowLength, SparseKernels.CHUNK_VECTORS * lanes);
+    private Stamps stamps(FilterBank bank) {
+        int lanes = parts.tiles().lanes();
+        int line = window.width() * bank.channels();
+        int lines = window.depth() * window.height();
+        int rowLength = Counts.roundUp(line, lanes);
+        int filterStride = Counts.roundUp(lines * rowLength, SparseKernels.CHUNK_VECTORS * lanes);
         Memory weights = memory.zeros(bank.count(), filterStride);
-        for (int filter = 0; filter < bank.count(); filter++) {
+        Tensor slices = bank.filters().reshape(bank.count() * window.depth(), window.height() * line);
+        for (int slice = 0; slice < slices.shape().extent(0); slice++) {
+            Memory first = weights.plus(slice / window.depth() * filterStride + slice % window.depth() * rowLength);
             parts.write(
-                    bank.filters().rows(filter, 1).values(),
-                    new View(weights.plus(filter * filterStride), side, side * bank.channels(), rowLength));
+                    slices.rows(slice, 1).values(), new View(first, window.height(), line, window.depth() * rowLength));
         }
-        stamps = new Stamps(
+        return new Stamps(
                 bank.count(),
-                responseStride,
+                correlator.responseStride(),
                 bank.channels(),
-                side,
+                lines,
                 rowLength,
                 filterStride,
-                Counts.roundUp(pitch * bank.channels() + lanes, 16) | 16,
+                Counts.roundUp(bands.pitch() * bank.channels() + lanes, 16) | 16,
                 weights);
-        bandCanvases = new ScratchPool<>(() -> memory.matrix(
-                bands, Shape.of(bandRows + side, stamps.canvasStride()).size()));
     }
 
     /** Whether FFTs are cheaper than this kernel, and their spectra fit in memory. */
     static boolean fourierIsCheaper(FilterBank bank, DType dtype) {
-        double canvasPixels = (double) bank.canvas().size() / bank.channels();
-        double direct = (double) bank.height() * bank.width() * bank.side() * bank.side() * bank.channels();
+        double canvasPixels = bank.canvasExtents().size();
+        double direct = bank.image().size() * SlabCorrelator.cost(bank);
         double bytes = canvasPixels * bank.count() * (bank.channels() + 8) * dtype.bytes();
         return canvasPixels * (FOURIER_COST + FOURIER_CHANNEL_COST * bank.channels()) < direct
                 && bytes < Device.HEAP_BUDGET / 2.0;
@@ -106,21 +90,28 @@ final class CpuCodeStep implements Kernel.OnCodes {
 
     @Override
     public void run(View drive, double threshold, boolean signed, View codes, View synthesis, View measures) {
+        int slabs = Math.ceilDiv(image.depth(), correlator.slabDepth());
         ThreadBudget.run(
                 threads,
                 drive.rows(),
-                image -> bandCanvases.use(canvases -> {
+                row -> bandCanvases.use(canvases -> {
                     ThreadBudget.run(
                             threads,
-                            bands,
-                            band -> workers.use(worker -> worker.sweep(
-                                    band * bandRows,
-                                    drive.row(image).start(),
-                                    threshold,
-                                    signed,
-                                    codes.row(image).start(),
-                                    canvases.row(band))));
-                    collect(canvases, synthesis.row(image), measures.row(image));
+                            slabs * bands.count(),
+                            task -> workers.use(worker -> {
+                                int front = task / bands.count() * correlator.slabDepth();
+                                int band = task % bands.count();
+                                worker.stage(drive.row(row).start(), front, band);
+                                sweep(
+                                        worker,
+                                        front,
+                                        band,
+                                        threshold,
+                                        signed,
+                                        codes.row(row).start(),
+                                        canvases);
+                            }));
+                    collect(canvases, synthesis.row(row), measures.row(row));
                 }));
     }
 
@@ -129,91 +120,92 @@ final class CpuCodeStep implements Kernel.OnCodes {
         memory.close();
     }
 
-    private int rowsOf(int top) {
-        return Math.min(bandRows, bank.height() - top);
-    }
-
-    private View measuresOf(View bandCanvas) {
-        return bandCanvas.columns(bandCanvas.columns() - 2, 2);
-    }
-
-    private void collect(View canvases, View synthesis, View measures) {
-        parts.elements().fill(0, synthesis);
-        for (int band = 0; band < bands; band++) {
-            View stamped = new View(
-                    canvases.row(band).start(),
-                    bandRows + bank.side() - 1,
-                    pitch * bank.channels(),
-                    stamps.canvasStride());
-            forEachPiece(
-                    band * bandRows,
-                    synthesis.start(),
-                    (row, pixel, piece) -> parts.elements()
-                            .addScaled(
-                                    1,
-                                    stamped.block(row, piece.rows(), pixel * bank.channels(), piece.columns()),
-                                    1,
-                                    piece));
-            parts.elements().addScaled(1, measuresOf(canvases.row(band)), band == 0 ? 0 : 1, measures);
-        }
-    }
-
-    private interface PieceTask {
-        void run(int rowInBand, int pixelInRow, View piece);
-    }
-
-    /** Visits the rectangles of a canvas that a band's filters cover: one, or up to four where they wrap around. */
-    private void forEachPiece(int top, Memory canvas, PieceTask task) {
-        View whole = View.dense(canvas, canvasHeight, canvasWidth * bank.channels());
-        int covered = rowsOf(top) + bank.side() - 1;
-        for (int row = 0, rows; row < covered; row += rows) {
-            int y = (top + row) % canvasHeight;
-            rows = Math.min(covered - row, canvasHeight - y);
-            for (int pixel = 0; pixel < pitch; pixel += canvasWidth) {
-                task.run(row, pixel, whole.block(y, rows, 0, Math.min(canvasWidth, pitch - pixel) * bank.channels()));
-            }
-        }
-    }
-
-    /** The working memory of one thread. */
-    private final class Worker {
-        private final Memory planes = memory.zeros(geometry.planes(), planeStride);
-        private final Memory responses = memory.zeros(runPixels + TileKernels.ROW_SLACK, stamps.responseStride());
-
-        void sweep(int top, Memory drive, double threshold, boolean signed, Memory codes, View canvas) {
-            TileKernels tiles = parts.tiles();
-            int lanes = geometry.lanes();
-            int width = geometry.panelWidth();
-            forEachPiece(
-                    top,
-                    drive,
-                    (row, pixel, piece) -> tiles.spread(
-                            piece, bank.channels(), planes.plus((row * pitch + pixel) * lanes), pitch, planeStride));
+    private void sweep(
+            SlabCorrelator.Worker worker,
+            int front,
+            int band,
+            double threshold,
+            boolean signed,
+            Memory codes,
+            View canvases) {
+        int slices = Math.min(correlator.slabDepth(), image.depth() - front);
+        Memory[] stamped = new Memory[slices];
+        Memory[] measures = new Memory[slices];
+        for (int slice = 0; slice < slices; slice++) {
+            View canvas = canvasOf(canvases, front + slice, band);
             parts.elements().fill(0, canvas);
-            Memory measures = measuresOf(canvas).start();
-            for (int row = 0; row < rowsOf(top); row++) {
-                for (int x = 0; x < bank.width(); x += runPixels) {
-                    int pixels = Math.min(runPixels, bank.width() - x);
-                    PanelProduct product = new PanelProduct(
-                            stamps.responseStride() / width,
-                            0,
-                            pixels,
-                            geometry.filterSize(),
-                            offsets,
-                            width,
-                            stamps.responseStride());
-                    tiles.multiply(product, planes.plus((row * pitch + x) * lanes), panels, responses);
+            stamped[slice] = canvas.start();
+            measures[slice] = measuresOf(canvas).start();
+        }
+        for (int row = 0, rows = bands.rows(band); row < rows; row++) {
+            for (int x = 0; x < image.width(); x += correlator.runPixels()) {
+                int pixels = Math.min(correlator.runPixels(), image.width() - x);
+                Memory[] responses = worker.respond(row, x, pixels);
+                for (int slice = 0; slice < slices; slice++) {
+                    int pixel = ((front + slice) * image.height() + bands.top(band) + row) * image.width() + x;
                     parts.sparse()
                             .shrinkAndStamp(
                                     stamps,
                                     pixels,
-                                    responses,
+                                    responses[slice],
                                     threshold,
                                     signed,
-                                    codes.plus(((top + row) * bank.width() + x) * bank.count()),
-                                    canvas.start().plus(row * stamps.canvasStride() + x * bank.channels()),
-                                    measures);
+                                    codes.plus(pixel * stamps.filters()),
+                                    stamped[slice].plus(row * rowStride() + x * stamps.channels()),
+                                    measures[slice]);
                 }
+            }
+        }
+    }
+
+    private int rowStride() {
+        return window.depth() * stamps.canvasStride();
+    }
+
+    private View canvasOf(View canvases, int slice, int band) {
+        return canvases.row(slice * bands.count() + band);
+    }
+
+    private static View measuresOf(View bandCanvas) {
+        return bandCanvas.columns(bandCanvas.columns() - 2, 2);
+    }
+
+    private void collect(View canvases, View synthesis, View measures) {
+        int depth = bands.canvas().depth();
+        if (depth == 1) {
+            collectSlice(canvases, synthesis, 0);
+        } else {
+            ThreadBudget.run(threads, depth, slice -> collectSlice(canvases, synthesis, slice));
+        }
+        for (int row = 0; row < canvases.rows(); row++) {
+            parts.elements().addScaled(1, measuresOf(canvases.row(row)), row == 0 ? 0 : 1, measures);
+        }
+    }
+
+    /** Adds up what all bands stamped on one slice of the canvas. */
+    private void collectSlice(View canvases, View synthesis, int target) {
+        int depth = bands.canvas().depth();
+        int size = synthesis.columns() / depth;
+        int channels = stamps.channels();
+        parts.elements().fill(0, synthesis.columns(target * size, size));
+        for (int behind = 0; behind < window.depth(); behind++) {
+            int slice = Math.floorMod(target - behind, depth);
+            for (int band = 0; slice < image.depth() && band < bands.count(); band++) {
+                View stamped = new View(
+                        canvasOf(canvases, slice, band).start().plus(behind * stamps.canvasStride()),
+                        bands.coveredRows(),
+                        bands.pitch() * channels,
+                        rowStride());
+                bands.forEachPiece(
+                        synthesis.start(),
+                        target,
+                        band,
+                        (row, pixel, piece) -> parts.elements()
+                                .addScaled(
+                                        1,
+                                        stamped.block(row, piece.rows(), pixel * channels, piece.columns()),
+                                        1,
+                                        piece));
             }
         }
     }

@@ -274,24 +274,28 @@ public final class CpuDevice implements Device {
 
     private void filterGradient(FilterBank bank, View codes, View canvases, View out) {
         int line = bank.width() * bank.count();
-        int bandRows = Counts.evenSize(bank.height(), GRADIENT_CODES / line);
-        int bands = Math.ceilDiv(bank.height(), bandRows);
+        CanvasBands bands = CanvasBands.of(bank, GRADIENT_CODES / line);
+        int terms = bank.image().depth() * bands.count();
         double[] gradient = new double[out.size()];
         new TreeSum<>(
                         threads,
                         new ScratchPool<>(() -> new double[out.size()]),
                         (part, total) -> Arrays.setAll(total, i -> total[i] + part[i]))
                 .run(
-                        codes.rows() * bands,
+                        codes.rows() * terms,
                         (sum, term) -> {
-                            int top = term % bands * bandRows;
-                            View image = View.dense(codes.row(term / bands).start(), bank.height(), line);
+                            int slice = term % terms / bands.count();
+                            int band = term % bands.count();
+                            Memory first = codes.row(term / terms)
+                                    .start()
+                                    .plus((slice * bank.height() + bands.top(band)) * line);
                             Arrays.fill(sum, 0);
                             hosted.addFilterGradient(
-                                    bank,
-                                    image.rows(top, Math.min(bandRows, bank.height() - top)),
-                                    top,
-                                    canvases.row(term / bands),
+                                    bands,
+                                    slice,
+                                    band,
+                                    View.dense(first, bands.rows(band), line),
+                                    canvases.row(term / terms).start(),
                                     sum);
                         },
                         gradient);

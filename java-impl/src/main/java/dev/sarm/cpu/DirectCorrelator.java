@@ -62,7 +62,7 @@ final class DirectCorrelator implements Correlator {
 
     @Override
     public double[] pack(double[] filters) {
-        return geometry.panels(filters);
+        return Panels.pack(filters, geometry.filterSize(), geometry.panelWidth());
     }
 
     @Override

@@ -23,26 +23,15 @@ record FilterGeometry(int height, int width, int channels, int side, int filters
                 bank.shape().extent(1),
                 filters + normFilters,
                 lanes,
-                filters <= lanes ? lanes : 2 * lanes);
+                Panels.width(filters, lanes));
     }
 
     /** For direct correlation: where each value under a filter lies, from the filter's top left corner. */
     int[] tapOffsets(int pitch, int planeStride) {
         return IntStream.range(0, filterSize())
-                .map(k -> (k / channels / side * pitch + k / channels % side) * lanes
-                        + channelOffset(k % channels, planeStride))
+                .map(k -> Panels.offset(
+                        k / channels / side * pitch + k / channels % side, k % channels, lanes, planeStride))
                 .toArray();
-    }
-
-    /** For direct correlation: filters as [panel][tap][filter]. Missing filters are zero. */
-    double[] panels(double[] weights) {
-        int depth = filterSize();
-        double[] packed = new double[Counts.roundUp(weights.length / depth, panelWidth) * depth];
-        for (int i = 0; i < weights.length; i++) {
-            int filter = i / depth;
-            packed[(filter / panelWidth * depth + i % depth) * panelWidth + filter % panelWidth] = weights[i];
-        }
-        return packed;
     }
 
     /** Stages image rows pixel by pixel. The margins at the sides are never written. */
@@ -70,6 +59,6 @@ record FilterGeometry(int height, int width, int channels, int side, int filters
 
     /** Where a channel lies within planes that are so many values apart. */
     int channelOffset(int channel, int planeStride) {
-        return channel / lanes * planeStride + channel % lanes;
+        return Panels.offset(0, channel, lanes, planeStride);
     }
 }

@@ -1,6 +1,7 @@
 package dev.sarm.cpu;
 
-import dev.sarm.ops.FilterBank;
+import dev.sarm.ops.Extents;
+import dev.sarm.spi.Memory;
 import dev.sarm.spi.View;
 import java.nio.DoubleBuffer;
 import java.util.Arrays;
@@ -22,28 +23,37 @@ record HostedLoops(CpuParts parts) {
         }
     }
 
-    /** For some rows of one image: each non-zero code adds the patch of the canvas under its filter. */
-    void addFilterGradient(FilterBank bank, View codeRows, int top, View canvas, double[] gradient) {
-        int side = bank.side();
-        int count = bank.count();
-        int channels = bank.channels();
-        int line = bank.canvas().rowShape().size();
-        int length = side * channels;
-        // Each line is followed by its own start, for the filters that wrap around.
-        double[][] lines = new double[codeRows.rows() + side - 1][line + length];
-        for (int y = 0; y < lines.length; y++) {
-            parts.read(canvas.columns((top + y) % bank.canvas().extent(0) * line, line), DoubleBuffer.wrap(lines[y]));
-            System.arraycopy(lines[y], 0, lines[y], line, length);
+    /** For one band of one slice of an image's codes: each that is not zero adds the patch of the canvas under its filter. */
+    void addFilterGradient(CanvasBands bands, int slice, int band, View codeRows, Memory canvas, double[] gradient) {
+        Extents window = bands.window();
+        int count = codeRows.columns() / bands.image().width();
+        int channels = bands.channels();
+        int length = window.width() * channels;
+        double[][][] lines = new double[window.depth()][bands.coveredRows()][bands.pitch() * channels];
+        for (int z = 0; z < window.depth(); z++) {
+            double[][] covered = lines[z];
+            bands.forEachPiece(canvas, slice + z, band, (row, pixel, piece) -> {
+                for (int y = 0; y < piece.rows(); y++) {
+                    parts.read(
+                            piece.row(y),
+                            DoubleBuffer.wrap(covered[row + y], pixel * channels, piece.columns())
+                                    .slice());
+                }
+            });
         }
         for (int y = 0; y < codeRows.rows(); y++) {
             double[] values = parts.read(codeRows.row(y));
             for (int at = 0; at < values.length; at++) {
-                for (int row = 0; values[at] != 0 && row < side; row++) {
-                    double[] pixels = lines[y + row];
+                if (values[at] != 0) {
                     int from = at / count * channels;
-                    int to = (at % count * side + row) * length;
-                    for (int j = 0; j < length; j++) {
-                        gradient[to + j] += values[at] * pixels[from + j];
+                    int to = at % count * (gradient.length / count);
+                    for (double[][] covered : lines) {
+                        for (int row = y; row < y + window.height(); row++, to += length) {
+                            double[] pixels = covered[row];
+                            for (int j = 0; j < length; j++) {
+                                gradient[to + j] += values[at] * pixels[from + j];
+                            }
+                        }
                     }
                 }
             }

@@ -27,7 +27,7 @@ class FloatStamping {
                 stamps,
                 0,
                 pixels,
-                array(responses),
+                responses,
                 threshold,
                 signed ? -threshold : Float.NEGATIVE_INFINITY,
                 array(codes),
@@ -61,7 +61,7 @@ class FloatStamping {
             Stamps stamps,
             int from,
             int pixels,
-            float[] responses,
+            Memory responses,
             float upper,
             float lower,
             float[] codes,
@@ -70,12 +70,14 @@ class FloatStamping {
             float[] measures,
             int measuresAt) {
         int words = marks.length / pixels;
+        float[] drive = array(responses);
         float changes = 0;
         float magnitudes = 0;
         for (int pixel = 0; pixel < pixels; pixel++, at += stamps.filters()) {
+            int first = offset(responses) + pixel * stamps.responseStride();
             for (int filter = from; filter < stamps.filters(); filter++) {
                 float old = codes[at + filter];
-                float value = old + responses[pixel * stamps.responseStride() + filter];
+                float value = old + drive[first + filter];
                 float code = value > upper ? value - upper : value < lower ? value - lower : 0;
                 codes[at + filter] = code;
                 changes += (code - old) * (code - old);
@@ -89,7 +91,7 @@ class FloatStamping {
 
     void stamp(Stamps stamps, float[] patch, float[] canvas, int to) {
         for (int row = 0, from = 0;
-                row < stamps.side();
+                row < stamps.rows();
                 row++, from += stamps.rowLength(), to += stamps.canvasStride()) {
             for (int j = 0; j < stamps.rowLength(); j++) {
                 canvas[to + j] += patch[from + j];

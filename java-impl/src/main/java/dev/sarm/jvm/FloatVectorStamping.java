@@ -1,6 +1,7 @@
 package dev.sarm.jvm;
 
 import dev.sarm.cpu.Stamps;
+import dev.sarm.spi.Memory;
 import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.VectorOperators;
 import jdk.incubator.vector.VectorSpecies;
@@ -24,7 +25,7 @@ final class FloatVectorStamping extends FloatStamping {
             Stamps stamps,
             int from,
             int pixels,
-            float[] responses,
+            Memory responses,
             float upper,
             float lower,
             float[] codes,
@@ -39,8 +40,8 @@ final class FloatVectorStamping extends FloatStamping {
         for (int filter = 0; filter < body; filter += L) {
             shrinkColumn(
                     pixels,
-                    responses,
-                    filter,
+                    FloatHeap.array(responses),
+                    HeapMemory.offset(responses) + filter,
                     stamps.responseStride(),
                     upper,
                     lower,
@@ -108,7 +109,7 @@ final class FloatVectorStamping extends FloatStamping {
     void stamp(Stamps stamps, float[] patch, float[] canvas, int to) {
         int length = stamps.rowLength();
         int stride = stamps.canvasStride();
-        int end = stamps.side() * length;
+        int end = stamps.rows() * length;
         for (int j = 0; j < length; j += L) {
             for (int source = j, target = to + j; source < end; source += length, target += stride) {
                 FloatVector.fromArray(S, patch, source)

@@ -113,6 +113,26 @@ class ConvCoderTest {
                 .hasSizeGreaterThan(2);
     }
 
+    /** Nearly every code is in use here, so the long steps swing and must be taken back. */
+    @Test
+    void stepsThatAreTooLongAreUndone() {
+        Samples image = Samples.of(Sampling.uniform(1, 144, new Random(4)).reshape(1, 12, 12));
+        Dictionary filter = Dictionary.of(Tensor.of(new double[] {0.1, 0, 0, 0, 0.3, 0, 0, 0, 0}, 1, 3, 3));
+        ConvLasso solver = ConvLasso.withLambda(1e-3).boundary(Boundary.CIRCULAR);
+        Tensor minimum = ConvArm.withLambda(1e-3)
+                .signed()
+                .boundary(Boundary.CIRCULAR)
+                .rho(0.05)
+                .iterations(100)
+                .encodeDense(filter, image, in(DType.FLOAT64));
+        assertThat(largestDifference(solver.atMost(500).encodeDense(filter, image, in(DType.FLOAT64)), minimum))
+                .isLessThan(1e-8);
+        for (int limit = 20; limit <= 60; limit += 10) {
+            assertThat(largestDifference(solver.atMost(limit).encodeDense(filter, image, in(DType.FLOAT32)), minimum))
+                    .isLessThan(0.5);
+        }
+    }
+
     @Test
     void theReportedObjectiveIsThatOfTheCodes() {
         ConvLasso solver = ConvLasso.withLambda(0.5).boundary(Boundary.CIRCULAR);

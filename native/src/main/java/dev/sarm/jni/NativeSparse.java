@@ -143,7 +143,7 @@ record NativeSparse(CppKernels.Table cpp) implements SparseKernels {
                 stamps.filters(),
                 stamps.responseStride(),
                 stamps.channels(),
-                stamps.side(),
+                stamps.rows(),
                 stamps.rowLength(),
                 stamps.filterStride(),
                 stamps.canvasStride(),

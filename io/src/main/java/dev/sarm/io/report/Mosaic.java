@@ -78,6 +78,28 @@ public final class Mosaic {
         AtomicFile.write(file, out -> Png.write(image, out));
     }
 
+    /** Draws each of (count, depth, height, width, channels) filters as its slices from left to right, on one scale. */
+    public static void writeVolumes(Tensor bank, Path file) throws IOException {
+        Shape shape = bank.shape();
+        require(
+                shape.rank() == 4 || shape.rank() == 5,
+                "filters along 3 axes are (count, depth, height, width), with or without channels, not %s",
+                shape);
+        int count = shape.extent(0);
+        int depth = shape.extent(1);
+        int height = shape.extent(2);
+        int channels = shape.rank() == 5 ? shape.extent(4) : 1;
+        int line = shape.extent(3) * channels;
+        int pitch = line + channels; // A pixel of zeros parts the slices.
+        int row = depth * pitch - channels;
+        Tensor lines = bank.reshape(count, depth, height, line);
+        Tensor strips = Tensor.table(
+                count * height,
+                row,
+                (y, x) -> x % pitch < line ? lines.get(y / height, x / pitch, y % height, x % pitch) : 0);
+        write(List.of(strips.reshape(count, height, row / channels, channels)), file);
+    }
+
     /** A model's banks of filters or atoms by name, in the order of its layers. A large one is cut to its first filters and channels. */
     public static Map<String, Tensor> banks(Classifier model) {
         Map<String, Tensor> banks = new LinkedHashMap<>();

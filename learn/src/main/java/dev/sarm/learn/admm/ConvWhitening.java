@@ -2,10 +2,12 @@ package dev.sarm.learn.admm;
 
 import dev.sarm.backend.FrequencySolve;
 import dev.sarm.backend.Matrix;
+import dev.sarm.backend.Region;
 import dev.sarm.backend.Traced;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.flow.Node;
 import dev.sarm.learn.flow.Step;
+import dev.sarm.ops.Extents;
 import dev.sarm.ops.FilterBank;
 import dev.sarm.tensor.Shape;
 
@@ -17,7 +19,11 @@ public record ConvWhitening(FilterBank bank, double rho) implements Node.Traceab
     /** The shape of one result: the image, with the margins that a filter reaches into. */
     @Override
     public Shape output() {
-        return Shape.of(bank.height() + bank.side() - 1, bank.width() + bank.side() - 1, bank.channels());
+        return covered().shape(bank.axes(), bank.channels());
+    }
+
+    private Extents covered() {
+        return bank.image().zip(bank.window(), (extent, side) -> extent + side - 1);
     }
 
     @Override
@@ -29,16 +35,16 @@ public record ConvWhitening(FilterBank bank, double rho) implements Node.Traceab
     @Override
     public Step traced(Workspace workspace) {
         FrequencySolve solve = workspace.convolutional().prepareImageSolve(bank);
-        CanvasPart image = CanvasPart.image(bank);
-        CanvasPart reached = new CanvasPart(bank.canvas(), 0, output());
+        Region image = Region.image(bank);
+        Region reached = Region.atOrigin(bank.canvasExtents(), covered(), bank.channels());
         return (scope, images) -> Traced.of(
                 solved(scope, solve, images, image, reached),
                 gradient -> solved(scope, solve, gradient, reached, image));
     }
 
     /** Puts each row into one part of a canvas, solves, and takes another part out. */
-    private Matrix solved(Workspace scope, FrequencySolve solve, Matrix rows, CanvasPart given, CanvasPart wanted) {
-        Matrix out = scope.zeros(rows.rows(), wanted.shape().size());
+    private Matrix solved(Workspace scope, FrequencySolve solve, Matrix rows, Region given, Region wanted) {
+        Matrix out = scope.zeros(rows.rows(), wanted.part().size() * bank.channels());
         try (Workspace brief = scope.scope()) {
             Matrix canvases = brief.zeros(rows.rows(), bank.canvas().size());
             given.put(brief, rows, canvases);

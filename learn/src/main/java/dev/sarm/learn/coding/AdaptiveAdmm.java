@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Solves a {@link ConvLasso} for a block of images. Each adapts its own ρ and stops by itself, so the rows are kept
+ * Solves a {@link ConvLasso} for a block of images. Each adapts its own ρ and {@link Stretch} and stops by itself, so the rows are kept
  * sorted, and neighbours that agree take their steps together.
  */
 final class AdaptiveAdmm {
@@ -26,7 +26,10 @@ final class AdaptiveAdmm {
     private static final double IMBALANCE = 2;
 
     /** The dual residual counts this much in that balance. Less leaves ρ too small. */
-    private static final double DUAL_WEIGHT = 4;
+    private static final double DUAL_WEIGHT = 2;
+
+    /** The first ρ, for filters of unit norm. */
+    private static final double FIRST_RHO = 8;
 
     /** Each ρ keeps an inverse resident, so it stays within this many doublings of its start. */
     private static final int MOST_DOUBLINGS = 12;
@@ -39,7 +42,8 @@ final class AdaptiveAdmm {
 
     private static final Comparator<Lane> ALIKE = Comparator.comparing((Lane lane) -> lane.report != null)
             .thenComparingDouble(lane -> lane.unit)
-            .thenComparingInt(lane -> lane.doublings);
+            .thenComparingInt(lane -> lane.doublings)
+            .thenComparingDouble(lane -> lane.stretch.factor());
 
     private final ConvLasso.Setting setting;
     private final ConvAdmm.State state;
@@ -53,6 +57,7 @@ final class AdaptiveAdmm {
     private static final class Lane {
         final int image;
         final double unit;
+        final Stretch stretch = new Stretch();
         int row;
         int doublings;
         int changes;
@@ -112,10 +117,11 @@ final class AdaptiveAdmm {
                 end = endOfRun(first);
                 Lane leader = lanes.get(first);
                 double lambda = setting.lambda() / leader.unit;
-                double rho = Math.scalb(setting.filterNorm() * setting.filterNorm(), leader.doublings + 1);
-                ConvAdmm.State together = state.rows(first, end - first);
-                together.advance(lambda, rho, steps);
-                List<ConvAdmm.Residuals> residuals = together.measure(lambda, rho);
+                double rho = Math.scalb(FIRST_RHO * setting.filterNorm() * setting.filterNorm(), leader.doublings);
+                // The last steps must not be undone.
+                double stretch = done + steps == setting.mostIterations() ? 1 : leader.stretch.factor();
+                List<ConvAdmm.Residuals> residuals =
+                        state.rows(first, end - first).advanceAndMeasure(lambda, rho, stretch, steps);
                 for (Lane lane : lanes.subList(first, end)) {
                     judge(lane, residuals.get(lane.row - first), norms[lane.image], done + steps);
                 }
@@ -133,8 +139,12 @@ final class AdaptiveAdmm {
         return end;
     }
 
-    /** Stops an image, or adapts its ρ. */
+    /** Stops an image, or adapts its steps. */
     private void judge(Lane lane, ConvAdmm.Residuals residuals, double norm, int done) {
+        if (residuals.undone()) {
+            lane.stretch.failed();
+            return;
+        }
         double dual = residuals.dual() / setting.filterNorm();
         double allowed = setting.share() * Math.min(residuals.misfit(), penaltyNorm / lane.unit)
                 + 8 * epsilon * (norm / lane.unit);
@@ -143,6 +153,7 @@ final class AdaptiveAdmm {
             lane.report = new Convergence(done, residuals.objective() * lane.unit * lane.unit, converged);
             return;
         }
+        lane.stretch.held(Math.max(residuals.primal(), dual));
         int change = residuals.primal() > IMBALANCE * DUAL_WEIGHT * dual
                 ? 1
                 : DUAL_WEIGHT * dual > IMBALANCE * residuals.primal() ? -1 : 0;

@@ -1,5 +1,7 @@
 package dev.sarm.learn.coding;
 
+import static dev.sarm.tensor.InvalidInputException.require;
+
 import dev.sarm.backend.Matrix;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.Options;
@@ -27,30 +29,36 @@ public final class ConvArm extends ConvCoder {
     private final double rho;
     private final int iterations;
 
-    private ConvArm(double lambda, boolean signed, Boundary boundary, double rho, int iterations) {
-        super(lambda, signed, boundary);
+    private ConvArm(double lambda, boolean signed, Boundary boundary, double rho, int iterations, int axes) {
+        super(lambda, signed, boundary, axes);
+        require(axes == 2 || axes == 3, "the convolutional ARM moves along 2 or 3 axes, not %s", axes);
         this.rho = checkedRho(rho);
         this.iterations = Arm.checkedIterations(iterations);
     }
 
     public static ConvArm withLambda(double lambda) {
-        return new ConvArm(lambda, false, Boundary.PADDED, DEFAULT_RHO, 0);
+        return new ConvArm(lambda, false, Boundary.PADDED, DEFAULT_RHO, 0, 2);
     }
 
     public ConvArm iterations(int k) {
-        return new ConvArm(lambda, signed, boundary, rho, k);
+        return new ConvArm(lambda, signed, boundary, rho, k, axes);
     }
 
     public ConvArm rho(double value) {
-        return new ConvArm(lambda, signed, boundary, value, iterations);
+        return new ConvArm(lambda, signed, boundary, value, iterations, axes);
     }
 
     public ConvArm signed() {
-        return new ConvArm(lambda, true, boundary, rho, iterations);
+        return new ConvArm(lambda, true, boundary, rho, iterations, axes);
     }
 
     public ConvArm boundary(Boundary borders) {
-        return new ConvArm(lambda, signed, borders, rho, iterations);
+        return new ConvArm(lambda, signed, borders, rho, iterations, axes);
+    }
+
+    /** 2 for images, which is the default, or 3 for volumes of (depth, height, width, channels). */
+    public ConvArm axes(int count) {
+        return new ConvArm(lambda, signed, boundary, rho, iterations, count);
     }
 
     public double lambda() {
@@ -68,7 +76,7 @@ public final class ConvArm extends ConvCoder {
      * @hidden
      */
     public ConvArm withShareOfZeros(double share, Dictionary filters, Features images, Random random) {
-        FilterBank bank = FilterBank.of(filters.atoms(), images.shape(), boundary);
+        FilterBank bank = bank(filters, images.shape());
         try (Workspace scope = images.workspace().scope()) {
             Matrix sample = images.sample(
                     scope, Math.max(1, CALIBRATION_VALUES / bank.codes().size()), random);
@@ -80,7 +88,7 @@ public final class ConvArm extends ConvCoder {
                 admm.run(sample, trial, rho, iterations + 1, codes);
                 return Rows.density(scope, codes);
             });
-            return new ConvArm(found, signed, boundary, rho, iterations);
+            return new ConvArm(found, signed, boundary, rho, iterations, axes);
         }
     }
 
@@ -90,7 +98,7 @@ public final class ConvArm extends ConvCoder {
      * @hidden
      */
     public Layer asLayer(Dictionary filters, Shape image) {
-        FilterBank bank = FilterBank.of(filters.atoms(), image, boundary);
+        FilterBank bank = bank(filters, image);
         return new Routine(bank.codes(), workspace -> {
             ConvAdmm admm = new ConvAdmm(workspace, bank, signed);
             return (images, codes) -> admm.run(images, lambda, rho, iterations + 1, codes);

@@ -37,13 +37,11 @@ public final class ConvLasso extends ConvCoder {
 
     private final OptionalDouble tolerance;
     private final int mostIterations;
-    private final int axes;
 
     private ConvLasso(
             double lambda, boolean signed, Boundary boundary, OptionalDouble tolerance, int mostIterations, int axes) {
-        super(lambda, signed, boundary);
-        require(axes == 1 || axes == 2, "the filters move along 1 or 2 axes, not %s", axes);
-        this.axes = axes;
+        super(lambda, signed, boundary, axes);
+        require(axes >= 1 && axes <= 3, "the filters move along 1, 2 or 3 axes, not %s", axes);
         CodingProblem.requireNonNegative("the tolerance", tolerance.orElse(0));
         require(mostIterations >= 1, "the solver needs at least 1 iteration, not %s", mostIterations);
         this.tolerance = tolerance;
@@ -73,8 +71,8 @@ public final class ConvLasso extends ConvCoder {
     }
 
     /**
-     * The axes along which the filters move: 2 for images, which is the default, or 1 for recordings of (time, channels).
-     * Their filters are (count, length, channels), and their codes (time, filters).
+     * The axes along which the filters move: 2 for images, which is the default, 3 for volumes of (depth, height, width,
+     * channels), or 1 for recordings of (time, channels), whose filters are (count, length, channels) and codes (time, filters).
      */
     public ConvLasso axes(int count) {
         return new ConvLasso(lambda, signed, boundary, tolerance, mostIterations, count);
@@ -83,7 +81,7 @@ public final class ConvLasso extends ConvCoder {
     /**
      * The codes of some images, and how each went.
      *
-     * @param codes (images, height, width, filters), or (recordings, time, filters)
+     * @param codes (images, height, width, filters), (volumes, depth, height, width, filters) or (recordings, time, filters)
      */
     public record Solution(Tensor codes, List<Convergence> reports) {
         public Solution {

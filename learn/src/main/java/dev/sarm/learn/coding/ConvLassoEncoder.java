@@ -50,7 +50,7 @@ final class ConvLassoEncoder extends Encoder {
     }
 
     private FilterBank bank(Shape image) {
-        return FilterBank.of(dictionary.atoms(), image, solver.boundary);
+        return solver.bank(dictionary, image);
     }
 
     @Override

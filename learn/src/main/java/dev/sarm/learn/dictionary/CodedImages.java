@@ -14,35 +14,31 @@ import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
 import java.util.Random;
 
-/** Crops of images, coded by a few steps of ADMM from zero. */
+/** Crops of images or volumes, coded by a few steps of ADMM from zero. */
 final class CodedImages implements CodedCrops {
     /** Rough codes point the filters the right way. With unit filters, one ρ suits data of any scale. */
     private static final int ADMM_STEPS = 16;
 
     private static final double RHO = 3;
 
-    private final Shape shape;
-    private final Shape crop;
     private final boolean signed;
-    private final Shape canvas;
+    private final FilterBank blank;
     private final Matrix batch;
     private final Matrix codes;
     private final Matrix residuals;
 
     /** @param shape that of all the filters */
-    CodedImages(Workspace workspace, Matrix batch, Shape crop, Shape shape, boolean signed) {
+    CodedImages(Workspace workspace, Matrix batch, Shape crop, Shape shape, int axes, boolean signed) {
         this.batch = batch;
-        this.crop = crop;
-        this.shape = shape;
         this.signed = signed;
-        FilterBank bank = FilterBank.of(Tensor.build(DType.FLOAT32, shape, _ -> {}), crop, Boundary.PADDED);
-        canvas = bank.canvas();
-        codes = workspace.zeros(batch.rows(), bank.codes().size());
-        residuals = workspace.zeros(batch.rows(), canvas.size());
+        blank = FilterBank.of(Tensor.build(DType.FLOAT32, shape, _ -> {}), crop, axes, Boundary.PADDED);
+        codes = workspace.zeros(batch.rows(), blank.codes().size());
+        residuals = workspace.zeros(batch.rows(), blank.canvas().size());
     }
 
     private FilterBank bank(Workspace scope, Matrix rows) {
-        return FilterBank.of(scope.download(rows).reshape(shape.extents()), crop, Boundary.PADDED);
+        return new FilterBank(
+                scope.download(rows).reshape(blank.filters().shape().extents()), blank.image(), Boundary.PADDED);
     }
 
     @Override
@@ -61,7 +57,7 @@ final class CodedImages implements CodedCrops {
 
     @Override
     public double[] energies(Workspace scope) {
-        int count = shape.extent(0);
+        int count = blank.count();
         Matrix norms = scope.zeros(1, count);
         scope.reduceColumns(Reduction.NORM, codes.reshape(codes.rows() * codes.columns() / count, count), norms);
         return Arrays.stream(scope.download(norms).toDoubleArray())
@@ -89,10 +85,12 @@ final class CodedImages implements CodedCrops {
 
     @Override
     public Matrix residualPatches(Workspace scope, int count, Random random) {
-        int pixels = residuals.rows() * canvas.extent(0) * canvas.extent(1);
+        int pixels = residuals.rows() * blank.canvasExtents().size();
         int[] rows = Patches.pixels(
-                canvas, shape.extent(1), random.ints(count, 0, pixels).toArray());
-        return scope.select(residuals.reshape(pixels, canvas.extent(2)), rows)
-                .reshape(count, shape.rowShape().size());
+                blank.canvasExtents(),
+                blank.window(),
+                random.ints(count, 0, pixels).toArray());
+        return scope.select(residuals.reshape(pixels, blank.channels()), rows)
+                .reshape(count, blank.filters().shape().rowShape().size());
     }
 }

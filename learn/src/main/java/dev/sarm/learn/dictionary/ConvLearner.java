@@ -11,6 +11,7 @@ import dev.sarm.learn.support.Rows;
 import dev.sarm.ops.Binary;
 import dev.sarm.ops.Boundary;
 import dev.sarm.ops.CodingProblem;
+import dev.sarm.ops.Extents;
 import dev.sarm.ops.FilterBank;
 import dev.sarm.ops.Reduction;
 import dev.sarm.tensor.DType;
@@ -20,8 +21,8 @@ import java.util.BitSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
-import java.util.OptionalInt;
 import java.util.Random;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
 /**
@@ -31,7 +32,13 @@ import java.util.stream.IntStream;
  */
 public final class ConvLearner extends DictionaryLearner {
     private static final int DEFAULT_ROUNDS = 100;
-    private static final int CROP = 64;
+    private static final int DEFAULT_SIDE = 8;
+
+    /** Along each axis a crop is at least so many filters long, and has at least the pixels for its kind. */
+    private static final int CROP_SIDES = 4;
+
+    private static final int IMAGE_CROP = 64;
+    private static final int VOLUME_CROP = 16;
 
     /** The steps on one crop depend on each other, so the crops of a batch are what keeps many cores busy. */
     private static final int BATCH_PIXELS = 32_768;
@@ -59,21 +66,34 @@ public final class ConvLearner extends DictionaryLearner {
     private static final int SETTLING_ROUNDS = 10;
 
     private final int axes;
-    private final int side;
+    private final Extents window;
     private final OptionalDouble lambda;
     private final boolean signed;
 
     private ConvLearner(Builder builder) {
         super(builder);
         axes = builder.axes;
-        Optional<Integer> started =
-                start.atomShape().filter(atom -> atom.rank() >= axes).map(atom -> atom.extent(0));
+        Optional<Shape> sides = builder.sides.or(() -> start.atomShape()
+                .filter(atom -> atom.rank() >= axes)
+                .map(atom -> Extents.of(atom, axes).shape(axes)));
         require(
-                axes == 2 || builder.side.isPresent() || started.isPresent(),
-                "along one axis, give the size of the filters, or filters to start from");
-        side = builder.side.orElse(started.orElse(8));
+                axes == 2 || sides.isPresent(),
+                "along %s, give the size of the filters, or filters to start from",
+                axes == 1 ? "one axis" : "three axes");
+        Shape size = sides.orElse(Shape.of(DEFAULT_SIDE));
+        require(
+                size.rank() == 1 || size.rank() == axes,
+                "the filters' size %s must have one side, or one for each of the %s axes",
+                size,
+                axes);
+        window = size.rank() == 1 ? along(_ -> size.extent(0)) : Extents.of(size, axes);
         lambda = builder.lambda;
         signed = builder.signed;
+    }
+
+    /** From a side for each axis along which the filters move. */
+    private Extents along(IntUnaryOperator sides) {
+        return Extents.of(Shape.of(IntStream.range(0, axes).map(sides).toArray()), axes);
     }
 
     public static Builder builder() {
@@ -87,14 +107,19 @@ public final class ConvLearner extends DictionaryLearner {
 
     @Override
     String describe() {
-        return (axes == 1 ? "conv along one axis, length " : "conv, side ") + side + ", lambda "
+        String filters = axes == 1
+                ? "conv along one axis, length " + window.height()
+                : axes == 2 && window.height() == window.width()
+                        ? "conv, side " + window.height()
+                        : "conv, sides " + window.shape(axes);
+        return filters + ", lambda "
                 + (lambda.isPresent() ? lambda.getAsDouble() : "from the data")
                 + (signed ? ", signed" : ", non-negative");
     }
 
     @Override
     Samples cut(Samples signals) {
-        if (axes == 2) {
+        if (axes > 1) {
             return signals;
         }
         MaskedSamples.requireNone(signals);
@@ -105,30 +130,30 @@ public final class ConvLearner extends DictionaryLearner {
                 "recordings are (time) or (time, channels), but each sample is %s",
                 shape);
         require(
-                shape.extent(0) >= side,
+                shape.extent(0) >= window.height(),
                 "a recording of %s steps is shorter than the filters of %s",
                 shape.extent(0),
-                side);
-        return Stretches.of(signals, cropSide());
+                window.height());
+        return Stretches.of(signals, largestCrop().height());
     }
 
-    private int cropSide() {
-        return axes == 1
-                ? Math.clamp((long) CROP_FILTERS * side, LEAST_CROP_STEPS, Integer.MAX_VALUE)
-                : Math.max(CROP, 4 * side);
+    private Extents largestCrop() {
+        int least = axes == 1 ? LEAST_CROP_STEPS : axes == 2 ? IMAGE_CROP : VOLUME_CROP;
+        long filters = axes == 1 ? CROP_FILTERS : CROP_SIDES;
+        return along(axis -> Math.clamp(filters * window.shape(axes).extent(axis), least, Integer.MAX_VALUE));
     }
 
     /** That of all the filters. */
     private Shape filterShape(Shape image) {
-        if (axes == 1) {
-            return Shape.of(atoms, side, image.extent(1));
-        }
         require(
-                image.rank() == 2 || image.rank() == 3,
-                "convolutional learning needs images, (height, width) or (height, width, channels), but each sample is %s",
+                image.rank() == axes || image.rank() == axes + 1,
+                "convolutional learning needs %s, with or without channels, but each sample is %s",
+                axes == 3 ? "volumes of (depth, height, width)" : "images of (height, width)",
                 image);
-        Shape shape = image.rank() == 2 ? Shape.of(atoms, side, side) : Shape.of(atoms, side, side, image.extent(2));
-        FilterBank.of(Tensor.build(DType.FLOAT32, shape, _ -> {}), image, Boundary.PADDED);
+        Shape shape = (image.rank() == axes ? window.shape(axes) : window.shape(axes, image.extent(axes))).times(atoms);
+        if (axes > 1) {
+            FilterBank.of(Tensor.build(DType.FLOAT32, shape, _ -> {}), image, axes, Boundary.PADDED);
+        }
         return shape;
     }
 
@@ -141,6 +166,7 @@ public final class ConvLearner extends DictionaryLearner {
     private final class Descent implements Fit {
         private final Workspace workspace;
         private final Crops crops;
+        private final Extents crop;
         private final Shape shape;
         private final Matrix filters;
         private final Matrix velocity;
@@ -158,7 +184,8 @@ public final class ConvLearner extends DictionaryLearner {
         Descent(Features images, Optional<Checkpoint> from) {
             workspace = images.workspace();
             shape = filterShape(images.shape());
-            crops = new Crops(images, axes, cropSide());
+            crops = new Crops(images, axes);
+            crop = crops.atMost(largestCrop());
             Shape atom = shape.rowShape();
             filters = from.map(
                             checkpoint -> workspace.upload(checkpoint.weights().get(Checkpoint.ATOMS, shape.extents())))
@@ -167,7 +194,7 @@ public final class ConvLearner extends DictionaryLearner {
                             atoms,
                             atom,
                             constraint,
-                            rows -> new Crops(images, axes, side).draw(rows, random(-2)),
+                            rows -> crops.draw(window, rows, random(-2)),
                             random(-1)));
             velocity = workspace.zeros(atoms, atom.size());
             energies = new double[atoms];
@@ -178,17 +205,19 @@ public final class ConvLearner extends DictionaryLearner {
                 System.arraycopy(stored.get("idle", atoms).toDoubleArray(), 0, idle, 0, atoms);
                 unit = stored.number("unit");
             });
-            Shape crop = crops.shape();
-            long pixels = axes == 1 ? (long) Math.max(LEAST_CROPS, atoms / 2) * cropSide() : BATCH_PIXELS;
-            batch = workspace.zeros((int) Math.ceilDiv(pixels, crop.extent(0) * crop.extent(1)), crop.size());
+            long pixels = axes == 1
+                    ? (long) Math.max(LEAST_CROPS, atoms / 2) * largestCrop().height()
+                    : BATCH_PIXELS;
+            Shape values = crop.shape(Math.max(2, axes), crops.channels());
+            batch = workspace.zeros((int) Math.ceilDiv(pixels, crop.size()), values.size());
             coded = axes == 1
-                    ? new CodedRecordings(batch, crop, shape, signed)
-                    : new CodedImages(workspace, batch, crop, shape, signed);
+                    ? new CodedRecordings(batch, values, shape, signed)
+                    : new CodedImages(workspace, batch, values, shape, axes, signed);
         }
 
         @Override
         public void advance(int round, int remaining, Random random) {
-            crops.draw(batch, random);
+            crops.draw(crop, batch, random);
             unit = unit > 0
                     ? unit
                     : Rows.norms(workspace, batch.reshape(1, batch.rows() * batch.columns()))[0]
@@ -284,23 +313,33 @@ public final class ConvLearner extends DictionaryLearner {
     /** Settings for convolutional learning. The atoms are the filters. */
     public static final class Builder extends DictionaryLearner.Builder<Builder> {
         private int axes = 2;
-        private OptionalInt side = OptionalInt.empty();
+        private Optional<Shape> sides = Optional.empty();
         private OptionalDouble lambda = OptionalDouble.empty();
         private boolean signed = true;
 
         private Builder() {}
 
-        /** 2 for images, which is the default, or 1 for recordings of (time, channels) and filters of (length, channels). */
+        /**
+         * 2 for images, which is the default, 3 for volumes of (depth, height, width, channels), or 1 for recordings of (time,
+         * channels). The filters have the same axes.
+         */
         public Builder axes(int count) {
-            require(count == 1 || count == 2, "the filters move along 1 or 2 axes, not %s", count);
+            require(count >= 1 && count <= 3, "the filters move along 1, 2 or 3 axes, not %s", count);
             axes = count;
             return this;
         }
 
-        /** The side or length of each filter. The default is that of the starting filters, or 8 for images. */
+        /** The side of each filter along every axis. The default is the size of the starting filters, or 8 for images. */
         public Builder size(int pixels) {
-            require(pixels >= 1, "the filters' side must be at least 1, not %s", pixels);
-            side = OptionalInt.of(pixels);
+            return size(new int[] {pixels});
+        }
+
+        /** A side for each axis, in the order of the data. */
+        public Builder size(int... pixels) {
+            for (int side : pixels) {
+                require(side >= 1, "the filters' side must be at least 1, not %s", side);
+            }
+            sides = Optional.of(Shape.of(pixels));
             return this;
         }
 

@@ -2,56 +2,71 @@ package dev.sarm.learn.dictionary;
 
 import dev.sarm.backend.BlockPool;
 import dev.sarm.backend.Matrix;
+import dev.sarm.backend.Region;
 import dev.sarm.backend.Workspace;
 import dev.sarm.learn.flow.Features;
-import dev.sarm.tensor.Shape;
+import dev.sarm.ops.Extents;
+import dev.sarm.spi.Lazy;
 import java.util.Arrays;
 import java.util.Random;
+import java.util.function.ObjIntConsumer;
 
-/** Random rectangles of random images, no larger than a given side. */
+/** Random boxes of random recordings, images or volumes. */
 final class Crops {
     private static final int HEAP_VALUES = 1 << 22;
 
     private final Features images;
-    private final int height;
-    private final int width;
+    private final int axes;
+    private final Extents whole;
     private final int channels;
-    private final int fullWidth;
     private final BlockPool scratch;
 
-    /** With one axis the samples are (time, channels), and count as one pixel wide. */
-    Crops(Features images, int axes, int side) {
+    /** A single sample, such as one video, is read only once. */
+    private final Lazy<Matrix> only;
+
+    Crops(Features images, int axes) {
         this.images = images;
-        fullWidth = axes == 1 ? 1 : images.shape().extent(1);
-        height = Math.min(side, images.shape().extent(0));
-        width = Math.min(side, fullWidth);
-        channels = images.shape().size() / images.shape().extent(0) / fullWidth;
+        this.axes = axes;
+        whole = Extents.of(images.shape(), axes);
+        channels = images.shape().size() / whole.size();
         scratch = new BlockPool(images.workspace(), images.shape().size());
+        only = new Lazy<>(() -> images.select(images.workspace(), new int[] {0}));
     }
 
-    Shape shape() {
-        return Shape.of(height, width, channels);
+    /** The largest crop that is no larger than this. */
+    Extents atMost(Extents largest) {
+        return whole.zip(largest, Math::min);
+    }
+
+    int channels() {
+        return channels;
     }
 
     /** Writes one crop into each row. */
-    void draw(Matrix out, Random random) {
-        int fullHeight = images.shape().extent(0);
-        int[] chosen = random.ints(out.rows(), 0, images.count()).toArray();
-        int[] tops = random.ints(out.rows(), 0, fullHeight - height + 1).toArray();
-        int[] lefts = random.ints(out.rows(), 0, fullWidth - width + 1).toArray();
+    void draw(Extents crop, Matrix out, Random random) {
+        int count = out.rows();
+        Extents places = whole.zip(crop, (extent, side) -> extent - side + 1);
+        int[] chosen = random.ints(count, 0, images.count()).toArray();
+        int[] tops = random.ints(count, 0, places.height()).toArray();
+        int[] lefts = random.ints(count, 0, places.width()).toArray();
+        int[] fronts = axes == 3 ? random.ints(count, 0, places.depth()).toArray() : new int[count];
         Workspace workspace = images.workspace();
+        ObjIntConsumer<Matrix> cut =
+                (image, row) -> new Region(whole, new Extents(fronts[row], tops[row], lefts[row]), crop, channels)
+                        .take(workspace, image, out.row(row));
+        if (images.count() == 1) {
+            Matrix image = only.get();
+            workspace.parallel(count, row -> cut.accept(image, row));
+            return;
+        }
         // A block passes through the heap, and a few large images would fill it.
         int together = Math.min(
                 workspace.blockRows(8L * images.shape().size()),
                 HEAP_VALUES / images.shape().size());
-        scratch.forEachBlock(out.rows(), Math.max(1, together), (first, block) -> {
+        scratch.forEachBlock(count, Math.max(1, together), (first, block) -> {
             images.compute(Arrays.copyOfRange(chosen, first, first + block[0].rows()), block[0]);
-            for (int row = first; row < first + block[0].rows(); row++) {
-                Matrix crop = block[0].row(row - first)
-                        .reshape(fullHeight, fullWidth * channels)
-                        .rows(tops[row], height)
-                        .columns(lefts[row] * channels, width * channels);
-                workspace.copy(crop, out.row(row).reshape(height, width * channels));
+            for (int row = 0; row < block[0].rows(); row++) {
+                cut.accept(block[0].row(row), first + row);
             }
         });
     }

@@ -128,8 +128,9 @@ record ConvArmSpec(
 
     private Layer afterWhitening(ConvWhitening whitening, Weights weights) {
         FilterBank bank = whitening.bank();
-        Pooling windows =
-                pool.orElse(PoolSpec.NONE).windows(bank.height(), bank.width()).shifted(bank.margin());
+        Pooling windows = pool.orElse(PoolSpec.NONE)
+                .windows(bank.height(), bank.width())
+                .shifted(bank.margins().height());
         Convolution fitted =
                 Convolution.of(whitening.output(), bank.filters(), weights.number("lambda") / rho, windows);
         return ConvolutionNode.of(weights, fitted, fitted.output());
