@@ -20,18 +20,9 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
-import org.apache.spark.sql.catalyst.expressions.Alias;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.NamedExpression;
-import org.apache.spark.sql.catalyst.plans.logical.Join;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.plans.logical.Project;
-import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.TaskCompletionListener;
-import scala.Option;
-import scala.jdk.javaapi.CollectionConverters;
 
 /** Adds columns to a data frame that are computed from its samples, a batch of rows at a time. */
 final class AddedColumns {
@@ -84,40 +75,7 @@ final class AddedColumns {
                 }
             };
         };
-        return withColumnsOf(frame, twin(frame).mapPartitions(extend, Encoders.row(result)));
-    }
-
-    /**
-     * Gives the first columns back their identity and metadata, so that {@code frame.col(name)} finds them. Spark's public
-     * API keeps these only for a function of single rows, which could not work in batches.
-     */
-    private static Dataset<Row> withColumnsOf(Dataset<?> frame, Dataset<Row> extended) {
-        List<Attribute> before =
-                CollectionConverters.asJava(frame.queryExecution().analyzed().output());
-        LogicalPlan plan = extended.queryExecution().analyzed();
-        List<NamedExpression> columns = new ArrayList<>(CollectionConverters.asJava(plan.output()));
-        for (int index = 0; index < before.size(); index++) {
-            Attribute old = before.get(index);
-            columns.set(
-                    index,
-                    new Alias(
-                            plan.output().apply(index).withNullability(old.nullable()),
-                            old.name(),
-                            old.exprId(),
-                            old.qualifier(),
-                            Option.apply(old.metadata()),
-                            CollectionConverters.asScala(List.<String>of()).toSeq()));
-        }
-        return frameOf(frame, new Project(CollectionConverters.asScala(columns).toSeq(), plan));
-    }
-
-    /** The same rows in columns of a new identity, as Spark makes for a self-join. A plan must not define a column twice. */
-    private static Dataset<Row> twin(Dataset<?> frame) {
-        return frameOf(frame, ((Join) frame.crossJoin(frame).queryExecution().analyzed()).right());
-    }
-
-    private static Dataset<Row> frameOf(Dataset<?> sibling, LogicalPlan plan) {
-        return org.apache.spark.sql.classic.Dataset.ofRows((SparkSession) sibling.sparkSession(), plan);
+        return Plans.withColumnsOf(frame, Plans.twin(frame).mapPartitions(extend, Encoders.row(result)));
     }
 
     private static Row extended(Row row, List<Object> added) {

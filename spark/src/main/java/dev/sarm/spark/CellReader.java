@@ -15,7 +15,6 @@ import java.nio.DoubleBuffer;
 import java.nio.FloatBuffer;
 import java.util.Arrays;
 import java.util.List;
-import java.util.OptionalDouble;
 import org.apache.spark.ml.linalg.SQLDataTypes;
 import org.apache.spark.ml.linalg.Vector;
 import org.apache.spark.sql.Row;
@@ -48,20 +47,16 @@ record CellReader(String column, List<Integer> extents, double white) implements
     }
 
     Samples read(List<Row> rows, int index) {
-        return Samples.of(
-                RowBlock.stack(rows.stream().map(row -> read(row.get(index))).toList(), shape()),
-                rows.stream()
-                        .map(row -> row.get(index) instanceof byte[] file
-                                ? OptionalDouble.of(PictureFitting.aspectRatio(file))
-                                : OptionalDouble.empty())
-                        .toList());
+        return Sample.stack(rows.stream().map(row -> read(row.get(index))).toList(), shape());
     }
 
-    float[] read(@Nullable Object cell) {
+    Sample read(@Nullable Object cell) {
         if (cell instanceof byte[] file) {
             try {
-                return PictureFitting.decode(file, new InputForm(shape(), List.of(), white))
-                        .toFloatArray();
+                return new Sample(
+                        PictureFitting.decode(file, new InputForm(shape(), List.of(), white))
+                                .toFloatArray(),
+                        PictureFitting.aspectRatio(file));
             } catch (IOException unreadable) {
                 throw new UncheckedIOException(unreadable);
             }
@@ -84,6 +79,6 @@ record CellReader(String column, List<Integer> extents, double white) implements
             throw new InvalidInputException("column '" + column + "' has " + values[bad] + " at position " + bad
                     + " (counting from 0), which is not finite in float32");
         }
-        return sample;
+        return new Sample(sample, 0);
     }
 }

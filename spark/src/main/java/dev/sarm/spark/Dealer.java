@@ -47,7 +47,7 @@ final class Dealer implements Iterator<Tuple2<Long, byte[]>> {
 
     private int sent;
 
-    private record Pending(List<float[]> rows, List<String> labels) {}
+    private record Pending(List<Sample> rows, List<String> labels) {}
 
     private Dealer(Iterator<Row> rows, CellReader reader, int source, int parts) {
         this.rows = rows;
@@ -79,8 +79,8 @@ final class Dealer implements Iterator<Tuple2<Long, byte[]>> {
     public Tuple2<Long, byte[]> next() {
         while (rows.hasNext()) {
             Row row = rows.next();
-            float[] sample = reader.read(row.get(0));
-            int part = Sampling.stream(Arrays.hashCode(sample), 0).nextInt(parts);
+            Sample sample = reader.read(row.get(0));
+            int part = Sampling.stream(Arrays.hashCode(sample.values()), 0).nextInt(parts);
             Pending block = pending.computeIfAbsent(part, key -> new Pending(new ArrayList<>(), new ArrayList<>()));
             block.rows.add(sample);
             block.labels.add(names.computeIfAbsent(row.get(1), Dealer::label));

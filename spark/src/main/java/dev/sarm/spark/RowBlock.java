@@ -1,13 +1,12 @@
 package dev.sarm.spark;
 
 import dev.sarm.io.array.SampleStore;
-import dev.sarm.tensor.DType;
 import dev.sarm.tensor.Shape;
-import dev.sarm.tensor.Tensor;
 import java.io.Serializable;
 import java.nio.FloatBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
 /** Some samples with their labels. Values that are all whole numbers from 0 to 255, as pixels are, travel as single bytes. */
@@ -17,20 +16,22 @@ final class RowBlock implements Serializable {
     private final int size;
     private final byte[] bytes;
     private final float[] floats;
+    private final double[] aspectRatios;
     private final List<String> labels;
 
-    RowBlock(List<float[]> rows, List<String> labels) {
-        size = rows.get(0).length;
+    RowBlock(List<Sample> rows, List<String> labels) {
+        size = rows.getFirst().values().length;
+        aspectRatios = Sample.aspectRatios(rows);
         this.labels = List.copyOf(labels);
         byte[] narrow = new byte[rows.size() * size];
         boolean exact = true;
         for (int index = 0; exact && index < rows.size(); index++) {
-            exact = narrow(rows.get(index), narrow, index * size);
+            exact = narrow(rows.get(index).values(), narrow, index * size);
         }
         bytes = exact ? narrow : new byte[0];
         floats = new float[exact ? 0 : narrow.length];
         if (!exact) {
-            rows.forEach(FloatBuffer.wrap(floats)::put);
+            rows.stream().map(Sample::values).forEach(FloatBuffer.wrap(floats)::put);
         }
     }
 
@@ -54,7 +55,7 @@ final class RowBlock implements Serializable {
         if (store.holdsBytes()) {
             store.add(bytes);
         } else {
-            store.add(stack(rows(), shape));
+            store.add(Sample.values(rows(), shape));
         }
     }
 
@@ -62,7 +63,16 @@ final class RowBlock implements Serializable {
         return labels;
     }
 
-    float[] row(int index) {
+    /** As {@link Sample#aspectRatios}. */
+    DoubleStream aspectRatios() {
+        return Arrays.stream(aspectRatios);
+    }
+
+    Sample row(int index) {
+        return new Sample(values(index), aspectRatios.length == 0 ? 0 : aspectRatios[index]);
+    }
+
+    private float[] values(int index) {
         if (!holdsBytes()) {
             return Arrays.copyOfRange(floats, index * size, (index + 1) * size);
         }
@@ -73,12 +83,7 @@ final class RowBlock implements Serializable {
         return row;
     }
 
-    List<float[]> rows() {
+    List<Sample> rows() {
         return IntStream.range(0, labels.size()).mapToObj(this::row).toList();
-    }
-
-    static Tensor stack(List<float[]> rows, Shape shape) {
-        return Tensor.build(
-                DType.FLOAT32, shape.times(rows.size()), values -> rows.forEach(((FloatBuffer) values)::put));
     }
 }

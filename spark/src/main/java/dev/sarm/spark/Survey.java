@@ -30,14 +30,14 @@ record Survey(
         boolean bytes,
         SortedMap<String, Long> classSizes,
         SortedMap<Integer, RowBlock> drawn,
-        SortedMap<String, Tuple2<Integer, float[]>> examples)
+        SortedMap<String, Tuple2<Integer, Sample>> examples)
         implements Serializable {
     /** Draws so many of one part's rows, by reservoir sampling. */
     static Survey of(int part, Iterator<RowBlock> blocks, int most, long seed) {
         Random random = Sampling.stream(seed, part);
-        List<float[]> rows = new ArrayList<>();
+        List<Sample> rows = new ArrayList<>();
         List<String> labels = new ArrayList<>();
-        SortedMap<String, Tuple2<Integer, float[]>> examples = new TreeMap<>();
+        SortedMap<String, Tuple2<Integer, Sample>> examples = new TreeMap<>();
         SortedMap<String, Long> classSizes = new TreeMap<>();
         long seen = 0;
         boolean bytes = true;
@@ -72,7 +72,7 @@ record Survey(
     /** The same whichever comes first. */
     Survey plus(Survey other) {
         SortedMap<Integer, RowBlock> allDrawn = new TreeMap<>(drawn);
-        SortedMap<String, Tuple2<Integer, float[]>> allExamples = new TreeMap<>(examples);
+        SortedMap<String, Tuple2<Integer, Sample>> allExamples = new TreeMap<>(examples);
         SortedMap<String, Long> allSizes = new TreeMap<>(classSizes);
         other.classSizes.forEach((label, size) -> allSizes.merge(label, size, Long::sum));
         allDrawn.putAll(other.drawn);
@@ -89,7 +89,7 @@ record Survey(
 
     /** The drawn rows, and one of each class that they miss. */
     Dataset sample(Shape shape) {
-        List<float[]> values = new ArrayList<>();
+        List<Sample> values = new ArrayList<>();
         List<String> labels = new ArrayList<>();
         for (RowBlock block : drawn.values()) {
             values.addAll(block.rows());
@@ -102,6 +102,6 @@ record Survey(
                 labels.add(label);
             }
         });
-        return Dataset.of(RowBlock.stack(values, shape), Labels.of(labels));
+        return new Dataset(Sample.stack(values, shape), Labels.of(labels));
     }
 }

@@ -29,6 +29,7 @@ import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.DoubleStream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.ml.linalg.Vector;
@@ -51,6 +52,7 @@ final class TrainingRows implements AutoCloseable {
     private final String backend;
     private final long seed;
     private final Survey survey;
+    private final List<Parcels.Shared<WorkerFactory>> factories = new ArrayList<>();
 
     /** The broadcast arguments of the last job, which the next may use again. */
     private IdentityHashMap<Tensor, Parcels.Shared<PackedTensor>> shared = new IdentityHashMap<>();
@@ -121,18 +123,17 @@ final class TrainingRows implements AutoCloseable {
     /** The parts, each with a worker from the factory. Their answers are added in a tree. */
     Shards shards(WorkerFactory factory) {
         int neighbours = Math.ceilDiv(survey.drawn().size(), Tasks.executors(context));
-        Parcels.Shared<Part> part = Parcels.Shared.of(
-                context.sc(),
-                new Part(
-                        fit,
-                        factory,
-                        reader,
-                        backend,
-                        neighbours,
-                        survey.firstPart(),
-                        survey.rows(),
-                        survey.bytes(),
-                        seed));
+        factories.add(Parcels.Shared.of(context.sc(), factory));
+        Part part = new Part(
+                fit,
+                factories.getLast(),
+                reader,
+                backend,
+                neighbours,
+                survey.firstPart(),
+                survey.rows(),
+                survey.bytes(),
+                seed);
         return new Shards() {
             @Override
             public long samples() {
@@ -152,8 +153,8 @@ final class TrainingRows implements AutoCloseable {
     }
 
     private static Map<String, PackedTensor> aggregate(
-            JavaRDD<byte[]> blocks, Parcels.Shared<Part> part, Shards.Job job, Map<String, Argument> arguments) {
-        return Parcels.sum(blocks, (index, rows) -> part.get().answer(index, rows, job, arguments), (first, second) -> {
+            JavaRDD<byte[]> blocks, Part part, Shards.Job job, Map<String, Argument> arguments) {
+        return Parcels.sum(blocks, (index, rows) -> part.answer(index, rows, job, arguments), (first, second) -> {
             Map<String, PackedTensor> sum = new HashMap<>(first);
             second.forEach((name, array) -> sum.merge(name, array, PackedTensor::plus));
             return sum;
@@ -183,11 +184,12 @@ final class TrainingRows implements AutoCloseable {
     /**
      * All that an executor needs to answer for a part.
      *
+     * @param factory holds the layers, so it is unpacked only to open a worker
      * @param neighbours how many parts stay in one executor
      */
     private record Part(
             String fit,
-            WorkerFactory factory,
+            Parcels.Shared<WorkerFactory> factory,
             CellReader reader,
             String backend,
             int neighbours,
@@ -218,14 +220,20 @@ final class TrainingRows implements AutoCloseable {
             SampleStore store = workspace.own(
                     () -> new SampleStore(reader.shape(), bytes, workspace.heapBudget() / 3), SampleStore::close);
             List<String> labels = new ArrayList<>();
+            DoubleStream.Builder ratios = DoubleStream.builder();
             rows.forEachRemaining(block -> {
                 block.addTo(store, reader.shape());
                 labels.addAll(block.labels());
+                block.aspectRatios().forEach(ratios);
             });
-            return factory.open(
-                    workspace,
-                    new Dataset(store.samples(), Labels.of(labels)),
-                    features -> Shard.of(features, index, index == firstPart, total, seed));
+            return factory.get()
+                    .open(
+                            workspace,
+                            new Dataset(
+                                    Sample.withAspectRatios(
+                                            store.samples(), ratios.build().toArray()),
+                                    Labels.of(labels)),
+                            features -> Shard.of(features, index, index == firstPart, total, seed));
         }
     }
 
@@ -240,6 +248,7 @@ final class TrainingRows implements AutoCloseable {
                     .foreachPartition(_ -> ResidentWorker.release(finished));
             blocks.unpersist(false);
             shared.values().forEach(Parcels.Shared::destroy);
+            factories.forEach(Parcels.Shared::destroy);
         }
     }
 }

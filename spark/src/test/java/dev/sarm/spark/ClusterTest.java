@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.sarm.cuda.CudaBackend;
 import dev.sarm.io.DataFiles;
 import dev.sarm.io.ModelFile;
 import dev.sarm.io.Picture;
@@ -14,6 +15,8 @@ import dev.sarm.learn.coding.Omp;
 import dev.sarm.learn.data.Dataset;
 import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.dictionary.KSvd;
+import dev.sarm.learn.flow.Shards;
+import dev.sarm.learn.support.Weights;
 import dev.sarm.tensor.InvalidInputException;
 import dev.sarm.tensor.Tensor;
 import java.io.IOException;
@@ -21,6 +24,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -68,10 +72,19 @@ class ClusterTest {
     static void start() throws IOException, InterruptedException {
         Path home = Path.of(System.getenv("SPARK_HOME"));
         Files.createDirectories(home.resolve("jars"));
+        Path discovery = Files.writeString(folder.resolve("gpus"), """
+                #!/bin/sh
+                echo '{"name": "gpu", "addresses": ["3"]}'
+                """);
+        assertThat(discovery.toFile().setExecutable(true)).isTrue();
         spark = SparkSession.builder()
                 .master("local-cluster[2,1,1024]")
                 .config("spark.driver.host", "127.0.0.1")
                 .config("spark.serializer", KryoSerializer.class.getName())
+                .config("spark.worker.resource.gpu.discoveryScript", discovery.toString())
+                .config("spark.worker.resource.gpu.amount", 1)
+                .config("spark.executor.resource.gpu.amount", 1)
+                .config("spark.task.resource.gpu.amount", 1)
                 .config("spark.ui.enabled", false)
                 .config("spark.sql.shuffle.partitions", 2)
                 .config("spark.sql.warehouse.dir", folder.resolve("warehouse").toString())
@@ -241,6 +254,51 @@ class ClusterTest {
             assertThat(rows.sample().labels().classes()).hasSize(10);
             assertThat(rows.sample().samples().count()).isLessThan(16);
         }
+    }
+
+    @Test
+    @Order(4)
+    void anExecutorUsesTheGpuThatSparkGaveItsTask() {
+        assertThat(JavaSparkContext.fromSparkContext(spark.sparkContext())
+                        .parallelize(List.of(0, 1), 2)
+                        .map(_ -> {
+                            Tasks.forTask("java");
+                            return System.getProperty(CudaBackend.DEVICE);
+                        })
+                        .collect())
+                .containsExactly("3", "3");
+    }
+
+    @Test
+    @Order(4)
+    void theSampleAndThePartsKnowEachPicturesAspectRatio() throws IOException {
+        for (int width = 4; width < 24; width++) {
+            Path own = Files.createDirectories(folder.resolve("widths/" + width));
+            new Picture(Tensor.table(8, width, (y, x) -> x * y).reshape(8, width, 1), Optional.empty(), 8)
+                    .write(own.resolve("only.png"));
+        }
+        try (TrainingRows rows = new TrainingRows(
+                TrainOnPictures.pictures(spark, folder.resolve("widths").toString())
+                        .select("content", "label"),
+                new SarmClassifier().setShape(6, 6, 1).setSampleSize(6))) {
+            assertThat(withTheirWidths(rows.sample())).isEqualTo(20);
+            assertThat(rows.shards((_, part, _) -> (_, _) -> Map.of("count", Weights.of(withTheirWidths(part))))
+                            .sum(new Count(), Map.of())
+                            .number("count"))
+                    .isEqualTo(20);
+        }
+    }
+
+    private record Count() implements Shards.Job {}
+
+    /** How many pictures of 8 rows have the width that their label gives. */
+    private static int withTheirWidths(Dataset pictures) {
+        return (int) IntStream.range(0, pictures.samples().count())
+                .filter(row -> 8 * pictures.samples().aspectRatio(row).orElse(0)
+                        == Integer.parseInt(pictures.labels()
+                                .classes()
+                                .get(pictures.labels().classOf(row))))
+                .count();
     }
 
     @Test

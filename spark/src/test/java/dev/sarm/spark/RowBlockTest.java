@@ -13,8 +13,10 @@ class RowBlockTest {
     @CsvSource({"0, true", "128, true", "255, true", "256, false", "-1, false", "0.5, false", "3e9, false"})
     void partsAreStoredAsBytesOnlyIfNoValueAnywhereChanges(float last, boolean bytes) {
         List<RowBlock> blocks = List.of(
-                new RowBlock(List.of(new float[] {1, 200}), List.of("a")),
-                new RowBlock(List.of(new float[] {3, 4}, new float[] {5, last}), List.of("b", "a")));
+                new RowBlock(List.of(new Sample(new float[] {1, 200}, 0)), List.of("a")),
+                new RowBlock(
+                        List.of(new Sample(new float[] {3, 4}, 0), new Sample(new float[] {5, last}, 0)),
+                        List.of("b", "a")));
         Survey survey = Survey.of(0, blocks.subList(0, 1).iterator(), 1, 0)
                 .plus(Survey.of(1, blocks.subList(1, 2).iterator(), 1, 0));
         assertThat(survey.bytes()).isEqualTo(bytes);
