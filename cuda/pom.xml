@@ -37,6 +37,12 @@
       <version>${cuda.version}</version>
       <classifier>linux-x86_64</classifier>
     </dependency>
+    <dependency>
+      <groupId>org.apache.ant</groupId>
+      <artifactId>ant</artifactId>
+      <version>1.10.18</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
