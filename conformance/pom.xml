@@ -60,4 +60,38 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- The Java kernels at the widths of NEON and AVX2, on a processor that has at least 256 bits. -->
+      <id>widths</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>vectors-of-128-bits</id>
+                <goals><goal>test</goal></goals>
+                <configuration>
+                  <argLine>--add-modules jdk.incubator.vector -Xmx1g -XX:MaxVectorSize=16 -Dsarm.bits=128</argLine>
+                  <includes><include>**/JavaConformanceTest.java</include></includes>
+                  <reportNameSuffix>128</reportNameSuffix>
+                </configuration>
+              </execution>
+              <execution>
+                <id>vectors-of-256-bits</id>
+                <goals><goal>test</goal></goals>
+                <configuration>
+                  <argLine>--add-modules jdk.incubator.vector -Xmx1g -XX:MaxVectorSize=32 -Dsarm.bits=256</argLine>
+                  <includes><include>**/JavaConformanceTest.java</include></includes>
+                  <reportNameSuffix>256</reportNameSuffix>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
