@@ -15,10 +15,11 @@ class Jars(BuildHookInterface[Any]):
         maven = shutil.which("mvn")
         if maven is None or not (project / "pom.xml").exists():
             raise RuntimeError("building sarm needs its whole repository, a JDK (25 or later) and Maven 3.10")
-        goals = ["--batch-mode", "--quiet", "-Dmaven.test.skip", "--projects", "cli", "--also-make", "package"]
+        goals = ["--batch-mode", "--quiet", "-Dmaven.test.skip", "--projects", "cli,spark", "--also-make", "package"]
         subprocess.run([maven, *goals], cwd=project, check=True)
         for jar in [project / "cli/target/sarm-cli.jar", *project.glob("cli/target/lib/*.jar")]:
             build_data["force_include"][str(jar)] = f"sarm/home/lib/{jar.name}"
+        build_data["force_include"][str(project / "spark/target/sarm-spark.jar")] = "sarm/home/spark/sarm-spark.jar"
         build_data["force_include"][str(project / "cli/src/dist/bin/sarm")] = "sarm/home/bin/sarm"
         build_data["force_include"][str(project / "LICENSE")] = "sarm/LICENSE"
         # The native backend's jars are for one platform, and any Python.
