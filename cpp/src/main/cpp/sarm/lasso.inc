@@ -2,29 +2,38 @@
 
 class InverseGram {
 public:
-    InverseGram() : inverse(0), product(0) { grow(32); }
+    InverseGram() : inverse(0), product(0), pending(0) { grow(32); }
 
     void clear() {
         std::memset(inverse, 0, sizeof(double) * static_cast<std::size_t>(size * stride));
         size = 0;
+        factor = 0;
     }
 
     const double* times(const double* g) {
         std::memset(product, 0, sizeof(double) * static_cast<std::size_t>(padded(size + 1)));
-        addCombination<double>(Consecutive<double>{g}, size, inverse, stride, product, padded(size));
+        Index j = updateAndMultiply<6>(g, 0);
+        j = updateAndMultiply<4>(g, j);
+        j = updateAndMultiply<3>(g, j);
+        j = updateAndMultiply<2>(g, j);
+        updateAndMultiply<1>(g, j);
+        factor = 0;
         return product;
     }
 
     void append(double pivot) {
         if (size + 1 == stride) grow(2 * stride + 8);  // Rows a power of two apart would share their cache sets.
         product[size++] = -1;
-        addSquare(1 / pivot);
+        pending.swap(product);
+        factor = 1 / pivot;
     }
 
     void remove(int index) {
-        for (Index j = 0; j < padded(size); j++) product[j] = inverse[index * stride + j];
-        addSquare(-1 / product[index]);
+        for (Index j = 0; j < padded(size); j++) pending[j] = inverse[index * stride + j];
+        factor = -1 / pending[index];
         const int last = --size;
+        pending[index] = pending[last];
+        pending[last] = 0;
         for (int j = 0; j <= last; j++) {
             inverse[index * stride + j] = inverse[last * stride + j];
             inverse[last * stride + j] = 0;
@@ -36,37 +45,50 @@ public:
     }
 
 private:
-    static constexpr int L = kLanes<double>, kPadding = 8, kGroup = kPadding / L;
+    static constexpr int L = kLanes<double>, kPadding = 8;
     int size = 0;
     Index stride = 0;
-    Scratch<double> inverse, product;
+    double factor = 0;
+    Scratch<double> inverse, product, pending;
 
     static Index padded(int length) { return (length + kPadding - 1) / kPadding * kPadding; }
 
     void grow(Index newStride) {
-        Scratch<double> larger(newStride * newStride), longer(newStride);
+        Scratch<double> larger(newStride * newStride), longer(newStride), spare(newStride);
         std::memset(larger, 0, sizeof(double) * static_cast<std::size_t>(newStride * newStride));
         std::memset(longer, 0, sizeof(double) * static_cast<std::size_t>(newStride));
+        std::memset(spare, 0, sizeof(double) * static_cast<std::size_t>(newStride));
         for (int i = 0; i < size; i++) {
             longer[i] = product[i];
             for (int j = 0; j < size; j++) larger[i * newStride + j] = inverse[i * stride + j];
         }
         inverse.swap(larger);
         product.swap(longer);
+        pending.swap(spare);
         stride = newStride;
     }
 
-    void addSquare(double factor) {
-        const double* const vector = product;
-        for (Index j = 0, end = padded(size), rows = size, step = stride; j < end; j += kGroup * L) {
-            const Chunk<kGroup, double> part(vector + j);
+    // Goes through the columns from one on, while so many vectors of them are left, and returns where it stopped.
+    template <int vectors>
+    SARM_INLINE Index updateAndMultiply(const double* g, Index j) {
+        const double* const update = pending;
+        const double scale = factor;
+        for (const Index rows = size, step = stride; j + (vectors - 1) * L < rows; j += vectors * L) {
+            const Chunk<vectors, double> part(update + j);
+            Chunk<vectors, double> sums(product + j);
             double* row = inverse + j;
             for (Index i = 0; i < rows; i++, row += step) {
-                const double weight = factor * vector[i];
+                const double weight = scale * update[i], overlap = g[i];
                 SARM_UNROLL
-                for (int n = 0; n < kGroup; n++) store(row + n * L, load(row + n * L) + weight * part.parts[n]);
+                for (int n = 0; n < vectors; n++) {
+                    const Vector<double> entries = load(row + n * L) + weight * part.parts[n];
+                    store(row + n * L, entries);
+                    sums.parts[n] += overlap * entries;
+                }
             }
+            sums.write(product + j);
         }
+        return j;
     }
 };
 
@@ -144,6 +166,7 @@ private:
     static constexpr int L = kLanes<T>;
     static constexpr double kEpsilon = std::numeric_limits<T>::epsilon();
     static constexpr double kLeastPivot = 4 * kEpsilon > 1e-11 ? 4 * kEpsilon : 1e-11;
+    static constexpr T kRunnerUpShare = static_cast<T>(0.3);
 
     const Atoms<T> atoms;
     const int capacity;
@@ -219,10 +242,16 @@ private:
                 size += std::abs(coefficients[i]);
             }
             const T tolerance = toleranceAt(size);
-            const int atom = atoms.gram ? worstViolator(Listed<T>{active, weights, 1}, atoms.gram, tolerance)
-                                        : worstViolator(Consecutive<T>{weights}, ownRows, tolerance);
+            Highest<T> worst = atoms.gram ? findViolators(Listed<T>{active, weights, 1}, atoms.gram, tolerance)
+                                          : findViolators(Consecutive<T>{weights}, ownRows, tolerance);
+            const int atom = worst.find();
             if (atom < 0) return Stop::Converged;
-            bringIn(atom);
+            bringIn(atom, 0);
+            if (!atoms.gram) continue;
+            // The runner-up is the worst of the other lanes.
+            worst.least = larger(tolerance, kRunnerUpShare * largestLane<T>(worst.best));
+            worst.best = worst.where == static_cast<T>(atom) ? Vector<T>{} : worst.best;
+            if (const int runnerUp = worst.find(); runnerUp >= 0) bringIn(runnerUp, worst.least);
         }
         return Stop::Iterations;
     }
@@ -233,7 +262,7 @@ private:
     }
 
     template <typename Terms>
-    int worstViolator(Terms terms, const T* rows, T tolerance) const {
+    Highest<T> findViolators(Terms terms, const T* rows, T tolerance) const {
         Highest<T> highest(tolerance);
         const T mirror = isSigned ? -1 : 1;
         for (int j = 0; j < atoms.padded; j += kChunkVectors * L) {
@@ -244,16 +273,17 @@ private:
                 highest.see(larger(chunk.parts[n], mirror * chunk.parts[n]) - load<T>(limits + j + n * L));
             }
         }
-        return highest.find();
+        return highest;
     }
 
-    void bringIn(int atom) {
-        limits[atom] = std::numeric_limits<T>::infinity();
+    void bringIn(int atom, double leastExcess) {
         if (!atoms.gram) atoms.computeGramRow(atom, mask, weights, positions, ownRows + count * atoms.stride);
         findOverlaps(atom);
         const double correlation = products[atom] - dot(coefficients, overlaps);
         const double sign = correlation < 0 && isSigned ? -1 : 1;
         double excess = larger(0.0, sign * correlation - level * lambdas[atom]), amount = 0;
+        if (excess < leastExcess) return;
+        limits[atom] = std::numeric_limits<T>::infinity();
         while (true) {
             const double* shift = inverse.times(overlaps);
             const double pivot = double{gramRow(count, atom)[atom]} + ridges[atom] - dot(overlaps, shift);

@@ -29,6 +29,9 @@ final class FloatLasso {
     /** A search that ends at a smaller share of the signal's norm is beyond float32. See {@link Coded}. */
     private static final double FAINT_LAMBDA = 1e-3;
 
+    /** A second atom comes in from the same correlations if it then still has this share of the first one's excess. */
+    private static final float RUNNER_UP_SHARE = 0.3f;
+
     private final PackedAtoms atoms;
     private final FloatAtoms source;
     private final FloatRows rows;
@@ -202,13 +205,40 @@ final class FloatLasso {
                     correlations,
                     0,
                     correlations.length);
-            int atom = rows.worstViolator(correlations, limits, scores, signed, tolerance(size));
+            float tolerance = tolerance(size);
+            int atom = rows.worstViolator(correlations, limits, scores, signed, tolerance);
             if (atom < 0) {
                 return StopReason.CONVERGED;
             }
+            float excess = Math.abs(correlations[atom]) - limits[atom];
             bringIn(atom);
+            if (atoms.gram() != null) {
+                bringInRunnerUp(products, at, Math.max(tolerance, RUNNER_UP_SHARE * excess));
+            }
         }
         return StopReason.ITERATIONS;
+    }
+
+    /** Computing one atom's correlation again costs far less than computing all. */
+    private void bringInRunnerUp(float[] products, int at, float leastExcess) {
+        int atom = rows.worstViolator(correlations, limits, scores, signed, leastExcess);
+        if (atom < 0) {
+            return;
+        }
+        float correlation = (float) correlationOf(products[at + atom], rowStart(count, atom));
+        if ((signed ? Math.abs(correlation) : correlation) - limits[atom] > leastExcess) {
+            correlations[atom] = correlation;
+            bringIn(atom);
+        }
+    }
+
+    /** An atom's product with the residual, from that with the signal and from its row of the Gram matrix. */
+    private double correlationOf(double product, int row) {
+        double correlation = product;
+        for (int i = 0; i < count; i++) {
+            correlation -= coefficients[i] * gram[row + active[i]];
+        }
+        return correlation;
     }
 
     /** The violation that counts as none. It allows for the inverse's drift, but beyond rounding never for much of λ. */
@@ -296,12 +326,9 @@ final class FloatLasso {
     private void refine(float[] products, int at) {
         for (int i = 0; i < count; i++) {
             int atom = active[i];
-            int row = rowStart(i, atom);
-            double error = products[at + atom] - signs[i] * level * lambdas[atom] - ridges[atom] * coefficients[i];
-            for (int j = 0; j < count; j++) {
-                error -= coefficients[j] * gram[row + active[j]];
-            }
-            overlaps[i] = error;
+            overlaps[i] = correlationOf(products[at + atom], rowStart(i, atom))
+                    - signs[i] * level * lambdas[atom]
+                    - ridges[atom] * coefficients[i];
         }
         double[] correction = inverse.times(overlaps);
         for (int i = 0; i < count; i++) {

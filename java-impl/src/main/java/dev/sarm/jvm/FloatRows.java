@@ -66,11 +66,20 @@ class FloatRows {
         return sum;
     }
 
-    /** Adds factors[i] · vector to each of {@code count} rows. The length is whole vectors. */
-    void addOuter(int count, float[] factors, float[] vector, float[] rows, int stride, int length) {
+    /** Adds factor · vector[i] · vector to each row i, and then adds the weighted rows to {@code out}. The length is whole vectors. */
+    void addSquareAndCombine(
+            int count,
+            float factor,
+            float[] vector,
+            float[] weights,
+            float[] rows,
+            int stride,
+            float[] out,
+            int length) {
         for (int i = 0; i < count; i++) {
             for (int j = 0; j < length; j++) {
-                rows[i * stride + j] += factors[i] * vector[j];
+                rows[i * stride + j] += factor * vector[i] * vector[j];
+                out[j] += weights[i] * rows[i * stride + j];
             }
         }
     }

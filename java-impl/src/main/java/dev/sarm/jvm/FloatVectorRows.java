@@ -138,14 +138,44 @@ final class FloatVectorRows extends FloatRows {
     }
 
     @Override
-    void addOuter(int count, float[] factors, float[] vector, float[] rows, int stride, int length) {
-        // Rows are short, so the inner loop runs down them.
-        for (int j = 0; j < length; j += L) {
-            FloatVector part = FloatVector.fromArray(S, vector, j);
+    void addSquareAndCombine(
+            int count,
+            float factor,
+            float[] vector,
+            float[] weights,
+            float[] rows,
+            int stride,
+            float[] out,
+            int length) {
+        // Rows are short, so the inner loops run down them.
+        int j = 0;
+        for (; j + 2 * L <= length; j += 2 * L) {
+            FloatVector left = FloatVector.fromArray(S, vector, j).mul(factor);
+            FloatVector right = FloatVector.fromArray(S, vector, j + L).mul(factor);
+            FloatVector leftSum = FloatVector.fromArray(S, out, j);
+            FloatVector rightSum = FloatVector.fromArray(S, out, j + L);
             for (int i = 0, at = j; i < count; i++, at += stride) {
-                part.fma(FloatVector.broadcast(S, factors[i]), FloatVector.fromArray(S, rows, at))
-                        .intoArray(rows, at);
+                FloatVector update = FloatVector.broadcast(S, vector[i]);
+                FloatVector weight = FloatVector.broadcast(S, weights[i]);
+                FloatVector first = left.fma(update, FloatVector.fromArray(S, rows, at));
+                FloatVector second = right.fma(update, FloatVector.fromArray(S, rows, at + L));
+                first.intoArray(rows, at);
+                second.intoArray(rows, at + L);
+                leftSum = first.fma(weight, leftSum);
+                rightSum = second.fma(weight, rightSum);
             }
+            leftSum.intoArray(out, j);
+            rightSum.intoArray(out, j + L);
+        }
+        if (j < length) {
+            FloatVector part = FloatVector.fromArray(S, vector, j).mul(factor);
+            FloatVector sum = FloatVector.fromArray(S, out, j);
+            for (int i = 0, at = j; i < count; i++, at += stride) {
+                FloatVector entries = part.fma(FloatVector.broadcast(S, vector[i]), FloatVector.fromArray(S, rows, at));
+                entries.intoArray(rows, at);
+                sum = entries.fma(FloatVector.broadcast(S, weights[i]), sum);
+            }
+            sum.intoArray(out, j);
         }
     }
 
