@@ -32,9 +32,16 @@ final class RecipeOptions {
             paramLabel = "NAME|FILE",
             completionCandidates = BuiltIn.class,
             description =
-                    "Default: sarm-photo for large images, sarm-fast for small ones, sarm-table for tables, sarm-vectors for long rows, and sarm-sparse for sparse ones.")
+                    "Default: sarm-photo for large images, sarm-fast for small ones, sarm-table for tables, sarm-vectors for long rows, sarm-sparse for sparse ones, and sarm-signal for time series.")
     @Nullable
     String name;
+
+    @Option(
+            names = "--axes",
+            paramLabel = "1|2",
+            description =
+                    "With 1, DATA holds time series: (n, time), (n, time, channels), or a table with a row for each.")
+    int axes = 2;
 
     @Option(
             names = "--set",
@@ -73,7 +80,7 @@ final class RecipeOptions {
     }
 
     /** The recipe that was asked for, if any, and the changes to it. */
-    record Request(Optional<Recipe> named, List<String> changes) {
+    record Request(Optional<Recipe> named, List<String> changes, boolean series) {
         /** With no recipe named, the data decide. */
         Recipe recipeFor(Dataset train) {
             return recipeFor(train.samples().shape(), () -> Recipe.defaultFor(train.samples()));
@@ -81,20 +88,23 @@ final class RecipeOptions {
 
         /** Images get the default for small ones if the changes cannot apply to the default for photographs. */
         private Recipe recipeFor(Shape sample, Supplier<Recipe> usual) {
-            boolean needsChain = sample.rank() > 1 && changes.stream().anyMatch(CHANGE_TO_A_CHAIN.asMatchPredicate());
+            boolean needsChain =
+                    !series && sample.rank() > 1 && changes.stream().anyMatch(CHANGE_TO_A_CHAIN.asMatchPredicate());
             return named.orElseGet(needsChain ? () -> Recipe.named("sarm-fast") : usual)
                     .with(changes.toArray(String[]::new))
                     .suiting(sample);
         }
 
         DataReader applyTo(DataReader reader) {
-            return reader.shrinking(picture ->
-                    recipeFor(picture, () -> Recipe.defaultFor(picture)).pictureSize(picture));
+            return (series ? reader.series() : reader)
+                    .shrinking(picture ->
+                            recipeFor(picture, () -> Recipe.defaultFor(picture)).pictureSize(picture));
         }
     }
 
     /** Reads any file that the options name. */
     Request read(Optional<Recipe> fallback) throws IOException {
+        require(axes == 1 || axes == 2, "--axes takes 1 or 2, not %s", axes);
         Path file = file();
         Optional<Recipe> chosen = file != null
                 ? Optional.of(read(file))
@@ -105,7 +115,8 @@ final class RecipeOptions {
                         Stream.ofNullable(dropout).map(share -> "tune.dropout=" + share))
                 .flatMap(part -> part)
                 .toList();
-        return new Request(chosen, all);
+        return new Request(
+                chosen, all, axes == 1 || chosen.filter(Recipe::takesSeries).isPresent());
     }
 
     private static Recipe read(Path file) throws IOException {

@@ -79,7 +79,8 @@ class ManualTest {
                         + Files.readString(Path.of("../docs/export.md"))
                         + Files.readString(Path.of("../docs/dictionaries.md"))
                         + Files.readString(Path.of("../docs/structured.md"))
-                        + Files.readString(Path.of("../docs/signals.md")))
+                        + Files.readString(Path.of("../docs/signals.md"))
+                        + Files.readString(Path.of("../docs/time-series.md")))
                 .results()
                 .map(match -> match.group(1));
     }

@@ -22,6 +22,7 @@ import dev.sarm.learn.data.Column;
 import dev.sarm.learn.data.Dataset;
 import dev.sarm.learn.data.InputForm;
 import dev.sarm.learn.data.Samples;
+import dev.sarm.learn.data.Series;
 import dev.sarm.spi.ThreadBudget;
 import dev.sarm.tensor.Shape;
 import java.io.File;
@@ -50,6 +51,7 @@ import java.util.stream.Stream;
  * @param threads the most that decode pictures
  * @param firstIndex the index of the first feature in a LIBSVM file
  * @param matchesByPosition whether a table's columns are matched to a model's by their order, whatever their names
+ * @param readsSeries whether each sample is a time series, as {@link Series} describes
  * @param listener hears what was taken for the labels, and what was left out, coded or filled in
  */
 public record DataReader(
@@ -62,6 +64,7 @@ public record DataReader(
         int threads,
         OptionalInt firstIndex,
         boolean matchesByPosition,
+        boolean readsSeries,
         Consumer<Note> listener) {
     /** A reader that works everything out from the file. */
     public static final DataReader STANDARD = new Draft().reader();
@@ -69,7 +72,7 @@ public record DataReader(
     /**
      * Something that reading decided.
      *
-     * @param topic "labels", "left out", "coded", "filled" or "unknown"
+     * @param topic "labels", "left out", "coded", "filled", "stretched", "series" or "unknown"
      */
     public record Note(String topic, String text) {}
 
@@ -96,6 +99,7 @@ public record DataReader(
         int threads = ThreadBudget.CORES;
         OptionalInt firstIndex = OptionalInt.empty();
         boolean matchesByPosition;
+        boolean readsSeries;
         Consumer<Note> listener = note -> {};
 
         DataReader reader() {
@@ -109,6 +113,7 @@ public record DataReader(
                     threads,
                     firstIndex,
                     matchesByPosition,
+                    readsSeries,
                     listener);
         }
     }
@@ -124,6 +129,7 @@ public record DataReader(
         draft.threads = threads;
         draft.firstIndex = firstIndex;
         draft.matchesByPosition = matchesByPosition;
+        draft.readsSeries = readsSeries;
         draft.listener = listener;
         change.accept(draft);
         return draft.reader();
@@ -134,7 +140,15 @@ public record DataReader(
     }
 
     public DataReader like(InputForm form) {
-        return with(draft -> draft.like = Optional.of(form));
+        return with(draft -> {
+            draft.like = Optional.of(form);
+            draft.readsSeries = form.isSeries();
+        });
+    }
+
+    /** A reader that takes each sample, or each row of a table, for a time series. */
+    public DataReader series() {
+        return with(draft -> draft.readsSeries = true);
     }
 
     public DataReader labels(String fileOrName) {
@@ -173,8 +187,7 @@ public record DataReader(
                 .filter(given ->
                         Source.of(training).array().equals(Source.of(test).array())
                                 && !(hasLabelColumn && like.isEmpty()));
-        return with(draft -> {
-            draft.like = Optional.of(form);
+        return like(form).with(draft -> {
             draft.labels = name;
             draft.ignored = List.of();
             draft.pictureSize = Optional.empty();
@@ -194,9 +207,9 @@ public record DataReader(
         return with(draft -> draft.pictureSize = Optional.of(Shape.of(height, width)));
     }
 
-    /** A reader that shrinks labelled pictures to the size that this recipe works at, unless a size is given. */
+    /** A reader that shrinks labelled pictures to the size that this recipe works at, unless a size is given, and reads series if it takes them. */
     public DataReader suiting(Recipe recipe) {
-        return shrinking(recipe::pictureSize);
+        return (recipe.takesSeries() ? series() : this).shrinking(recipe::pictureSize);
     }
 
     /** A reader that gives labelled pictures a (height, width) that follows from their median one, unless a size is given. */
@@ -286,13 +299,14 @@ public record DataReader(
         require(pictureSize.isEmpty() || format == Format.PICTURES, "only picture files can be given a size");
         require(layout.isEmpty() || format == Format.MATLAB, "only a MATLAB file can have its samples in columns");
         require(firstIndex.isEmpty() || format == Format.LIBSVM, "only a LIBSVM file has a first index");
+        require(!readsSeries || format != Format.PICTURES, "pictures are not time series");
         if (labelsName().isPresent()
                 && !EnumSet.of(Format.ARCHIVE, Format.MATLAB, Format.TABLE).contains(format)) {
             throw new NoSuchFileException(labelsName().get());
         }
         // To each format, the labels are a name within its own file or nothing.
         DataReader own = with(draft -> draft.labels = labelsName());
-        return switch (format) {
+        Contents contents = switch (format) {
             case ARRAY, ARCHIVE -> ArrayFile.read(source, labelsName());
             case MATLAB -> MatlabFile.read(source, own);
             case CIFAR -> CifarFiles.read(file);
@@ -301,5 +315,6 @@ public record DataReader(
             case LIBSVM -> LibsvmFile.read(file, this);
             case TABLE -> TableFile.read(file, own, purpose);
         };
+        return readsSeries ? SeriesReading.of(contents, this, purpose) : contents;
     }
 }

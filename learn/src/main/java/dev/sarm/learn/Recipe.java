@@ -7,11 +7,13 @@ import dev.sarm.learn.data.Column;
 import dev.sarm.learn.data.Dataset;
 import dev.sarm.learn.data.Labels;
 import dev.sarm.learn.data.Samples;
+import dev.sarm.learn.data.Series;
 import dev.sarm.learn.flow.Layer;
 import dev.sarm.learn.flow.Shard;
 import dev.sarm.learn.flow.Shards;
 import dev.sarm.learn.head.ShardedHead;
 import dev.sarm.learn.layer.Frame;
+import dev.sarm.learn.layer.SeriesInput;
 import dev.sarm.learn.support.Json;
 import dev.sarm.learn.support.Settings;
 import dev.sarm.tensor.Shape;
@@ -44,6 +46,7 @@ public final class Recipe {
             "sarm-table",
             "sarm-vectors",
             "sarm-sparse",
+            "sarm-signal",
             "sarm-faces",
             "sarm-conv",
             "sarm-conv-s",
@@ -187,8 +190,23 @@ public final class Recipe {
         return forPhotographs.filter(other -> isPhotograph(sample)).orElse(this);
     }
 
-    /** As for their shape, but {@code sarm-sparse} for long rows that are stored sparse, and {@code sarm-table} for any with categories. */
+    /**
+     * Whether its first layer takes samples for time series, so that files are to be read as such.
+     *
+     * @hidden
+     */
+    public boolean takesSeries() {
+        return stack.stages().stream().limit(1).anyMatch(stage -> stage.spec() instanceof SeriesInput);
+    }
+
+    /**
+     * As for their shape, but {@code sarm-signal} for {@link Series}, {@code sarm-sparse} for long rows that are stored
+     * sparse, and {@code sarm-table} for any with categories.
+     */
     public static Recipe defaultFor(Samples samples) {
+        if (samples.form().isSeries()) {
+            return named("sarm-signal");
+        }
         if (samples.shape().size() > TABLE_WIDTH && samples.density() <= SPARSE_DENSITY) {
             return named("sarm-sparse");
         }

@@ -162,7 +162,7 @@ public record HtmlReport(
     /** Stretched to its own range. Nothing for a sample that is not a grey or colour image. */
     private String thumbnail(int sample, String name) throws IOException {
         Shape shape = model.inputShape();
-        if (shape.rank() != 3 || (shape.extent(2) != 1 && shape.extent(2) != 3)) {
+        if (shape.rank() != 3 || model.input().isSeries() || (shape.extent(2) != 1 && shape.extent(2) != 3)) {
             return "";
         }
         double zoom = (double) THUMBNAIL / Math.max(shape.extent(0), shape.extent(1));

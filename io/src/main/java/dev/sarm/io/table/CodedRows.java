@@ -22,6 +22,7 @@ final class CodedRows implements Samples {
 
     private final boolean changesNothing;
 
+    /** @param codings none to leave the values as they are, with NaN in the gaps */
     CodedRows(Samples stored, InputForm form, List<Column> codings, List<ColumnTally> tallies) {
         this.stored = stored;
         this.form = form;

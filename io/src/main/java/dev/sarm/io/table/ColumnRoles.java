@@ -44,6 +44,9 @@ record ColumnRoles(
                 .findFirst();
         boolean seeksLabels = purpose == Purpose.LABELS_WITHIN && named.isEmpty();
         List<Column> known = reader.like().map(InputForm::table).orElse(List.of());
+        if (SeriesColumns.apply(reader)) {
+            return SeriesColumns.of(all, left, known, named, seeksLabels);
+        }
         if (!known.isEmpty()) {
             ColumnMatch match = ColumnMatch.of(left, known, reader.matchesByPosition(), seeksLabels);
             Optional<TableColumn> labels =

@@ -31,6 +31,12 @@ final class TableCoding {
     }
 
     Samples apply(Samples stored, Purpose purpose) {
+        if (reader.like().isEmpty()) {
+            noteUnused();
+        }
+        if (reader.readsSeries()) {
+            return new CodedRows(stored, ownForm(false), List.of(), List.of());
+        }
         boolean training = purpose != Purpose.SAMPLES && reader.like().isEmpty();
         InputForm form = reader.like().filter(known -> !known.table().isEmpty()).orElseGet(() -> ownForm(training));
         List<Column> codings =
@@ -38,9 +44,6 @@ final class TableCoding {
         IntStream.range(0, codings.size())
                 .filter(at -> codings.get(at).fill().isEmpty())
                 .forEach(at -> tallies.get(at).requireNoGap());
-        if (reader.like().isEmpty()) {
-            noteUnused();
-        }
         note(
                 "coded",
                 "as categories",

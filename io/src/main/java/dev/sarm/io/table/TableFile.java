@@ -114,7 +114,7 @@ public final class TableFile {
                 .filter(column -> !roles.categorical().contains(column))
                 .toList();
         return new TableValues(
-                roles, purpose, decimalMark(numeric, layout.dialect().separator()));
+                roles, purpose, decimalMark(numeric, layout.dialect().separator()), SeriesColumns.apply(reader));
     }
 
     private Contents contents(ColumnRoles roles, TableValues values) throws IOException {

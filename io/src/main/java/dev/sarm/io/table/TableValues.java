@@ -40,7 +40,8 @@ final class TableValues implements AutoCloseable {
     private int count;
     private long lastLine;
 
-    TableValues(ColumnRoles roles, Purpose purpose, char mark) {
+    /** @param ragged whether a row may end before its last feature */
+    TableValues(ColumnRoles roles, Purpose purpose, char mark, boolean ragged) {
         this.roles = roles;
         this.mark = mark;
         labelColumn = roles.labels().filter(column -> purpose == Purpose.LABELS_WITHIN);
@@ -51,7 +52,7 @@ final class TableValues implements AutoCloseable {
         positions = roles.features().stream().mapToInt(column -> column.index).toArray();
         leastFields = 1
                 + Math.max(
-                        Arrays.stream(positions).max().orElseThrow(),
+                        ragged ? 0 : Arrays.stream(positions).max().orElseThrow(),
                         labelColumn.map(column -> column.index).orElse(0));
         narrow = tallies.stream().allMatch(tally -> tally.isCategorical || tally.column.isSmallWholeNumbers());
         row = ByteBuffer.allocate(positions.length * (narrow ? Float.BYTES : Double.BYTES))

@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.DoubleSummaryStatistics;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Set;
@@ -20,8 +21,17 @@ import java.util.stream.IntStream;
  * @param table all columns of the training table, or none if the samples came from no table
  * @param white for images, the value that stands for white; 0 if they hold negative values, and so are not brightness
  * @param firstIndex for samples from a LIBSVM file, the index of the first feature there
+ * @param steps whether the samples were {@link Series}, and of one length
  */
-public record InputForm(Shape shape, List<Column> table, double white, OptionalInt firstIndex) {
+public record InputForm(Shape shape, List<Column> table, double white, OptionalInt firstIndex, Steps steps) {
+    /** The lengths of a model's training series. */
+    public enum Steps {
+        /** The samples are not known to be series. */
+        NONE,
+        EQUAL,
+        VARYING
+    }
+
     /** The white of pictures that are read with no model in mind. */
     public static final double USUAL_WHITE = 255;
 
@@ -36,6 +46,15 @@ public record InputForm(Shape shape, List<Column> table, double white, OptionalI
                 "columns with %s features do not fit samples of %s",
                 width,
                 shape);
+    }
+
+    /** Samples that are not series. */
+    public InputForm(Shape shape, List<Column> table, double white, OptionalInt firstIndex) {
+        this(shape, table, white, firstIndex, Steps.NONE);
+    }
+
+    public boolean isSeries() {
+        return steps != Steps.NONE;
     }
 
     /** Samples whose features have these names, or none. */
@@ -72,7 +91,8 @@ public record InputForm(Shape shape, List<Column> table, double white, OptionalI
                     shape,
                     manifest.objects("table", "column", Column::read),
                     white,
-                    manifest.optionalInteger("first_index", 0, 1));
+                    manifest.optionalInteger("first_index", 0, 1),
+                    manifest.has("steps") ? manifest.choice("steps", Steps.class) : Steps.NONE);
         }
         // Format 2 has only names, and those of a LIBSVM file are its indices.
         List<String> names = manifest.withDefault("columns", List.of()).list("columns", String.class, "names");
@@ -95,6 +115,9 @@ public record InputForm(Shape shape, List<Column> table, double white, OptionalI
         json.put("table", table.stream().map(Column::toJson).toList());
         json.put("white", white);
         firstIndex.ifPresent(index -> json.put("first_index", index));
+        if (isSeries()) {
+            json.put("steps", steps.name().toLowerCase(Locale.ROOT));
+        }
         return json;
     }
 

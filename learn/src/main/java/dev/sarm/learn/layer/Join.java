@@ -93,7 +93,7 @@ record Join(List<Branch> branches) implements LayerSpec {
     }
 
     @Override
-    public Layer build(Shape input, Weights weights) {
+    public Layer.Join build(Shape input, Weights weights) {
         return new Layer.Join(
                 runningOn(input)
                         .mapToObj(index -> branches.get(index).build(input, ofBranch(weights, index)))

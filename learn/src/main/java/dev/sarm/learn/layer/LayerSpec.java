@@ -25,6 +25,7 @@ public interface LayerSpec {
         SIFT,
         JOIN,
         FRAME,
+        SERIES,
         SHRINK,
         COLOUR,
         CONTRAST,
@@ -60,6 +61,7 @@ public interface LayerSpec {
             case VLAD -> Vlad.read(settings);
             case SIFT -> DenseSift.read(settings);
             case FRAME -> Frame.read(settings);
+            case SERIES -> new SeriesInput();
             case JOIN -> Join.read(settings);
             case SHRINK -> Shrink.read(settings);
             case COLOUR -> Colour.read(settings);
@@ -81,9 +83,10 @@ public interface LayerSpec {
         return 0;
     }
 
-    /** That of the first of some layers that works on images, or 0 if none does. */
+    /** That of the first of some layers that works on images, or 0 if none does. Those after a series layer do not. */
     static int leastSide(List<LayerSpec> layers) {
         return layers.stream()
+                .takeWhile(layer -> !(layer instanceof SeriesInput))
                 .mapToInt(LayerSpec::leastSide)
                 .filter(side -> side > 0)
                 .findFirst()

@@ -21,6 +21,7 @@ import dev.sarm.tensor.Shape;
 import dev.sarm.tensor.Tensor;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.Random;
@@ -37,6 +38,8 @@ import java.util.stream.IntStream;
  * @param stride the pixels from one patch to the next
  * @param zeros the share of zeros that sets τ
  * @param lambda τ itself; with neither, τ is 0 and no norm is computed
+ * @param spread two shares of zeros, or none; the atoms get thresholds of their own, for shares evenly between them
+ * @param active whether to pool the share of the codes that are not zero, and not their values
  * @param root whether to take the square root after pooling
  * @param patches how many to learn from
  */
@@ -46,33 +49,67 @@ record PatchArm(
         int atoms,
         OptionalDouble zeros,
         OptionalDouble lambda,
+        List<Double> spread,
         int iterations,
         PatchLearner learner,
         PoolSpec pool,
+        boolean active,
         boolean root,
         int patches)
         implements LayerSpec {
     /** The patches whose codes set τ and the offset under the root. */
     private static final int CALIBRATION_VALUES = 1 << 18;
 
+    /** Thresholds that are spread, or that codes only have to pass, need no more patches than this. */
+    private static final int ROUGH_CALIBRATION = 400;
+
     /** The offset under the root, as a share of the mean code. */
     private static final double ROOT_OFFSET = 0.01;
 
-    static PatchArm read(Settings settings) {
+    /** The size from which a code is fully active, as a share of the typical correlation. */
+    private static final double RAMP = 0.03;
+
+    static LayerSpec read(Settings settings) {
         int size = settings.integer("size", 1, 63);
         int atoms = settings.integer("atoms", 1, 65_536);
-        settings.atMostOne("zeros", "lambda");
-        return new PatchArm(
+        settings.atMostOne("zeros", "lambda", "spread");
+        int stride = settings.withDefault("stride", 1).integer("stride", 1, size);
+        return settings.optionalInteger("axes", 1, 2).orElse(2) == 1
+                ? AlongTime.read(settings, size, stride, read(settings, 1, 1, atoms))
+                : read(settings, size, stride, atoms);
+    }
+
+    private static PatchArm read(Settings settings, int size, int stride, int atoms) {
+        PatchArm arm = new PatchArm(
                 size,
-                settings.withDefault("stride", 1).integer("stride", 1, size),
+                stride,
                 atoms,
                 settings.optionalNumber("zeros", 0, 0.999),
                 settings.optionalNumber("lambda", 0, 1),
+                settings.has("spread") ? readSpread(settings) : List.of(),
                 settings.withDefault("iterations", 0).integer("iterations", 0, 10_000),
                 PatchLearner.read(settings, atoms),
                 settings.optionalObject("pool", PoolSpec::read).orElse(PoolSpec.NONE),
+                settings.isSet("active"),
                 settings.withDefault("root", false).flag("root"),
                 settings.withDefault("patches", 40_000).integer("patches", 1, 10_000_000));
+        settings.check(
+                arm.iterations == 0 || (arm.spread.isEmpty() && !arm.active),
+                "'spread' and 'active' take no iterations");
+        settings.check(
+                !arm.active || (!arm.root && arm.pool.method() != PoolSpec.Method.MAX),
+                "'active' goes with neither 'root' nor pooling by the maximum");
+        return arm;
+    }
+
+    private static List<Double> readSpread(Settings settings) {
+        List<Double> shares = settings.list("spread", Number.class, "numbers").stream()
+                .map(Number::doubleValue)
+                .toList();
+        settings.check(
+                shares.size() == 2 && shares.stream().allMatch(share -> share >= 0 && share <= 0.999),
+                "'spread' must be two shares of zeros from 0 to 0.999");
+        return shares;
     }
 
     @Override
@@ -106,9 +143,8 @@ record PatchArm(
 
     private Map<String, Tensor> calibrate(Workspace scope, PatchLearner.Learned learned, Random random) {
         int count = learned.sample().rows();
-        Matrix sample = scope.select(
-                learned.sample(),
-                Sampling.distinct(count, Math.min(count, Math.max(64, CALIBRATION_VALUES / atoms)), random));
+        int wanted = (spread.isEmpty() && !active) ? Math.max(64, CALIBRATION_VALUES / atoms) : ROUGH_CALIBRATION;
+        Matrix sample = scope.select(learned.sample(), Sampling.distinct(count, Math.min(count, wanted), random));
         double[] norms = Rows.norms(scope, sample);
         Rows.divideBy(scope, Reduction.NORM, sample, sample);
         double[] correlations = scope.download(scope.multiply(Product.A_BT, sample, learned.dictionary()))
@@ -118,8 +154,30 @@ record PatchArm(
                 .mapToDouble(i -> norms[i / atoms] * Math.max(0, correlations[i] - threshold))
                 .average()
                 .orElseThrow();
-        return new HashMap<>(
+        Map<String, Tensor> arrays = new HashMap<>(
                 Map.of("threshold", Weights.of(threshold), "root_offset", Weights.of(ROOT_OFFSET * meanCode)));
+        Arrays.setAll(correlations, i -> norms[i / atoms] * correlations[i]);
+        if (!spread.isEmpty()) {
+            arrays.put("thresholds", spreadThresholds(correlations));
+        }
+        if (active) {
+            double meanSize = Arrays.stream(correlations).map(Math::abs).sum() / correlations.length;
+            arrays.put("ramp", Weights.of(RAMP * meanSize));
+        }
+        return arrays;
+    }
+
+    /** @param correlations a row for each patch */
+    private Tensor spreadThresholds(double[] correlations) {
+        double[] thresholds = new double[atoms];
+        Arrays.setAll(
+                thresholds,
+                atom -> quantile(
+                        IntStream.range(0, correlations.length / atoms)
+                                .mapToDouble(patch -> correlations[patch * atoms + atom])
+                                .toArray(),
+                        spread.getFirst() + (spread.getLast() - spread.getFirst()) * (atom + 0.5) / atoms));
+        return Tensor.of(thresholds, atoms);
     }
 
     private static double quantile(double[] values, double share) {
@@ -142,7 +200,7 @@ record PatchArm(
         return new Convolution(
                 input,
                 filters,
-                Tensor.of(new double[atoms], atoms),
+                spread.isEmpty() ? Tensor.of(new double[atoms], atoms) : weights.get("thresholds", atoms),
                 needsNorms()
                         ? folded.apply(
                                 weights.get("projection", learner.dimension(length, channels), size, size, channels))
@@ -157,18 +215,22 @@ record PatchArm(
         require(input.rank() == 3, "a layer with filters needs images, but each sample is %s", input);
         Fold fold = new Fold(input, stride);
         Convolution first = convolution(fold, weights);
-        Layer coder = iterations == 0
-                ? ConvolutionNode.of(weights, first, first.output())
-                : PatchRecursion.layer(
-                        first,
-                        Dictionary.of(weights.get(
-                                "dictionary", atoms, first.normFilters().shape().extent(0))),
-                        iterations);
+        Layer coder = active
+                ? ActiveShare.layer(first, weights.number("ramp"))
+                : iterations == 0
+                        ? ConvolutionNode.of(weights, first, first.output())
+                        : PatchRecursion.layer(
+                                first,
+                                Dictionary.of(weights.get(
+                                        "dictionary",
+                                        atoms,
+                                        first.normFilters().shape().extent(0))),
+                                iterations);
         return stride == 1 ? coder : fold.then(coder);
     }
 
     @Override
     public Role role() {
-        return iterations == 0 && stride == 1 ? Role.TUNABLE : Role.UNTUNABLE;
+        return iterations == 0 && stride == 1 && !active ? Role.TUNABLE : Role.UNTUNABLE;
     }
 }

@@ -22,8 +22,9 @@ import java.util.stream.IntStream;
  * Pooling of maps of any size, either at a fixed stride or to a fixed grid.
  *
  * @param size the stride, or the side of the grid; a smaller map keeps its own side
+ * @param whole whether each axis of several cells gets one more, which spans it
  */
-public record PoolSpec(Method method, boolean toGrid, int size) implements LayerSpec {
+public record PoolSpec(Method method, boolean toGrid, int size, boolean whole) implements LayerSpec {
     /** Gaussian weights beyond this many deviations, about 1% of the peak, are dropped. */
     static final double REACH = 3;
 
@@ -40,11 +41,16 @@ public record PoolSpec(Method method, boolean toGrid, int size) implements Layer
         require(size >= 1, "a pooling stride or grid must be at least 1, not %s", size);
     }
 
+    public PoolSpec(Method method, boolean toGrid, int size) {
+        this(method, toGrid, size, false);
+    }
+
     static PoolSpec read(Settings settings) {
         Method method = settings.choice("method", Method.class);
         boolean toGrid = settings.has("grid");
         settings.check(toGrid != settings.has("stride"), "give either 'stride' or 'grid'");
-        return new PoolSpec(method, toGrid, settings.integer(toGrid ? "grid" : "stride", 1, 1024));
+        return new PoolSpec(
+                method, toGrid, settings.integer(toGrid ? "grid" : "stride", 1, 1024), settings.isSet("whole"));
     }
 
     /** The windows for maps of this size. Cells at the far borders may be smaller, so no pixel is dropped. */
@@ -96,14 +102,20 @@ public record PoolSpec(Method method, boolean toGrid, int size) implements Layer
 
     private List<Pooling.Window> along(int extent) {
         int cells = toGrid ? Math.min(size, extent) : Math.ceilDiv(extent, size);
-        return IntStream.range(0, cells)
-                .mapToObj(cell -> method == Method.GAUSSIAN ? bell(cell, cells, extent) : box(cell, cells, extent))
+        return IntStream.range(0, (whole && cells > 1) ? cells + 1 : cells)
+                .mapToObj(cell -> cell == cells
+                        ? box(0, extent)
+                        : method == Method.GAUSSIAN ? bell(cell, cells, extent) : box(cell, cells, extent))
                 .toList();
     }
 
     private Pooling.Window box(long cell, int cells, int extent) {
         int start = (int) (toGrid ? cell * extent / cells : cell * size);
         int end = (int) (toGrid ? ((cell + 1) * extent + cells - 1) / cells : Math.min(extent, (cell + 1) * size));
+        return box(start, end);
+    }
+
+    private Pooling.Window box(int start, int end) {
         return new Pooling.Window(
                 start, Collections.nCopies(end - start, method == Method.MAX ? 1.0 : 1.0 / (end - start)));
     }

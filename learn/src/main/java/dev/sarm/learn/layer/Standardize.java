@@ -21,15 +21,17 @@ import java.util.stream.IntStream;
  * @param scale whether to divide; a constant feature then becomes zero
  * @param indicators whether a feature with only two values is divided by half their difference instead, so that a rare
  *     category does not outweigh all else
+ * @param damping the share of the mean deviation that is added to each, so that a feature that hardly varies stays small
  */
-record Standardize(boolean scale, boolean indicators) implements LayerSpec {
+record Standardize(boolean scale, boolean indicators, double damping) implements LayerSpec {
     /** A mean alone is settled by a sample. A deviation is not, since a feature may be seldom set. */
     private static final int SAMPLES_FOR_MEAN = 1024;
 
     static Standardize read(Settings settings) {
         return new Standardize(
                 settings.withDefault("scale", true).flag("scale"),
-                settings.withDefault("indicators", false).flag("indicators"));
+                settings.withDefault("indicators", false).flag("indicators"),
+                settings.optionalNumber("damping", 0, 1e4).orElse(0));
     }
 
     @Override
@@ -53,14 +55,19 @@ record Standardize(boolean scale, boolean indicators) implements LayerSpec {
         if (!scale) {
             return Map.of("mean", mean);
         }
+        double floor = damping
+                * IntStream.range(0, size)
+                        .mapToDouble(moments::deviation)
+                        .average()
+                        .orElseThrow();
         double[] factors = IntStream.range(0, size)
-                .mapToDouble(feature -> factor(input, moments, feature))
+                .mapToDouble(feature -> factor(input, moments, feature, floor))
                 .toArray();
         return Map.of("mean", mean, "factors", Tensor.of(input.workspace().dtype(), factors, size));
     }
 
     /** A feature that is constant in only a part of the samples is kept, in units of its own size. */
-    private double factor(Features input, Moments moments, int feature) {
+    private double factor(Features input, Moments moments, int feature, double floor) {
         double size = Math.abs(moments.mean(feature));
         double deviation = moments.deviation(feature);
         // Stored values are exact, whereas a layer's output may vary by its rounding alone.
@@ -68,7 +75,7 @@ record Standardize(boolean scale, boolean indicators) implements LayerSpec {
         if (deviation <= rounding) {
             return input.isPartial() ? 1 / Math.max(1, size) : 0;
         }
-        return (indicators && moments.hasTwoValues(feature)) ? 2 / moments.range(feature) : 1 / deviation;
+        return (indicators && moments.hasTwoValues(feature)) ? 2 / moments.range(feature) : 1 / (deviation + floor);
     }
 
     @Override

@@ -48,7 +48,7 @@ record Whiten(Of of, double damping) implements LayerSpec {
     }
 
     private LayerSpec before() {
-        return of == Of.VALUES ? new Standardize(true, false) : new Normalize(Normalize.Measure.NORM);
+        return of == Of.VALUES ? new Standardize(true, false, 0) : new Normalize(Normalize.Measure.NORM);
     }
 
     @Override

@@ -92,6 +92,11 @@ public final class Settings {
         return get(key, Boolean.class, "true or false", any -> true);
     }
 
+    /** A flag that is false, and is not written out, unless it is given. */
+    public boolean isSet(String key) {
+        return has(key) && flag(key);
+    }
+
     public double number(String key, double least, double most) {
         return get(
                         key,
