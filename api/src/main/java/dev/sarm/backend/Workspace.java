@@ -41,6 +41,8 @@ import java.util.function.Supplier;
  * share a workspace if they write to different memory.
  */
 public final class Workspace implements AutoCloseable {
+    private static final int MOST_HEAP_BLOCK_VALUES = 1 << 24;
+
     private final Device device;
     private final Backend backend;
     private final Arena arena;
@@ -87,6 +89,11 @@ public final class Workspace implements AutoCloseable {
     /** How many rows of this length the backend likes in one block. It does not depend on the thread count. */
     public int blockRows(long columns) {
         return device.blockRows((int) Math.min(Integer.MAX_VALUE, columns));
+    }
+
+    /** As {@link #blockRows(long)}, where each row passes through the heap as so many values. A GPU's block would fill it. */
+    public int blockRows(long columns, int heapValues) {
+        return Math.clamp(MOST_HEAP_BLOCK_VALUES / Math.max(1, heapValues), 1, blockRows(columns));
     }
 
     /** The bytes that an algorithm may plan to keep resident. */

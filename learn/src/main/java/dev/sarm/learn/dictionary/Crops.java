@@ -13,8 +13,6 @@ import java.util.function.ObjIntConsumer;
 
 /** Random boxes of random recordings, images or volumes. */
 final class Crops {
-    private static final int HEAP_VALUES = 1 << 22;
-
     private final Features images;
     private final int axes;
     private final Extents whole;
@@ -59,11 +57,8 @@ final class Crops {
             workspace.parallel(count, row -> cut.accept(image, row));
             return;
         }
-        // A block passes through the heap, and a few large images would fill it.
-        int together = Math.min(
-                workspace.blockRows(8L * images.shape().size()),
-                HEAP_VALUES / images.shape().size());
-        scratch.forEachBlock(count, Math.max(1, together), (first, block) -> {
+        int size = images.shape().size();
+        scratch.forEachBlock(count, workspace.blockRows(8L * size, size), (first, block) -> {
             images.compute(Arrays.copyOfRange(chosen, first, first + block[0].rows()), block[0]);
             for (int row = 0; row < block[0].rows(); row++) {
                 cut.accept(block[0].row(row), first + row);

@@ -26,9 +26,6 @@ public record ByAspectRatio(Shape input, Layer usual, DoubleFunction<Layer> wide
     private static final double STEP = Math.pow(2, 0.25);
     private static final int MOST_STEPS = 5;
 
-    /** A block of pictures passes through the heap, however large a block the backend likes. */
-    private static final int HEAP_VALUES = 1 << 24;
-
     @Override
     public Shape output() {
         return usual.output();
@@ -68,9 +65,7 @@ public record ByAspectRatio(Shape input, Layer usual, DoubleFunction<Layer> wide
                         new Lazy<>(() -> steps == 0 ? plain : graph(steps).prepare(workspace)))
                 .toList();
         BlockPool scratch = new BlockPool(workspace, input.size(), output().size());
-        int together = Math.min(
-                workspace.blockRows(8L * Math.max(input.size(), output().size())),
-                Math.max(1, HEAP_VALUES / input.size()));
+        int together = workspace.blockRows(8L * Math.max(input.size(), output().size()), input.size());
         return new Intake(
                 plain,
                 (samples, positions, out) -> workspace.forEachBlock(

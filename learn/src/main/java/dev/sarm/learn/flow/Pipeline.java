@@ -17,9 +17,6 @@ public final class Pipeline {
     /** No layer's wish for many rows makes a block larger than this. */
     private static final int MOST_BLOCK_VALUES = 1 << 22;
 
-    /** A block of samples passes through the heap, however large a block the backend likes. */
-    private static final int MOST_INPUT_VALUES = 1 << 24;
-
     private final Workspace workspace;
     private final Shape input;
     private final List<Layer> layers;
@@ -49,7 +46,7 @@ public final class Pipeline {
         }
         int widest = Arrays.stream(widths).max().orElseThrow();
         int wanted = layers.stream().mapToInt(Layer::leastBlockRows).max().orElse(1);
-        int liked = Math.min(workspace.blockRows(widest), Math.max(1, MOST_INPUT_VALUES / Math.max(1, widths[0])));
+        int liked = workspace.blockRows(widest, widths[0]);
         blockRows = Math.max(liked, Math.min(wanted, MOST_BLOCK_VALUES / Math.max(1, widest)));
         inputs = new BlockPool(workspace, Arrays.copyOf(widths, layers.size()));
         outputs = new BlockPool(workspace, widths[layers.size()]);
