@@ -42,8 +42,7 @@ final class ManualFiles {
             case "scratches.png" ->
                 new Picture(Tensor.table(56, 56, (y, x) -> y == x ? 255 : 0).reshape(56, 56, 1), Optional.empty(), 8)
                         .write(file);
-            case "patches.npy", "spectra.npy", "gaps.npy", "train.npy", "x.npy" ->
-                DataFiles.writeNpy(rows(600), file);
+            case "patches.npy", "spectra.npy", "gaps.npy", "train.npy", "x.npy" -> DataFiles.writeNpy(rows(600), file);
             case "dict.npy" -> DataFiles.writeNpy(rows(32), file);
             case "missing.npy" -> DataFiles.writeNpy(Tensor.table(600, 64, (y, x) -> (x + y) % 7 == 0 ? 1 : 0), file);
             case "images.npy" -> DataFiles.writeNpy(picture(0, 4).pixels().reshape(1, 112, 112), file);

@@ -298,9 +298,7 @@ public final class Recipe {
      */
     public Classifier fit(Dataset sample, Options options, Function<HeadPlan, Shards> cluster) {
         requireFitsInParts();
-        Recipe recipe = suiting(sample.samples().shape());
-        // The parts keep no aspect ratios, so the model must not look for them later.
-        return (recipe.frame().isPresent() ? recipe.with("layer1.stretch=true") : recipe)
+        return suiting(sample.samples().shape())
                 .training(Training.Kept.NOTHING, sample, options)
                 .run(cluster);
     }
