@@ -8,7 +8,6 @@ import java.util.function.BiConsumer;
  * A box within images, volumes or canvases. Matrices have a part, or a whole, in each row.
  *
  * @param channels the values of each pixel
- * @hidden
  */
 public record Region(Extents whole, Extents corner, Extents part, int channels) {
     public static Region atOrigin(Extents whole, Extents part, int channels) {
